@@ -26,6 +26,9 @@ class Step:
     look: Callable[..., BaseModel | None] | None = None
     enabled: bool = True
     weight: float = 1.0  # its share of the progress bar
+    # What shapes the output and changes only with a new release of the program, such as a prompt.
+    # An output made by an earlier release is kept until a run is asked to refresh it.
+    release: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -21,13 +21,21 @@ class Reference:
 
 
 class Guard:
-    """Looking changes nothing, so `status` asks the same guard as a run."""
+    """Finds a step's saved output. Looking changes nothing, so `status` asks the same guard as a run."""
 
-    def __init__(self, place: Place, step: Step, inputs: Mapping[str, Reference]) -> None:
+    def __init__(
+        self,
+        place: Place,
+        step: Step,
+        inputs: Mapping[str, Reference],
+        made_with: Mapping[str, str] | None = None,
+    ) -> None:
+        """`made_with` is a recorded recipe. The guard then looks for the output of that recipe's release."""
         self._place, self._step = place, step
-        parts = {**step.recipe, "contract": step.contract}
+        parts = {**step.recipe, **step.release, "contract": step.contract}
         parts |= {f"output of {need}": inputs[need].digest for need in step.needs if need in inputs}
         self.recipe = {name: fingerprint(part) for name, part in parts.items()}
+        self.recipe |= {name: part for name, part in (made_with or {}).items() if name in step.release}
         self._fingerprint = fingerprint([step.id, self.recipe])
         self._key = place.output(step.id, self._fingerprint)
         self._data = place.store.get(self._key)
@@ -76,20 +84,46 @@ class Guard:
         return [name for name, data in saved if digest(data or b"") != uses[name].digest]
 
 
-def explain(graph: Graph, place: Place) -> dict[str, str | None]:
+def guard_for(
+    place: Place,
+    step: Step,
+    inputs: Mapping[str, Reference],
+    last_recipe: Mapping[str, str],
+    *,
+    refresh: bool = False,
+    keep_gaps: bool = False,
+) -> Guard:
+    """The guard of the release that last made the step, while its output is usable. Else today's guard."""
+    if not refresh and any(
+        last_recipe.get(name) not in (None, fingerprint(part)) for name, part in step.release.items()
+    ):
+        kept = Guard(place, step, inputs, last_recipe)
+        if kept.fresh_but_for_gaps if keep_gaps else kept.fresh:
+            return kept
+    return Guard(place, step, inputs)
+
+
+def last_recipes(place: Place, earlier: Place | None = None) -> dict[str, dict[str, str]]:
+    """What last made each step, in this revision or, before its first run, in the `earlier` one."""
+    checkpoint = Checkpoint.load(place) or (earlier and Checkpoint.load(earlier))
+    return {name: record.recipe for name, record in checkpoint.steps.items()} if checkpoint else {}
+
+
+def explain(
+    graph: Graph, place: Place, *, earlier: Place | None = None, refresh: bool = False
+) -> dict[str, str | None]:
     """The guarded steps that a run would work on now, each with why it is stale (None: never made)."""
-    checkpoint = Checkpoint.load(place)
-    records = checkpoint.steps if checkpoint else {}
+    recipes = last_recipes(place, earlier)
     outputs: dict[str, Reference] = {}
     reasons: dict[str, str | None] = {}
     for step in graph.steps:
         if not step.enabled or step.kind != "compute":
             continue
-        last_recipe = records[step.id].recipe if step.id in records else {}
+        last_recipe = recipes.get(step.id, {})
         if unsettled := [need for need in step.needs if need in reasons]:
             reasons[step.id] = f"depends on {unsettled[-1]}" if last_recipe else None
             continue
-        guard = Guard(place, step, outputs)
+        guard = guard_for(place, step, outputs, last_recipe, refresh=refresh)
         if guard.fresh:
             outputs[step.id] = guard.reference(guard.fresh.value)
         else:

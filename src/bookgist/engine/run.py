@@ -14,7 +14,7 @@ from bookgist.engine.clock import Clock
 from bookgist.engine.context import Context
 from bookgist.engine.continuity import Migration, continued
 from bookgist.engine.graph import Graph, Step
-from bookgist.engine.guard import Guard, Reference
+from bookgist.engine.guard import Guard, Reference, guard_for, last_recipes
 from bookgist.engine.halt import Halt
 from bookgist.engine.ledger import Budget, Ledger
 from bookgist.engine.place import Place
@@ -41,12 +41,14 @@ class Run:
         migrations: Mapping[int, Migration] | None = None,
         restart: bool = False,
         keep_gaps: bool = False,
+        refresh: bool = False,
         earlier: Place | None = None,
     ) -> None:
         """`hand_over` passes a step its inputs, just before it really runs, and returns the tokens that took.
 
         `keep_gaps` restores partial outputs too, instead of trying them again.
-        `earlier` is the revision that ran last, so that this one can say what has changed since.
+        `refresh` makes again the outputs that an earlier release made (see `Step.release`).
+        `earlier` is the revision that ran last. This one reuses its outputs, and says what has changed.
         """
         self.graph, self.place, self.halt = graph, place, halt or Halt()
         if restart and (data := place.store.get(place.checkpoint)) is not None:
@@ -59,7 +61,7 @@ class Run:
         self.answers = Answers(place, self.ledger, self.halt, log)
         self.outputs: dict[str, BaseModel] = {}
         self._workers, self._log, self._clock, self._hand_over = workers, log, clock or Clock(), hand_over
-        self._keep_gaps = keep_gaps
+        self._keep_gaps, self._refresh = keep_gaps, refresh
         self._restored: set[str] = set()
         self._took: dict[str, int] = {}  # milliseconds for each step that ran, with its hand-over
         self._earlier_milliseconds = self.checkpoint.milliseconds
@@ -135,7 +137,10 @@ class Run:
                 self._saved = data
 
     def _visit(self, step: Step, inputs: Mapping[str, Reference]) -> Reference | None:
-        record, guard = self.checkpoint.steps[step.id], Guard(self.place, step, inputs)
+        record = self.checkpoint.steps[step.id]
+        guard = guard_for(
+            self.place, step, inputs, record.recipe, refresh=self._refresh, keep_gaps=self._keep_gaps
+        )
         given = [self.outputs.get(need) for need in step.needs]
         output: Reference | None
         if saved := guard.fresh_but_for_gaps if self._keep_gaps else guard.fresh:
@@ -199,8 +204,7 @@ class Run:
 
 
 def _first(graph: Graph, place: Place, earlier: Place | None) -> Checkpoint:
-    checkpoint = Checkpoint.new(graph, place)
-    if earlier and (last := Checkpoint.load(earlier)):
-        for name in checkpoint.steps.keys() & last.steps.keys():
-            checkpoint.steps[name].recipe = last.steps[name].recipe
+    checkpoint, recipes = Checkpoint.new(graph, place), last_recipes(place, earlier)
+    for name, record in checkpoint.steps.items():
+        record.recipe = recipes.get(name, {})
     return checkpoint
