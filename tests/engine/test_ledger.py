@@ -47,7 +47,27 @@ def test_calls_in_flight_never_take_the_total_past_the_budget(tmp_path):
     assert ledger.totals().billed.cost_micros == 80  # a ninth worst case would make 110
 
 
-def test_a_model_with_no_price_is_bounded_in_tokens(tmp_path):
-    ledger = Ledger(FolderStore(tmp_path), "ledger", Budget(micros=100, unpriced_tokens=50))
-    with pytest.raises(Stopped, match="50 tokens"), tab(ledger).attempt(Usage(unpriced_tokens=51)):
+def test_calls_of_unknown_price_count_at_the_assumed_one_and_are_never_reported_as_cost(tmp_path):
+    ledger = Ledger(FolderStore(tmp_path), "ledger", Budget(micros=5000))
+    unpriced = Usage(calls=1, input_tokens=100, output_tokens=20, unpriced_tokens=120)
+    for usage in (Usage(calls=1, output_tokens=500, cost_micros=7), unpriced):
+        with tab(ledger).attempt(usage) as attempt:
+            attempt.billed(usage)
+    billed = ledger.totals().billed
+    assert (billed.cost_micros, billed.budget_micros) == (7, 7 + 100 * 15 + 20 * 75)
+    with pytest.raises(Stopped, match=r"is assumed.*prices = "), tab(ledger).attempt(unpriced):
         pass
+
+
+def test_a_record_from_before_assumed_prices_counts_against_the_budget(tmp_path):
+    store = FolderStore(tmp_path)
+    usage = b'{"calls":1,"input_tokens":100,"output_tokens":20,"unpriced_tokens":120}'
+    store.put("ledger/old.json", b'{"step":"read","answer":"a","settled":true,"usage":%b}' % usage)
+    assert Ledger(store, "ledger").totals().billed.budget_micros == 100 * 15 + 20 * 75
+
+
+def test_totals_count_the_calls_in_flight(tmp_path):
+    ledger = Ledger(FolderStore(tmp_path), "ledger")
+    with tab(ledger).attempt(spend(1)), tab(ledger).attempt(spend(1)):
+        assert ledger.totals().in_flight == 2
+    assert ledger.totals().in_flight == 0

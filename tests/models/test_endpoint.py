@@ -161,8 +161,8 @@ def test_prices_come_from_the_config_or_the_list_or_are_unknown():
     endpoint = find_endpoint(config, {}, None)
     assert endpoint.price(1000, 1000) == 2500
     assert endpoint.with_model("gpt-4o-mini").price(1000, 1000) == 750
-    assert endpoint.with_model("unheard-of").price(1000, 1000) is None
-    assert endpoint.with_model("deepseek-r1:8b").price(1000, 1000) is None
+    assert endpoint.with_model("unheard-of").price_assumed
+    assert endpoint.with_model("deepseek-r1:8b").price_assumed
 
 
 def test_connecting_loads_no_heavy_library():
@@ -170,7 +170,7 @@ def test_connecting_loads_no_heavy_library():
 import sys
 from bookgist.models import *
 endpoint = find_endpoint(EndpointConfig(), {"OPENAI_API_KEY": "k"}, "m")
-connect(endpoint, halt=None, learned=Learned(surveyed=True), on_learn=print, on_wait=print,
+connect(endpoint, halt=None, learned=EndpointProfile(surveyed=True), on_learn=print, on_wait=print,
         concurrency=None, context_window=None).window
 print(*sorted({"openai", "httpx", "httpx2", "genai_prices", "py3langid"} & sys.modules.keys()), end="")
 """

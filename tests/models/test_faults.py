@@ -11,7 +11,7 @@ from support.endpoint import Content, Error, Hang, Raw, Reset
 
 from bookgist.engine import Budget
 from bookgist.errors import Stopped
-from bookgist.models import Learned, Refused, Unusable, pace
+from bookgist.models import EndpointProfile, Refused, Unusable, pace
 from bookgist.store import StoreError
 
 
@@ -174,7 +174,7 @@ def test_a_paid_answer_survives_a_failure_to_save_what_was_learned(start):
     def full_disk(_):
         raise StoreError("The disk is full.")
 
-    job = start(learned=Learned(surveyed=True), on_learn=full_disk)
+    job = start(learned=EndpointProfile(surveyed=True), on_learn=full_disk)
     assert isinstance(job.ask(), Notes)
     assert job.halt.reason.cause == "store"
 
@@ -233,7 +233,7 @@ def test_jobs_share_a_hidden_limit_and_remember_it(start, fake):
 
 def test_a_resumed_run_starts_at_the_limit_it_found(start, fake):
     fake.script = lambda _: time.sleep(0.03)
-    start(learned=Learned(concurrency=2)).ask_many(8)
+    start(learned=EndpointProfile(concurrency=2)).ask_many(8)
     assert max(request.crowd for request in fake.requests) <= 2
 
 

@@ -36,7 +36,7 @@ def test_every_preset_gives_a_config_that_loads_and_holds_no_key(preset, monkeyp
     endpoint = find_endpoint(load_config().endpoint, os.environ, None)
     assert endpoint.config.extra_body == table.get("extra_body", {})
     assert bool(endpoint.headers) == ("key_variable" in table)
-    assert (endpoint.price(1000, 1000) is None) == (preset in ("azure", "qwen"))
+    assert endpoint.price_assumed == (preset in ("azure", "qwen"))
     assert KEY not in config_path().read_text()
 
 

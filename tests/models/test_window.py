@@ -5,7 +5,7 @@ from support.asking import PASSAGE, question
 from support.endpoint import MODEL, Content, Error, Raw
 
 from bookgist.errors import Stopped
-from bookgist.models import Learned, TooLong
+from bookgist.models import EndpointProfile, TooLong
 
 LONG = PASSAGE * 130  # about 3,000 tokens
 
@@ -68,7 +68,7 @@ def test_a_window_is_learned_from_an_error_and_holds_after_a_resume(start, fake,
         job.ask(LONG)
     room, asked = job.model.room(question()), len(fake.gets)
     job.ask(filling(job))
-    resumed = start(learned=Learned.model_validate_json(job.saved[-1].model_dump_json()))
+    resumed = start(learned=EndpointProfile.model_validate_json(job.saved[-1].model_dump_json()))
     assert (resumed.model.window, resumed.model.room(question()), job.model.room(question())) == (
         2048,
         room,
@@ -132,7 +132,9 @@ def test_a_thrifty_tokenizer_is_not_taken_for_a_cut(job, fake):
     assert (job.model.window, len(fake.requests)) == (None, 3)
 
 
-@pytest.mark.parametrize("told", [{"learned": Learned(surveyed=True, window=8192)}, {"context_window": 8192}])
+@pytest.mark.parametrize(
+    "told", [{"learned": EndpointProfile(surveyed=True, window=8192)}, {"context_window": 8192}]
+)
 def test_a_server_with_less_than_was_believed_wins(start, fake, told):
     fake.pages = {"/api/ps": {"models": [{"name": MODEL, "context_length": 2048}]}}
     with pytest.raises(TooLong):
@@ -141,5 +143,5 @@ def test_a_server_with_less_than_was_believed_wins(start, fake, told):
 
 
 def test_the_option_overrides_a_saved_window(start):
-    job = start(learned=Learned(surveyed=True, window=2048), context_window=8192)
+    job = start(learned=EndpointProfile(surveyed=True, window=2048), context_window=8192)
     assert job.ask(LONG).summary

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from support.endpoint import MODEL
 
 from bookgist.engine import Halt, Ledger, Tab
-from bookgist.models import EndpointConfig, Learned, Question, connect, find_endpoint
+from bookgist.models import EndpointConfig, EndpointProfile, Question, connect, find_endpoint
 from bookgist.store import FolderStore
 
 KEY = "sk-test-0123456789abcdef"
@@ -51,7 +51,7 @@ class Job:
             "context_window": None,
         }
         self.model = connect(
-            self.endpoint, halt=self.halt, learned=learned or Learned(), **defaults | options
+            self.endpoint, halt=self.halt, learned=learned or EndpointProfile(), **defaults | options
         )
 
     def ask(self, material=PASSAGE, **changes):

@@ -11,11 +11,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from bookgist.engine.halt import Halt
 from bookgist.errors import Stopped
 from bookgist.store import Store, StoreError, get_each
+
+# Dollars for a million tokens, where the real price is unknown. This is what Claude Opus 4.1 costs.
+ASSUMED_INPUT_PRICE, ASSUMED_OUTPUT_PRICE = 15, 75
+
+
+def _assumed_micros(usage: dict[str, int]) -> int:
+    """Exact for one call. A sum stored without this field gets an upper bound."""
+    unpriced = usage.get("unpriced_tokens", 0)
+    output = min(usage.get("output_tokens", 0), unpriced)
+    return (unpriced - output) * ASSUMED_INPUT_PRICE + output * ASSUMED_OUTPUT_PRICE
 
 
 class Usage(BaseModel, frozen=True):
@@ -26,6 +36,12 @@ class Usage(BaseModel, frozen=True):
     unpriced_tokens: int = 0  # input and output of the calls whose price is not
     cached_tokens: int = 0  # input that the endpoint read from its prefix cache
     cache_saved_micros: int = 0
+    assumed_micros: int = Field(default_factory=_assumed_micros)  # unpriced_tokens at the assumed price
+
+    @property
+    def budget_micros(self) -> int:
+        """What this usage counts against a budget."""
+        return self.cost_micros + self.assumed_micros
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: getattr(self, name) + getattr(other, name) for name in Usage.model_fields})
@@ -41,6 +57,7 @@ class Record(BaseModel):
 class Totals(BaseModel):
     billed: Usage = Usage()
     uncertain: Usage = Usage()
+    in_flight: int = 0  # calls that are open now
     by_step: dict[str, Usage] = {}
     damaged: list[str] = []  # records that cannot be read, so the totals are too low
 
@@ -48,21 +65,21 @@ class Totals(BaseModel):
 @dataclass(frozen=True)
 class Budget:
     micros: int | None = None
-    unpriced_tokens: int | None = None
 
     def allows(self, usage: Usage) -> bool:
-        return (self.micros is None or usage.cost_micros <= self.micros) and (
-            self.unpriced_tokens is None or usage.unpriced_tokens <= self.unpriced_tokens
-        )
+        return self.micros is None or usage.budget_micros <= self.micros
 
 
 class OverBudget(Stopped):
     def __init__(self, budget: Budget, needed: Usage) -> None:
-        if budget.micros is not None and needed.cost_micros > budget.micros:
-            limit = f"${budget.micros / 1e6:g}"
-        else:
-            limit = f"{budget.unpriced_tokens:,} tokens (the model's price is unknown)"
-        super().__init__(f"The next call could take the job past its budget of {limit}.", "budget")
+        message = f"The next call could take the job past its budget of ${(budget.micros or 0) / 1e6:g}."
+        if needed.assumed_micros:
+            message += (
+                f" The model's price is unknown, so ${ASSUMED_INPUT_PRICE} in and ${ASSUMED_OUTPUT_PRICE} out"
+                " for a million tokens is assumed. To use the real price, set"
+                " `prices = { input = ..., output = ... }` under [endpoint] in the config file."
+            )
+        super().__init__(message, "budget")
 
 
 class Ledger:
@@ -87,6 +104,7 @@ class Ledger:
             return Totals(
                 billed=self._billed,
                 uncertain=self._uncertain,
+                in_flight=len(self._in_flight),
                 by_step=dict(self._by_step),
                 damaged=sorted(self._damaged),
             )

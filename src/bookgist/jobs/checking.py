@@ -20,7 +20,7 @@ from bookgist.jobs.pipeline import pipeline
 from bookgist.jobs.questions import QUESTIONS
 from bookgist.jobs.records import Job, LatestRun, State
 from bookgist.jobs.settings import Settings
-from bookgist.models import Learned
+from bookgist.models import EndpointProfile
 from bookgist.publish.post import Claim
 
 FREE = "the job's next run makes it again, at no cost"
@@ -37,7 +37,7 @@ _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     r".*/settings\.json": (Settings, FREE),
     r".*/checkpoint\.json": (Checkpoint, FREE),
     r".*/rendered\.json": (Rendered, FREE),
-    r".*/learned/.*": (Learned, FREE),
+    r".*/learned/.*": (EndpointProfile, FREE),
     r".*/ledger/.*": (Record, UNDERSTATED),
     r".*/corrections/.*": (Correction, BACKUP),
     r".*/ticket\.json": (Opening, BACKUP),

@@ -12,7 +12,7 @@ from bookgist.jobs.config import load_config
 from bookgist.jobs.library import Library
 from bookgist.jobs.records import Job
 from bookgist.jobs.settings import Writer
-from bookgist.models import Endpoint, Learned, Model, connect, find_endpoint
+from bookgist.models import Endpoint, EndpointProfile, Model, connect, find_endpoint
 from bookgist.models.question import Answer, Question
 
 
@@ -75,7 +75,7 @@ def connect_for(
     return connect(
         endpoint,
         halt=halt,
-        learned=library.read(key, Learned) or Learned(),
+        learned=library.read(key, EndpointProfile) or EndpointProfile(),
         on_learn=lambda learned: library.write(key, learned),
         on_wait=on_wait,
         concurrency=job.settings.options.concurrency,

@@ -66,7 +66,7 @@ def estimate(
         calls=calls,
         input_tokens=given,
         output_tokens=written,
-        cost_micros=endpoint.price(given, written) if endpoint else None,
+        cost_micros=endpoint.price(given, written) if endpoint and not endpoint.price_assumed else None,
     )
 
 

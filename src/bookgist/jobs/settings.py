@@ -15,7 +15,6 @@ from bookgist.steps.brief import Brief
 
 OUTPUTS: tuple[Output, ...] = get_args(Output)
 _NOT_SHAPING = {"formats", "concurrency", "max_cost", "context_window", "review", "slug"}
-TOKENS_PER_DOLLAR = 1_000_000  # what a budget means where the price is unknown
 
 
 def _some_of(known: tuple[str, ...]) -> BeforeValidator:
@@ -82,7 +81,7 @@ class Options(BaseModel, extra="forbid", frozen=True):
 
     @property
     def budget(self) -> Budget:
-        return Budget(round(self.max_cost * 1_000_000), round(self.max_cost * TOKENS_PER_DOLLAR))
+        return Budget(round(self.max_cost * 1_000_000))
 
 
 class Writer(BaseModel, frozen=True):

@@ -8,19 +8,21 @@ window, truncation).
 from bookgist.models.checkup import check_up
 from bookgist.models.client import connect
 from bookgist.models.endpoint import Endpoint, EndpointConfig, find_endpoint
-from bookgist.models.learned import Learned
+from bookgist.models.learned import EndpointProfile
 from bookgist.models.limiter import MAX_CONCURRENCY
 from bookgist.models.presets import PRESETS
+from bookgist.models.prices import ASSUMED_PRICE
 from bookgist.models.prompt import prompt_tokens
 from bookgist.models.question import Answer, Model, NoAnswer, Question, Refused, TooLong, Unusable
 
 __all__ = [
+    "ASSUMED_PRICE",
     "MAX_CONCURRENCY",
     "PRESETS",
     "Answer",
     "Endpoint",
     "EndpointConfig",
-    "Learned",
+    "EndpointProfile",
     "Model",
     "NoAnswer",
     "Question",

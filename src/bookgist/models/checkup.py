@@ -12,13 +12,13 @@ from bookgist.engine import Budget, Halt, Ledger, Tab, Usage
 from bookgist.errors import Stopped
 from bookgist.models.client import connect
 from bookgist.models.endpoint import Endpoint
-from bookgist.models.learned import Learned
+from bookgist.models.learned import EndpointProfile
 from bookgist.models.pace import work
 from bookgist.models.prices import Tokens
 from bookgist.models.question import NoAnswer, Question
 from bookgist.store import FolderStore
 
-_BUDGET = Budget(micros=1_000_000, unpriced_tokens=300_000)
+_BUDGET = Budget(micros=5_000_000)
 _TOGETHER = 4
 _BOOK = Tokens(input=220_000, output=50_000)  # all five outputs for 100,000 words
 _BOOK_CALLS = 70
@@ -49,7 +49,7 @@ class _Notes(BaseModel):
 
 def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Iterator[tuple[str, str]]:
     """Findings, each as soon as it is known. Raises Stopped if the endpoint cannot be used."""
-    halt, history = Halt(), [Learned()]
+    halt, history = Halt(), [EndpointProfile()]
     model = connect(
         endpoint,
         halt=halt,
@@ -101,7 +101,7 @@ def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Itera
     )
 
 
-def _habits(learned: Learned, window: int | None) -> Iterator[tuple[str, str]]:
+def _habits(learned: EndpointProfile, window: int | None) -> Iterator[tuple[str, str]]:
     yield "JSON", _JSON_MODES[learned.json_mode]
     if window is None:
         yield "Window", "not stated; it is learned if a prompt overflows"
@@ -132,7 +132,7 @@ def _duration(seconds: float) -> str:
 
 
 def _cost(endpoint: Endpoint, tokens: Tokens) -> str:
-    micros = endpoint.price(tokens.input, tokens.output)
-    if micros is None:
+    if endpoint.price_assumed:
         return "price unknown"
+    micros = endpoint.price(tokens.input, tokens.output)
     return f"${micros / 1e6:.{2 if micros >= 10_000 else 4}f}" if micros else "free"

@@ -15,7 +15,7 @@ from bookgist.models.caller import Caller
 from bookgist.models.dialect import LEAST_THINKING, MOST_THINKING, PLAINER, Request, adapt
 from bookgist.models.endpoint import Endpoint
 from bookgist.models.language import in_wrong_language
-from bookgist.models.learned import JsonMode, Learned, Memory
+from bookgist.models.learned import EndpointProfile, JsonMode, Memory
 from bookgist.models.limiter import Share, Slot
 from bookgist.models.patience import PASSING, Patience, quoted, stop_for, wait_reason
 from bookgist.models.prompt import prompt_tokens, schema_of, system_message
@@ -36,8 +36,8 @@ def connect(
     endpoint: Endpoint,
     *,
     halt: Halt,
-    learned: Learned,
-    on_learn: Callable[[Learned], None],
+    learned: EndpointProfile,
+    on_learn: Callable[[EndpointProfile], None],
     on_wait: Callable[[str | None], None],
     concurrency: int | None,
     context_window: int | None,

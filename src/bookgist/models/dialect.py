@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from bookgist.models.endpoint import Endpoint
-from bookgist.models.learned import JsonMode, Learned, Memory
+from bookgist.models.learned import EndpointProfile, JsonMode, Memory
 from bookgist.models.prices import Tokens
 from bookgist.models.prompt import Json
 from bookgist.text import count_tokens
@@ -35,7 +35,7 @@ class Request:
     user: str
     cap: int
     schema: Json | None
-    learned: Learned  # as it stood when the request was made
+    learned: EndpointProfile  # as it stood when the request was made
 
     @property
     def tokens(self) -> int:

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from bookgist.engine import fingerprint
 from bookgist.errors import BadInput
-from bookgist.models.prices import Prices, Tariff, Tokens, find_tariff
+from bookgist.models.prices import ASSUMED_PRICE, Prices, Tariff, Tokens, find_tariff
 
 _OPENAI = "https://api.openai.com"
 _OPENAI_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
@@ -88,9 +88,14 @@ class Endpoint:
     def tariff(self) -> Tariff | None:
         return self.config.prices or find_tariff(self.url, self.model)
 
-    def price(self, input_tokens: int, output_tokens: int) -> int | None:
-        """Micro-dollars, or None if the price is unknown."""
-        return self.tariff.micros(Tokens(input_tokens, output_tokens)) if self.tariff else None
+    @property
+    def price_assumed(self) -> bool:
+        """Whether the real price is unknown, so that `price` and the budget use ASSUMED_PRICE."""
+        return self.tariff is None
+
+    def price(self, input_tokens: int, output_tokens: int) -> int:
+        """The micro-dollars of one call. Some prices rise with a call's size, so do not pass sums."""
+        return (self.tariff or ASSUMED_PRICE).micros(Tokens(input_tokens, output_tokens))
 
     def redact(self, text: str, shortest: int = 4) -> str:
         for secret in self.secrets:

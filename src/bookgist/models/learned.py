@@ -12,7 +12,7 @@ from bookgist.errors import Stopped
 JsonMode = Literal["json_schema", "json_object", "prompt"]
 
 
-class Learned(BaseModel, frozen=True):
+class EndpointProfile(BaseModel, frozen=True):
     # These decide how much fits in a prompt.
     surveyed: bool = False  # whether the server has been asked for its window
     window: int | None = Field(default=None, gt=0)
@@ -34,9 +34,9 @@ class Learned(BaseModel, frozen=True):
 
 
 class Memory:
-    """The current `Learned`, saved on every change."""
+    """The current `EndpointProfile`, saved on every change."""
 
-    def __init__(self, learned: Learned, save: Callable[[Learned], None], halt: Halt) -> None:
+    def __init__(self, learned: EndpointProfile, save: Callable[[EndpointProfile], None], halt: Halt) -> None:
         self.now, self._save, self._halt = learned, save, halt
         self.lock = threading.RLock()  # hold it to base a change on `now`
 

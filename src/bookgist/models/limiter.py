@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from bookgist.engine import Halt
 from bookgist.models.endpoint import Endpoint
-from bookgist.models.learned import Learned
+from bookgist.models.learned import EndpointProfile
 from bookgist.models.pace import Pace, Ticket
 from bookgist.models.prices import Tokens
 from bookgist.models.replies import Reply
@@ -135,7 +135,7 @@ class Limiter:
 _limiters: dict[tuple[str, str], Limiter] = {}
 
 
-def limiter_for(endpoint: Endpoint, learned: Learned) -> Limiter:
+def limiter_for(endpoint: Endpoint, learned: EndpointProfile) -> Limiter:
     """What a job saved matters only if this process has not met the endpoint yet."""
     fresh = Limiter(Pace(learned.concurrency, learned.seconds_between_calls))
     return _limiters.setdefault((endpoint.url, endpoint.model), fresh)

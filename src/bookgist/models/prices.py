@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from pydantic import BaseModel, Field
 
 from bookgist.engine import Usage
+from bookgist.engine.ledger import ASSUMED_INPUT_PRICE, ASSUMED_OUTPUT_PRICE
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
@@ -37,6 +38,9 @@ class Prices(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         cached = self.input if self.cached_input is None else self.cached_input
         fresh = tokens.input - tokens.cache_read
         return math.ceil(fresh * self.input + tokens.cache_read * cached + tokens.output * self.output)
+
+
+ASSUMED_PRICE = Prices(input=Decimal(ASSUMED_INPUT_PRICE), output=Decimal(ASSUMED_OUTPUT_PRICE))
 
 
 @dataclass(frozen=True)
