@@ -33,7 +33,7 @@ SCAN = pdf([[PICTURE]] * 3)
 
 @pytest.fixture
 def no_ocr(monkeypatch):
-    monkeypatch.setattr(scans, "has_ocr", lambda: False)
+    monkeypatch.setattr(scans, "can_read_scans", lambda: False)
 
 
 @pytest.fixture
@@ -159,7 +159,7 @@ def test_the_child_hides_the_password_and_dies_with_its_parent(ocr_calls, monkey
     wait_until(lambda: not is_running(child))
 
 
-@pytest.mark.skipif(not scans.has_ocr(), reason="needs the ocr extra")
+@pytest.mark.skipif(not scans.can_read_scans(), reason="needs the ocr extra")
 def test_the_real_engine_reads_a_page():
     page = [PICTURE, Text("The keeper counted the lanterns.", 100, size=16)]
     with scans.ask_for_ocr(pdf([page]), None, [0]) as answers:

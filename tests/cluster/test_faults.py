@@ -1,3 +1,4 @@
+import os
 import signal
 import threading
 import time
@@ -100,7 +101,7 @@ def test_a_write_that_was_held_up_on_its_way_loses_to_the_successor(cluster, mon
 
     store, fence, (cable, behind_it) = cluster.library.store, Fence(), cluster.cable("store")
     monkeypatch.setenv(*behind_it.popitem())
-    stale, once = FencedStore(S3Store.at(store.url), fence), threading.Lock()
+    stale, once = FencedStore(S3Store.at(store.url, os.environ), fence), threading.Lock()
     stale.put("jobs/a/run.json", b"running")
 
     def take_over(data):
@@ -123,7 +124,7 @@ def test_put_if_absent_knows_its_own_write_when_the_reply_was_lost(cluster, monk
 
     (cable, behind_it), puts = cluster.cable("store"), []
     monkeypatch.setenv(*behind_it.popitem())
-    store = S3Store.at(cluster.library.store.url)
+    store = S3Store.at(cluster.library.store.url, os.environ)
     cable.tap = lambda data: data.startswith(b"PUT") and (puts.append(data) or (len(puts) == 1 and "lose"))
     assert store.put_new("intent", b"same")
     assert len(puts) == 2

@@ -2,14 +2,14 @@ import pytest
 from support.jobs import Desk
 from support.sites import ENVIRON, Blog, Receiver, serving
 
-from bookgist.publish.wordpress import WordPressOutlet
+from bookgist.publish.wordpress import WordPressPublisher
 
 
 @pytest.fixture(autouse=True)
 def credentials(isolated, monkeypatch):
     for name, value in ENVIRON.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr(WordPressOutlet, "settling_seconds", 0)
+    monkeypatch.setattr(WordPressPublisher, "settling_seconds", 0)
 
 
 @pytest.fixture

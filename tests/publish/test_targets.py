@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -112,7 +113,7 @@ def test_a_webhook_that_declined_needs_no_person(desk, receiver):
 
 def test_a_secret_url_stays_out_of_the_files_and_cannot_change_after_approval(desk, receiver, monkeypatch):
     monkeypatch.setenv("HOOK", f"{receiver.url}/?token=hush-hush")
-    desk.summarize(publish=checked_target("webhook:env:HOOK"))
+    desk.summarize(publish=checked_target("webhook:env:HOOK", os.environ))
     monkeypatch.setenv("HOOK", f"{receiver.url}/elsewhere")
     assert (desk.approve().cause, receiver.received) == ("target", [])
     monkeypatch.setenv("HOOK", f"{receiver.url}/?token=hush-hush")
@@ -132,4 +133,4 @@ def test_a_secret_url_stays_out_of_the_files_and_cannot_change_after_approval(de
 )
 def test_a_target_that_would_fail_or_leak_is_refused_at_once(target, said):
     with pytest.raises(BadInput, match=said):
-        checked_target(target)
+        checked_target(target, os.environ)

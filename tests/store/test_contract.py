@@ -10,14 +10,13 @@ from bookgist.store import FolderStore, get_each
 
 
 @pytest.fixture(params=["folder", "s3"])
-def store(request, tmp_path, monkeypatch):
+def store(request, tmp_path):
     if request.param == "folder":
         return FolderStore(tmp_path / "data")
-    for name, value in (settings := store_settings()).items():
-        monkeypatch.setenv(name, value)
+    settings = store_settings()
     from bookgist.store.s3 import S3Store
 
-    return S3Store.at(settings["BOOKGIST_STORE"])
+    return S3Store.at(settings["BOOKGIST_STORE"], settings)
 
 
 def test_what_is_put_can_be_got_listed_and_deleted(store):

@@ -1,7 +1,7 @@
-"""From a file to chapters, and from a chapter to chunks.
+"""Reads a file into chapters, and splits a chapter into chunks.
 
-A reader in `formats` or `pdf` turns a file into a draft: blocks of text with what is known of their
-look. `structure` finds the chapters in a draft, whichever format it came from.
+One of the `READERS` turns a file into a draft: blocks of text with what is known of their look.
+`structure` finds the chapters in a draft, whichever format it came from.
 """
 
 from importlib import import_module
@@ -10,16 +10,38 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from bookgist.books.book import Book, Mark, Unit
     from bookgist.books.chunking import split_text
-    from bookgist.books.pdf.scans import ScanCache
-    from bookgist.books.reading import READER_VERSION, load_file, read_book
+    from bookgist.books.pdf.scans import ScanCache, can_read_scans
+    from bookgist.books.readers import READERS, Reader, format_names
+    from bookgist.books.reading import READER_VERSION, decode, load_file, read_book
 else:
+    _MODULES = {
+        "book": ("Book", "Mark", "Unit"),
+        "chunking": ("split_text",),
+        "pdf.scans": ("ScanCache", "can_read_scans"),
+        "readers": ("READERS", "Reader", "format_names"),
+        "reading": ("READER_VERSION", "decode", "load_file", "read_book"),
+    }
 
     def __getattr__(name):
-        # On demand, because the child process that reads a PDF starts here too and needs none of them.
-        if name not in __all__:
-            raise AttributeError(name)
-        homes = (import_module(f"{__name__}.{home}") for home in ("book", "chunking", "reading"))
-        return next(getattr(home, name) for home in homes if hasattr(home, name))
+        # Names are imported on use, because help texts and the PDF child process need few of them.
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(name)
 
 
-__all__ = ["READER_VERSION", "Book", "Mark", "ScanCache", "Unit", "load_file", "read_book", "split_text"]
+__all__ = [
+    "READERS",
+    "READER_VERSION",
+    "Book",
+    "Mark",
+    "Reader",
+    "ScanCache",
+    "Unit",
+    "can_read_scans",
+    "decode",
+    "format_names",
+    "load_file",
+    "read_book",
+    "split_text",
+]

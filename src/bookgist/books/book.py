@@ -39,3 +39,4 @@ class Book(BaseModel):
     format: str
     units: list[Unit]
     warnings: list[str] = []
+    unread_pages: list[str] = []  # the labels of pages that are pictures of text, and could not be read

@@ -38,6 +38,7 @@ class Draft:
     title: str | None = None
     author: str | None = None
     warnings: list[str] = field(default_factory=list)
+    unread_pages: list[str] = field(default_factory=list)
 
 
 def code_block(code: str, language: str = "") -> Block:

@@ -1,4 +1,6 @@
-"""What is too much for a book. Each limit is far above the largest real ones."""
+"""The limits on a book, each far above the largest real ones, and the errors that refuse a file."""
+
+from bookgist.errors import BadInput, EncodingNeeded, PasswordNeeded
 
 MB = 1024 * 1024
 
@@ -16,6 +18,27 @@ OCR_MEMORY = 6144 * MB
 
 class Unreadable(Exception):
     """Why a file is refused, worded to follow "Cannot read FILE: "."""
+
+    def for_file(self, name: str) -> BadInput:
+        """Returns the error that the user sees."""
+        return self._error(f"Cannot read {name}: {self}.")
+
+    def _error(self, problem: str) -> BadInput:
+        return BadInput(problem)
+
+
+class Undecodable(Unreadable):
+    def _error(self, problem: str) -> BadInput:
+        return EncodingNeeded(problem)
+
+
+class PasswordProtected(Unreadable):
+    def __init__(self, wrong: bool) -> None:
+        super().__init__("it is password-protected" + (", and that password is wrong" if wrong else ""))
+        self.wrong = wrong
+
+    def _error(self, problem: str) -> BadInput:
+        return PasswordNeeded(problem, self.wrong)
 
 
 def check_text_size(size: int) -> None:

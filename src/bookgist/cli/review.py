@@ -9,7 +9,6 @@ import click
 from typer import Argument, Option
 
 from bookgist.books import load_file
-from bookgist.books.limits import Unreadable
 from bookgist.cli import flags
 from bookgist.cli.following import follow, report_stop
 from bookgist.cli.jobs import describe_ticket
@@ -127,12 +126,9 @@ def _correct(library: Library, job: Job, part: str, source: Path | None, by: str
 
 
 def _text_in(path: Path) -> str:
-    from bookgist.books.formats.plain import decode
+    from bookgist.books import decode
 
-    try:
-        return decode(load_file(path))
-    except Unreadable as error:
-        raise BadInput(f"{path.name} cannot be read as text.") from error
+    return decode(load_file(path), name=path.name)
 
 
 def _login() -> str | None:

@@ -100,7 +100,10 @@ def summarize(
             "Set the endpoint and model as they have them (no key is needed), or pass --offline."
         )
     settings = Settings(
-        file_name="", options=options, writer=Writer.of(endpoint), publish=publish and checked_target(publish)
+        file_name="",
+        options=options,
+        writer=Writer.of(endpoint),
+        publish=publish and checked_target(publish, os.environ),
     )
     check_step(settings, until)
     wishes = Wishes(settings, endpoint, offline, max_cost is not None, password, Order(until=until))

@@ -4,6 +4,7 @@ Only a holder makes a job `running`, and a worker starts on no job that is held.
 is not running excludes every other writer, as the operating system's lock does on one machine.
 """
 
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -26,7 +27,7 @@ _ASK_EVERY = 0.1  # seconds
 
 
 def connect(store: str, temporal: str) -> "ClusterLibrary":
-    bucket = HeldStore.at(store)
+    bucket = HeldStore.at(store, os.environ)
     return ClusterLibrary(bucket, Temporal(temporal, bucket.url))
 
 

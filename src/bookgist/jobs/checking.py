@@ -21,7 +21,7 @@ from bookgist.jobs.questions import QUESTIONS
 from bookgist.jobs.records import Job, LatestRun, State
 from bookgist.jobs.settings import Settings
 from bookgist.models import EndpointProfile
-from bookgist.publish.post import Claim
+from bookgist.publish.post import DraftClaim
 
 FREE = "the job's next run makes it again, at no cost"
 PAID = "the next run that needs it buys it again"
@@ -45,7 +45,7 @@ _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     r".*/(assignments|notices)/.*": (Assignment, BACKUP),
     r"posts/.*/intent\.json": (Intent, BACKUP),
     r"posts/.*/result\.json": (Receipt, BACKUP),
-    r"posts/.*/claims/.*": (Claim, BACKUP),
+    r"posts/.*/claims/.*": (DraftClaim, BACKUP),
 }
 
 

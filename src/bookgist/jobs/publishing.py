@@ -1,5 +1,6 @@
 """The review and publish steps."""
 
+import os
 from contextlib import suppress
 
 from pydantic import BaseModel
@@ -8,7 +9,7 @@ from bookgist.engine import Actions, Context, Decision, Receipt, Ticket, Tickets
 from bookgist.jobs.config import load_config
 from bookgist.jobs.library import Library
 from bookgist.jobs.records import Job, LatestRun
-from bookgist.publish import outlet_for
+from bookgist.publish import publisher_for
 from bookgist.publish.post import Post, text_digest
 from bookgist.report.content import Report
 
@@ -67,7 +68,7 @@ class Publishing:
         receipt = Actions(self._store, post.folder).perform(
             approval.ticket,
             {"job": job.id, "revision": job.settings.revision, "text": post.text, "approved": approved},
-            outlet_for(post, self._store),
+            publisher_for(post, self._store, os.environ),
             context.halt,
         )
         self._latest.link = receipt.link
@@ -100,5 +101,5 @@ class Publishing:
                 subject.replaces = live[1].link or post.id
             else:
                 with suppress(Unknown):  # the post may come from another data folder
-                    subject.replaces = outlet_for(post, self._store).existing()
+                    subject.replaces = publisher_for(post, self._store, os.environ).existing()
         return subject

@@ -76,7 +76,7 @@ def remind(library: Library, job: Job) -> bool:
                 "assignee": successor or ticket.assignee,
             },
         }
-        deliver(address, f"msg_{ticket.id}_{ticket.round}", event)
+        deliver(address, f"msg_{ticket.id}_{ticket.round}", event, os.environ)
 
     return tickets.remind(current, notify, escalate_to)
 

@@ -1,34 +1,54 @@
-"""Where an approved report goes: one module per target."""
+"""Sends an approved report to a target. Each kind of target has one module, and one line in TARGETS."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib import import_module
-from typing import NamedTuple
+from typing import Protocol, cast
 
 from bookgist.errors import BadInput
-from bookgist.publish.post import Outlet, Post
+from bookgist.publish.post import Post, Publisher
 from bookgist.store import Store
 
-KINDS = ("wordpress", "folder", "webhook")
+
+class _TargetModule(Protocol):
+    def checked(self, address: str, environ: Mapping[str, str]) -> str:
+        """Returns the address in the form that is saved. Raises BadInput if it could never work."""
+
+    def publisher(self, address: str, post: Post, store: Store, environ: Mapping[str, str]) -> Publisher: ...
 
 
-class _Kind(NamedTuple):
-    checked: Callable[[str], str]
-    outlet: Callable[[str, Post, Store], Outlet]
+@dataclass(frozen=True)
+class TargetKind:
+    placeholder: str  # what help texts show after the colon
+    module: str
+
+    def load(self) -> _TargetModule:
+        # The module is imported on use, because each one loads an HTTP client or a renderer.
+        return cast(_TargetModule, import_module(f"{__name__}.{self.module}"))
 
 
-def checked_target(target: str) -> str:
-    """The target in the one spelling that is saved with a job. Raises BadInput if it could never work."""
+TARGETS = {
+    "wordpress": TargetKind("URL", "wordpress"),
+    "folder": TargetKind("PATH", "folder"),
+    "webhook": TargetKind("URL", "webhook"),
+}
+
+
+def target_names() -> str:
+    """Returns the kinds of target as a phrase, such as "folder:PATH or webhook:URL"."""
+    *others, last = (f"{name}:{kind.placeholder}" for name, kind in TARGETS.items())
+    return f"{', '.join(others)} or {last}"
+
+
+def checked_target(target: str, environ: Mapping[str, str]) -> str:
+    """Returns the target in the form that is saved with a job. Raises BadInput if it could never work."""
     name, _, address = target.partition(":")
-    if name.lower() not in KINDS or not address.strip():
-        raise BadInput("--publish takes wordpress:URL, folder:PATH or webhook:URL.")
-    return f"{name.lower()}:{_kind(name.lower()).checked(address.strip())}"
+    name, address = name.lower(), address.strip()
+    if name not in TARGETS or not address:
+        raise BadInput(f"--publish takes {target_names()}.")
+    return f"{name}:{TARGETS[name].load().checked(address, environ)}"
 
 
-def outlet_for(post: Post, store: Store) -> Outlet:
+def publisher_for(post: Post, store: Store, environ: Mapping[str, str]) -> Publisher:
     name, _, address = post.target.partition(":")
-    return _kind(name).outlet(address, post, store)
-
-
-def _kind(name: str) -> _Kind:
-    module = import_module(f"{__name__}.{name}")  # on use: each loads an HTTP client or a renderer
-    return _Kind(module.checked, module.outlet)
+    return TARGETS[name].load().publisher(address, post, store, environ)

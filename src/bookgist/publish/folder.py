@@ -6,6 +6,7 @@ file itself proves whether it is ours and unedited.
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from bookgist.engine import Intent, NotDone, Receipt, Unknown, digest
@@ -18,17 +19,17 @@ from bookgist.store import Store, write_durably
 _SEAL = re.compile(rb'\A---\nbookgist: "(\w+) (\w+) (\w+)"\n(.*)', re.S)
 
 
-def checked(address: str) -> str:
+def checked(address: str, environ: Mapping[str, str]) -> str:
     folder = Path(address).expanduser().resolve()
     if folder.exists() and not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
     return str(folder)
 
 
-class FolderOutlet:
-    settling_seconds = 0.0  # a rename is never still on its way
+class FolderPublisher:
+    settling_seconds = 0.0  # A rename has either happened or not, so there is nothing to wait for.
 
-    def __init__(self, address: str, post: Post, _: Store) -> None:
+    def __init__(self, address: str, post: Post, store: Store, environ: Mapping[str, str]) -> None:
         self._path, self._post = Path(address, f"{post.slug}.md"), post
 
     def existing(self) -> str | None:
@@ -75,7 +76,7 @@ class FolderOutlet:
         return f"{front}\n---\n\n{markdown.body(lay_out(report))}"
 
     def _sealed_text(self) -> str | None:
-        """The digest of the text that the file holds, if it is this post's and unedited."""
+        """Returns the digest of the text that the file holds, if it is this post's and unedited."""
         try:
             seal = _SEAL.match(self._path.read_bytes().replace(b"\r\n", b"\n"))  # git may change line ends
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
@@ -87,4 +88,4 @@ class FolderOutlet:
         return None
 
 
-outlet = FolderOutlet
+publisher = FolderPublisher

@@ -14,20 +14,23 @@ from bookgist.report.content import Report
 _LONGEST_SLUG = 60  # bytes; WordPress keeps 200 characters, and spends three on each byte beyond ASCII
 
 
-class Outlet(Target, Protocol):
+class Publisher(Target, Protocol):
     def existing(self) -> str | None:
-        """The link of the post that publishing would replace. Raises Unknown if it cannot be asked."""
+        """Returns the link of the post that publishing would replace. May raise Unknown."""
 
 
-class Claim(BaseModel):
-    """The one draft on the target that may be made visible."""
+class DraftClaim(BaseModel):
+    """Names the one draft on the target that may be made visible."""
 
     id: int
 
 
 @dataclass(frozen=True)
 class Post:
-    """Its identity is not the job's: a corrected edition updates it, and a translation is another post."""
+    """A post is known by its title, author, language and target, or by its slug, and not by its job.
+
+    So a corrected edition updates the post, and a translation is another post.
+    """
 
     report: Report
     target: str
@@ -64,7 +67,14 @@ class Post:
 
 
 def text_digest(report: Report) -> str:
-    return digest(report.model_dump_json(exclude_defaults=True).encode())
+    """Identifies a report's text, for its ticket and its post.
+
+    The notices of coverage, unread pages and other models are left out. They only describe the text,
+    and a report that was approved or published before they existed must keep its digest.
+    """
+    gaps = [gap for gap in report.gaps if gap.missing != "pages"]
+    text = report.model_copy(update={"coverage": None, "other_models": [], "gaps": gaps})
+    return digest(text.model_dump_json(exclude_defaults=True).encode())
 
 
 def slugified(text: str) -> str:

@@ -1,7 +1,7 @@
 """A webhook, signed as Standard Webhooks. It cannot be asked what it has received."""
 
 import json
-import os
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from standardwebhooks import Webhook
@@ -17,23 +17,23 @@ from bookgist.store import Store
 SECRET = "BOOKGIST_WEBHOOK_SECRET"
 
 
-def checked(address: str) -> str:
-    """`env:NAME` keeps a secret URL out of the job's files; a hash of it pins the approval."""
-    _signer()
+def checked(address: str, environ: Mapping[str, str]) -> str:
+    """`env:NAME` keeps a secret URL out of the job's files; its hash ties the approval to that URL."""
+    _signer(environ)
     if address.startswith("env:"):
         name = address.removeprefix("env:")
-        return f"env:{name}#{fingerprint(checked_url(os.environ.get(name, ''), name))[:12]}"
+        return f"env:{name}#{fingerprint(checked_url(environ.get(name, ''), name))[:12]}"
     url = checked_url(address, "webhook:")
     if may_hold_a_secret(url):
         raise BadInput("This webhook URL may hold a secret. Put it in a variable, and pass webhook:env:NAME.")
     return url
 
 
-def deliver(url: str, id: str, event: dict[str, object]) -> None:
-    """The id and the body are the same on every try; the timestamp and the signature are new."""
+def deliver(address: str, id: str, event: dict[str, object], environ: Mapping[str, str]) -> None:
+    """Signs and sends an event. A retry has the same id and body, and a new timestamp and signature."""
     body, now = json.dumps(event, ensure_ascii=False).encode(), datetime.now(UTC)
     try:
-        signature = _signer().sign(id, now, body)
+        signature = _signer(environ).sign(id, now, body)
     except BadInput as error:
         raise NotDone(str(error)) from error
     headers = {
@@ -43,11 +43,11 @@ def deliver(url: str, id: str, event: dict[str, object]) -> None:
         "webhook-signature": signature,
         "Idempotency-Key": f'"{id}"',
     }
-    send("POST", url, content=body, headers=headers)
+    send("POST", address, content=body, headers=headers)
 
 
-def _signer() -> Webhook:
-    secret = os.environ.get(SECRET, "").strip()
+def _signer(environ: Mapping[str, str]) -> Webhook:
+    secret = environ.get(SECRET, "").strip()
     try:
         if secret.removeprefix("whsec_").strip("="):
             return Webhook(secret)
@@ -56,11 +56,11 @@ def _signer() -> Webhook:
     raise BadInput(f"Set {SECRET} to the webhook's signing secret: whsec_ and then base64.")
 
 
-class WebhookOutlet:
+class WebhookPublisher:
     settling_seconds = 0.0
 
-    def __init__(self, address: str, post: Post, _: Store) -> None:
-        self._address, self._post = address, post
+    def __init__(self, address: str, post: Post, store: Store, environ: Mapping[str, str]) -> None:
+        self._address, self._post, self._environ = address, post, environ
 
     def existing(self) -> str | None:
         return None
@@ -81,7 +81,7 @@ class WebhookOutlet:
             "report": report.model_dump(mode="json"),
         }
         event = {"type": "report.published", "timestamp": intent.request["approved"], "data": data}
-        deliver(self._url(), f"msg_{intent.key}", event)
+        deliver(self._url(), f"msg_{intent.key}", event, self._environ)
         return Receipt(done=True)
 
     def _url(self) -> str:
@@ -89,7 +89,7 @@ class WebhookOutlet:
             return self._address
         name, _, pinned = self._address.removeprefix("env:").partition("#")
         try:
-            url = checked_url(os.environ.get(name, ""), name)
+            url = checked_url(self._environ.get(name, ""), name)
         except BadInput as error:
             raise NotDone(str(error)) from error
         if not fingerprint(url).startswith(pinned):
@@ -97,4 +97,4 @@ class WebhookOutlet:
         return url
 
 
-outlet = WebhookOutlet
+publisher = WebhookPublisher

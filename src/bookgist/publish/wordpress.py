@@ -6,8 +6,8 @@ visible. A comment in the content names the post and its text, which is how a lo
 """
 
 import html as entities
-import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -18,7 +18,7 @@ from bookgist.engine.facts import last_number, need_fact, record_fact
 from bookgist.errors import BadInput, Stopped
 from bookgist.export import html
 from bookgist.export.layout import lay_out
-from bookgist.publish.post import Claim, Post
+from bookgist.publish.post import DraftClaim, Post
 from bookgist.publish.web import checked_url, is_local, may_hold_a_secret, send
 from bookgist.store import Store
 
@@ -38,22 +38,23 @@ class _Remote(BaseModel):
     content: _Content = _Content()
 
 
-def checked(address: str) -> str:
+def checked(address: str, environ: Mapping[str, str]) -> str:
     url = checked_url(address, "wordpress:").rstrip("/")
     if may_hold_a_secret(url):
         raise BadInput(f"Give the site's plain address after wordpress:. {_NO_LOGIN}")
     if url.startswith("http:") and not is_local(url):
         raise BadInput("WordPress needs an https:// address, or its password would travel in the clear.")
-    if not (os.environ.get(USER) and os.environ.get(PASSWORD)):
+    if not (environ.get(USER) and environ.get(PASSWORD)):
         raise BadInput(_NO_LOGIN)
     return url
 
 
-class WordPressOutlet:
+class WordPressPublisher:
     settling_seconds = 20.0
 
-    def __init__(self, site: str, post: Post, store: Store) -> None:
+    def __init__(self, site: str, post: Post, store: Store, environ: Mapping[str, str]) -> None:
         self._site, self._post, self._store = site, post, store
+        self._login = environ.get(USER, ""), environ.get(PASSWORD, "")
         self._claims = f"{post.folder}/claims"
 
     def existing(self) -> str | None:
@@ -84,7 +85,7 @@ class WordPressOutlet:
             found = next(filter(self._is_ours, named), None) or self._save(
                 "", **fields, slug=post.slug, status="draft"
             )
-            if not record_fact(self._store, f"{self._claims}/{claim + 1}.json", Claim(id=found.id)):
+            if not record_fact(self._store, f"{self._claims}/{claim + 1}.json", DraftClaim(id=found.id)):
                 raise Unknown("Another run has claimed this post.")  # this draft is never shown
         tags = [tag for subject in post.report.subjects if (tag := self._tag(subject))]
         shown = self._save(f"/{found.id}", **fields, tags=tags, status="publish")
@@ -100,10 +101,10 @@ class WordPressOutlet:
             raise Unknown(f"WordPress cannot be asked about the post: {error}") from error
 
     def _claimed(self, number: int) -> _Remote | None:
-        """None if there is no claim, or its post has since been deleted on the site."""
+        """Returns the claimed post, or None if there is no claim or the post was deleted on the site."""
         if not number:
             return None
-        claim = need_fact(self._store, f"{self._claims}/{number}.json", Claim)
+        claim = need_fact(self._store, f"{self._claims}/{number}.json", DraftClaim)
         reply = self._call("GET", f"posts/{claim.id}", {"context": "edit"}, expected=(404,))
         if isinstance(reply, dict) and reply.get("code") == "rest_post_invalid_id":
             return None
@@ -120,18 +121,17 @@ class WordPressOutlet:
         return saved
 
     def _tag(self, name: str) -> int | None:
-        """Creating a tag that exists is answered with its id. A post without a tag beats no post."""
+        """Returns the id of the tag, which is created if need be. On a failure the post goes without it."""
         with suppress(Stopped, LookupError, TypeError, ValueError):
             reply = self._call("POST", "tags", json={"name": entities.escape(name)}, expected=(400,))
             return int(reply["id"] if "id" in reply else reply["data"]["term_id"])
         return None
 
     def _call(self, method: str, route: str, query: dict[str, str] | None = None, **request: Any) -> Any:
-        login = os.environ.get(USER, ""), os.environ.get(PASSWORD, "")
-        if not all(login):
+        if not all(self._login):
             raise NotDone(_NO_LOGIN)
         params = {"rest_route": f"/wp/v2/{route}", **(query or {})}  # /wp-json needs pretty permalinks
-        response = send(method, f"{self._site}/", params=params, auth=login, **request)
+        response = send(method, f"{self._site}/", params=params, auth=self._login, **request)
         try:
             return response.json()
         except ValueError as error:
@@ -144,13 +144,13 @@ class WordPressOutlet:
         return f"<!-- bookgist {self._post.id} {text} -->"
 
     def _content(self) -> str:
-        """As a Custom HTML block, which WordPress shows without adding paragraphs of its own."""
+        """Returns the post as a Custom HTML block, to which WordPress adds no paragraphs of its own."""
         body = _inert(html.fragment(lay_out(self._post.report)))
         return f"<!-- wp:html -->\n{self._mark(self._post.text)}\n{body}\n<!-- /wp:html -->"
 
 
 def _inert(markup: str) -> str:
-    """WordPress would run a book's [shortcodes], and embed its addresses."""
+    """Escapes a book's [shortcodes] and addresses, which WordPress would otherwise run and embed."""
     return re.sub(
         r"<[^>]*>|\[|://", lambda found: {"[": "&#91;", "://": "&#58;//"}.get(found[0], found[0]), markup
     )
@@ -163,4 +163,4 @@ def _parsed(shape: Any, reply: object) -> Any:
         raise Unknown("WordPress gave an answer that is not a post.") from error
 
 
-outlet = WordPressOutlet
+publisher = WordPressPublisher

@@ -92,13 +92,21 @@ class Term(BaseModel):
 
 
 class Gap(BaseModel):
-    """Something that the report lacks because the model gave no usable answer."""
+    """Something that the report lacks: the model gave no usable answer, or pages could not be read."""
 
-    missing: Literal["passage"] | Output
-    reason: Literal["refused", "unusable"]
+    missing: Literal["passage", "pages"] | Output
+    reason: Literal["refused", "unusable", "unreadable"]
     chapters: list[int] = []
     passage: Evidence | None = None  # where an unread passage lies; `quote` is its opening words
     passage_end: int | None = None
+    pages: list[str] = []  # the labels of unread pages
+
+
+class Coverage(BaseModel):
+    """How many chapters were chosen for the report, of those that a whole report would have."""
+
+    chapters: int
+    of: int
 
 
 class Source(BaseModel):
@@ -118,7 +126,9 @@ class Report(BaseModel):
     kind: Kind
     subjects: list[str] = []
     model: str | None  # None for the offline engine
+    other_models: list[str] = []  # the models besides `model` that wrote part of it
     labels: Labels
+    coverage: Coverage | None = None  # None in a report that release 0.1.0 stored
     sources: list[Source]  # every chapter that was read
     summary: Summary | None = None
     chapters: list[Chapter] = []

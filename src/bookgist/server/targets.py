@@ -1,5 +1,6 @@
 """The publish targets that the server offers. HTTP knows only their names: an address may hold a secret."""
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -13,7 +14,7 @@ class Targets:
         self._by_name: dict[str, str] = {}
         for each in given:
             named = re.fullmatch(r"([^:=]+)=(.*)", each)
-            target = checked_target(named[2] if named else each)
+            target = checked_target(named[2] if named else each, os.environ)
             name = named[1].strip() if named else _kind(target)
             if self._by_name.setdefault(name, target) != target:
                 raise BadInput(f"Two publish targets are called {name}. Give each as NAME=TARGET.")

@@ -1,13 +1,12 @@
 """A store in an S3 bucket. It needs the `cluster` extra, and a service that honours conditional writes."""
 
-import os
 import re
 import secrets
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import obstore.store
 from obstore.exceptions import AlreadyExistsError, BaseError, GenericError, PreconditionError
@@ -17,8 +16,18 @@ from bookgist.store.base import Entry, Store, StoreError, get_each, is_key, part
 
 Result = TypeVar("Result")
 
-_PATIENCE = 10.0  # seconds
+_RETRY_SECONDS = 10.0
 _READERS = 32
+# Each of these obstore settings is the variable of the same name, in capitals and after AWS_.
+_SETTINGS = (
+    "endpoint_url", "endpoint_url_s3", "region", "default_region",
+    "virtual_hosted_style_request", "s3_express", "request_payer", "skip_signature", "unsigned_payload",
+    "checksum_algorithm", "conditional_put", "disable_tagging", "disable_bulk_delete",
+    "server_side_encryption", "sse_kms_key_id", "sse_bucket_key_enabled", "sse_customer_key_base64",
+    "role_arn", "role_session_name", "web_identity_token_file", "metadata_endpoint", "imdsv1_fallback",
+    "container_credentials_relative_uri", "container_credentials_full_uri",
+    "container_authorization_token_file",
+)  # fmt: skip
 
 
 class S3Store:
@@ -28,16 +37,21 @@ class S3Store:
         self.url, self.bucket = url, bucket
 
     @classmethod
-    def at(cls, url: str) -> Self:
-        """Address and credentials come from the AWS_* variables."""
+    def at(cls, url: str, environ: Mapping[str, str]) -> Self:
+        """Opens a bucket with the AWS_* variables of `environ`.
+
+        For a setting that `environ` lacks, obstore itself falls back on the process's variables.
+        """
         if not re.fullmatch(r"s3://[\w.-]+(/[^/?#%]+)*", url := url.strip().rstrip("/")):
             raise BadInput("BOOKGIST_STORE should look like s3://bucket/prefix.")
-        allow_http = os.environ.get("AWS_ALLOW_HTTP", "").lower() in ("1", "true", "on", "yes", "y")
-        if not allow_http and os.environ.get("AWS_ENDPOINT_URL", "").lower().startswith("http:"):
+        allow_http = environ.get("AWS_ALLOW_HTTP", "").lower() in ("1", "true", "on", "yes", "y")
+        if not allow_http and environ.get("AWS_ENDPOINT_URL", "").lower().startswith("http:"):
             raise BadInput("AWS_ENDPOINT_URL is not encrypted. Use https, or set AWS_ALLOW_HTTP=true.")
         try:
             bucket = obstore.store.S3Store.from_url(
                 url,
+                config=_config(environ),
+                credential_provider=_keys(environ),
                 # Given any of these options, obstore reads none of them from the environment.
                 client_options={"read_timeout": "30s", "timeout": "1h", "allow_http": allow_http},
                 retry_config={"max_retries": 0},  # its own retries would pass by `_before_write`
@@ -53,7 +67,7 @@ class S3Store:
             except FileNotFoundError:
                 return None
 
-        return self._persist("read", key, get)
+        return self._retry("read", key, get)
 
     def list(self, folder: str) -> Iterator[Entry]:
         def entries() -> Iterable[Entry]:
@@ -64,13 +78,13 @@ class S3Store:
                 if is_key(found["path"])
             ]
 
-        return iter(self._persist("read", folder, entries))
+        return iter(self._retry("read", folder, entries))
 
     def put(self, key: str, data: bytes) -> None:
         self._write(key, lambda: self.bucket.put(key, data))
 
     def put_new(self, key: str, data: bytes) -> bool:
-        # A try may land though its reply is lost. Equal bytes would not show whose object the next one finds.
+        # A write may succeed though its reply is lost. The random id lets the retry recognise its own object.
         writer = secrets.token_hex(16)
 
         def create() -> bool:
@@ -93,16 +107,16 @@ class S3Store:
         """Raises to forbid a write. Called before every try."""
 
     def _keeps_trying(self, key: str, seconds: float, reason: str, passing: bool) -> bool:
-        return passing and seconds < _PATIENCE
+        return passing and seconds < _RETRY_SECONDS
 
     def _write(self, key: str, operation: Callable[[], Result]) -> Result:
         def permitted() -> Result:
             self._before_write(key)
             return operation()
 
-        return self._persist("write to", key, permitted)
+        return self._retry("write to", key, permitted)
 
-    def _persist(self, verb: str, key: str, operation: Callable[[], Result]) -> Result:
+    def _retry(self, verb: str, key: str, operation: Callable[[], Result]) -> Result:
         parts_of(key)
         failing_since, pause = None, 0.05
         while True:
@@ -117,15 +131,30 @@ class S3Store:
 
 
 @get_each.register(S3Store)
-def _get_side_by_side(store: Store, keys: Iterable[str]) -> Iterator[bytes | None]:
+def _get_in_parallel(store: Store, keys: Iterable[str]) -> Iterator[bytes | None]:
     waiting = iter(keys)
     with ThreadPoolExecutor(_READERS) as pool:
         while batch := list(islice(waiting, 16 * _READERS)):
             yield from pool.map(store.get, batch)
 
 
+def _config(environ: Mapping[str, str]) -> Any:
+    return {f"aws_{name}": value for name in _SETTINGS if (value := environ.get(f"AWS_{name.upper()}"))}
+
+
+def _keys(environ: Mapping[str, str]) -> Callable[[], Any] | None:
+    """Returns a provider of the given keys. As plain settings, they would get the process's session token."""
+    key, secret = environ.get("AWS_ACCESS_KEY_ID"), environ.get("AWS_SECRET_ACCESS_KEY")
+    if not key and not secret:
+        return None
+    if not key or not secret:
+        raise BadInput("Set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither.")
+    token = environ.get("AWS_SESSION_TOKEN") or None
+    return lambda: {"access_key_id": key, "secret_access_key": secret, "token": token, "expires_at": None}
+
+
 def _reason(error: Exception) -> str:
-    """Never the service's whole reply, which can repeat the request's credentials."""
+    """Returns a short reason. The service's whole reply is not shown, as it can repeat the credentials."""
     text = str(error)
     found = re.search(r"<Code>(\w+)</Code>", text) or re.search(r"status code: (\d+[\w ]*)", text)
     return found[1] if found else text.partition("\n")[0].rpartition(" - ")[2][:200]

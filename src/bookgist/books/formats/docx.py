@@ -10,6 +10,7 @@ from bookgist.books import limits
 from bookgist.books.cleaning import RAISED_NUMBER, tidy, visible
 from bookgist.books.draft import Block, Draft, code_block, table_block
 from bookgist.books.formats.archive import Archive, Element, text_of
+from bookgist.books.readers import InputFile
 
 _UNSEEN = ("{*}del", "{*}moveFrom", "{*}Fallback", "{*}rt", "{*}pPrChange", "{*}rPrChange", "{*}tabs")
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -28,7 +29,9 @@ def find_document(archive: Archive) -> str | None:
     return archive.find("word/document.xml") or archive.find("word/document2.xml")
 
 
-def read_docx(archive: Archive, document: str) -> Draft:
+def read_docx(file: InputFile) -> Draft:
+    archive, document = file.archive, find_document(file.archive)
+    assert document
     root = _part(archive, document)
     body = _Body(_styles(_part(archive, "word/styles.xml")), _notes(archive))
     body.add(root)

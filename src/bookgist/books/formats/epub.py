@@ -8,11 +8,12 @@ from urllib.parse import unquote
 from lxml import etree
 
 from bookgist.books.cleaning import key, tidy
+from bookgist.books.decoding import to_text
 from bookgist.books.draft import Block, Draft, Entry
 from bookgist.books.formats.archive import Archive, Element, text_of
 from bookgist.books.formats.html import HtmlBlocks
-from bookgist.books.formats.plain import decode
 from bookgist.books.limits import Unreadable
+from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import Rank, read_label
 from bookgist.books.structure.names import read_name
 
@@ -34,7 +35,9 @@ def find_package(archive: Archive) -> str | None:
     return next((name for name in archive.names() if name.lower().endswith(".opf")), None)
 
 
-def read_epub(archive: Archive, package: str) -> Draft:
+def read_epub(file: InputFile) -> Draft:
+    archive, package = file.archive, find_package(file.archive)
+    assert package
     root = archive.xml(package, lenient=True)
     items = {item.get("id", ""): item for item in root.iter("{*}item")}
     spine = list(dict.fromkeys(_spine(archive, package, root, items)))
@@ -86,7 +89,7 @@ def _refuse_drm(archive: Archive, spine: list[str]) -> None:
 def _document(archive: Archive, name: str) -> str:
     data = archive.read(name)
     try:
-        return decode(data)
+        return to_text(data)
     except Unreadable:
         raise Unreadable(f"its chapter {name} is damaged or protected by DRM") from None
 

@@ -9,8 +9,9 @@ from lxml import etree
 from bookgist.books import limits
 from bookgist.books.cleaning import CJK, RAISED_NUMBER, tidy, visible
 from bookgist.books.draft import NEW_FILE, Block, Draft, code_block, table_block
-from bookgist.books.formats.plain import read_plain
+from bookgist.books.formats.plain import parse_plain
 from bookgist.books.limits import Unreadable
+from bookgist.books.readers import InputFile
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCK_TAGS = frozenset(_HEADINGS) | {
@@ -255,11 +256,15 @@ def _preformatted(text: str, language: str) -> list[Block]:
     if language == "math":
         return [Block(f"$$\n{code.strip()}\n$$", verbatim=True)]
     if not language and (len(code) > 30_000 or "PROJECT GUTENBERG" in code.upper()):
-        return read_plain(code).blocks  # a text file in a wrapper, not a listing
+        return parse_plain(code).blocks  # a text file in a wrapper, not a listing
     return [code_block(code, language)]
 
 
-def read_html(markup: str) -> Draft:
+def read_html(file: InputFile) -> Draft:
+    return parse_html(file.text)
+
+
+def parse_html(markup: str) -> Draft:
     page = HtmlBlocks()
     page.add(markup)
     return Draft(page.blocks, title=tidy(page.title) or None, author=tidy(page.author) or None)

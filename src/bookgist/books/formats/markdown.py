@@ -16,8 +16,9 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from bookgist.books import limits
 from bookgist.books.cleaning import tidy, visible
 from bookgist.books.draft import Draft
-from bookgist.books.formats.html import BLOCK_TAGS, read_html
+from bookgist.books.formats.html import BLOCK_TAGS, parse_html
 from bookgist.books.limits import Unreadable
+from bookgist.books.readers import InputFile
 
 _MAX_NESTING = 100
 _TAGS = BLOCK_TAGS | {
@@ -36,7 +37,8 @@ _LINK_DEFINITION = re.compile(r"\[(?!\^)[^\]]{1,999}\]:\s*\S*([/#:<]|\.\w)")
 _HEADING_ATTRIBUTES = re.compile(r" \{[#.:-][^{}]*\}$")
 
 
-def read_markdown(source: str) -> Draft:
+def read_markdown(file: InputFile) -> Draft:
+    source = file.text
     limits.check_blocks(source.count("\n"))
     source = visible(source).replace("\xa0", " ").lstrip("\r\n")
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
@@ -53,7 +55,7 @@ def read_markdown(source: str) -> Draft:
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper
         raise Unreadable(f"its lists or quotes are nested deeper than the limit of {_MAX_NESTING} levels")
     _keep_as_text(tokens)
-    draft = read_html(parser.renderer.render(tokens, parser.options, {}))
+    draft = parse_html(parser.renderer.render(tokens, parser.options, {}))
     for block in draft.blocks:
         if block.level:
             block.text = _HEADING_ATTRIBUTES.sub("", block.text)

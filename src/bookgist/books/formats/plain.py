@@ -5,16 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import chardet
-
 from bookgist.books import limits
 from bookgist.books.cleaning import CJK, tidy, unwrap, visible
 from bookgist.books.draft import Block, Draft
-from bookgist.books.limits import Unreadable
+from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import Rank, read_label
 
-_LEAST_CONFIDENCE = 0.004  # wrong guesses at damaged books scored up to 0.002, and right ones 0.05 or more
-_NAME_IT = "; name its encoding with --encoding"
 _WIDEST_WRAP = 135
 _PICTURE = "[Illustration]"  # all that Project Gutenberg leaves of one without a caption
 _WIDE = re.compile(f"[{CJK}]")
@@ -46,40 +42,11 @@ class _Line:
     level: int
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    if not encoding:
-        _refuse_damaged_utf8(data)
-        guess = chardet.detect(data, max_bytes=max(1, len(data)), prefer_superset=True)
-        if not (encoding := guess["encoding"]):
-            raise Unreadable("it holds binary data in an unsupported format, not text")
-        if guess["confidence"] < _LEAST_CONFIDENCE:  # as when one bad byte rules the true encoding out
-            raise Unreadable(f"it reads as no known encoding, and may have a damaged byte{_NAME_IT}")
-    try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise Unreadable(f"there is no text encoding called {encoding!r}") from None
-    except UnicodeError as error:
-        where = f" on line {_line_of(error)}" if isinstance(error, UnicodeDecodeError) else ""
-        raise Unreadable(f"it is not valid {encoding} text{where}{_NAME_IT}") from None
+def read_plain(file: InputFile) -> Draft:
+    return parse_plain(file.text)
 
 
-def _line_of(error: UnicodeDecodeError) -> int:
-    return error.object.count(b"\n", 0, error.start) + 1
-
-
-def _refuse_damaged_utf8(data: bytes) -> None:
-    """One stray byte makes UTF-8 pass for another encoding, which would garble all the rest."""
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        readable = data.decode(errors="ignore")
-        stray = len(data) - len(readable.encode())
-        if len(readable) - len(readable.encode("ascii", "ignore")) >= 10 * stray:
-            line = _line_of(error)
-            raise Unreadable(f"it is UTF-8 but for a stray byte on line {line}; mend that line") from None
-
-
-def read_plain(text: str) -> Draft:
+def parse_plain(text: str) -> Draft:
     lines = _lines(_AOZORA_LEGEND.sub("", text[:5000]) + text[5000:])
     width = _wrap_width(lines)
     # Where blank lines are rare, it is a new line that begins a paragraph.

@@ -12,14 +12,14 @@ from itertools import chain, islice, zip_longest
 from typing import IO, Any
 
 from bookgist.books import limits
-from bookgist.books.limits import Unreadable
+from bookgist.books.limits import PasswordProtected, Unreadable
 
 _WORTH_SHARING = range(2 * limits.MB, 100 * limits.MB)  # bytes; each child holds a copy
 
 
 @contextmanager
 def ask_for_text(data: bytes, password: str | None) -> Iterator[Iterator[Any]]:
-    """What the document says of itself, then each page's lines. Two children share a long document."""
+    """Gives the document's metadata, then each page's lines. Two processes share a long document."""
     shares = 2 if len(data) in _WORTH_SHARING and (os.cpu_count() or 1) > 1 else 1
     with ExitStack() as stack:
         jobs = ({"password": password, "share": share, "shares": shares} for share in range(shares))
@@ -34,9 +34,16 @@ def ask_for_ocr(data: bytes, password: str | None, pages: list[int]) -> Abstract
     return _ask(data, {"password": password, "ocr": pages}, limits.OCR_PAGE_SECONDS, limits.OCR_MEMORY)
 
 
+def ask_for_line_counts(
+    data: bytes, password: str | None, pages: list[int]
+) -> AbstractContextManager[Iterator[Any]]:
+    """Gives the number of lines of print that each of the pages shows when it is drawn."""
+    return _ask(data, {"password": password, "count_lines": pages}, limits.PAGE_SECONDS, limits.OCR_MEMORY)
+
+
 @contextmanager
 def _ask(data: bytes, job: dict[str, Any], seconds: float, memory: int) -> Iterator[Iterator[Any]]:
-    """A worker's answers, one at a time. The process ends with the block, however that ends."""
+    """Starts a child process and gives its answers one at a time. Leaving the block kills it."""
     request = job | {"size": len(data), "memory": memory}
     command = [sys.executable, "-P", "-m", "bookgist.books.pdf.worker"]
     child = subprocess.Popen(
@@ -94,6 +101,8 @@ def _answers(output: IO[bytes], deadline: _Deadline) -> Iterator[Any]:
         answer = json.loads(line)
         if answer is None:
             return
+        if "wrong_password" in answer:
+            raise PasswordProtected(answer["wrong_password"])
         if "refused" in answer:
             raise Unreadable(answer["refused"])
         yield answer

@@ -1,4 +1,4 @@
-"""A PDF as a draft: text or OCR for each page, then paragraphs, then the outline laid over them."""
+"""Reads a PDF: it gets each page's text or OCR, joins lines into paragraphs and places the bookmarks."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -12,22 +12,23 @@ from bookgist.books.pdf.child import ask_for_text
 from bookgist.books.pdf.margins import strip_margins
 from bookgist.books.pdf.page import Bookmark, Line, Page, usual_size
 from bookgist.books.pdf.paragraphs import Paragraph, Typesetting
-from bookgist.books.pdf.scans import Progress, ScanCache, read_scans
+from bookgist.books.pdf.scans import read_scans
 from bookgist.books.pdf.spelling import is_gibberish, mend_lines
+from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import read_label
 from bookgist.books.structure.names import read_name
 
 
-def read_pdf(data: bytes, password: str | None, scans: ScanCache | None, progress: Progress | None) -> Draft:
+def read_pdf(file: InputFile) -> Draft:
     pages: list[Page] = []
     length = count = 0
-    with ask_for_text(data, password) as answers:
+    with ask_for_text(file.data, file.password) as answers:
         about = next(answers)
         for answer in answers:
             pages.append(_page(answer))
             limits.check_text_size(length := length + sum(len(line.text) for line in pages[-1].lines))
             limits.check_blocks(count := count + len(pages[-1].lines))
-    warnings = read_scans(pages, data, password, scans, progress or (lambda done, total: None))
+    warnings, unread = read_scans(pages, file)
     body_size = usual_size(pages)
     strip_margins(pages, body_size)
     typesetting = Typesetting(pages, body_size)
@@ -35,7 +36,8 @@ def read_pdf(data: bytes, password: str | None, scans: ScanCache | None, progres
     blocks = [typesetting.block(paragraph) for paragraph in paragraphs]
     bookmarks = [Bookmark(*bookmark) for bookmark in about["bookmarks"]]
     outline = list(_outline(bookmarks, paragraphs, blocks))
-    return Draft(blocks, outline, tidy(about["title"]) or None, tidy(about["author"]) or None, warnings)
+    title, author = tidy(about["title"]) or None, tidy(about["author"]) or None
+    return Draft(blocks, outline, title, author, warnings, [pages[index].label for index in unread])
 
 
 def _page(answer: dict[str, Any]) -> Page:
@@ -44,7 +46,7 @@ def _page(answer: dict[str, Any]) -> Page:
 
 
 def _outline(bookmarks: list[Bookmark], paragraphs: list[Paragraph], blocks: list[Block]) -> Iterator[Entry]:
-    """Each bookmark at the block that prints its title, or else at the place that it points to."""
+    """Places each bookmark at the block that prints its title, or else at the place that it points to."""
     first_lines = [paragraph.lines[0] for paragraph in paragraphs]
     first_pages = [page for page, _ in first_lines]
     keys = cache(lambda at: key(blocks[at].text) if len(blocks[at].text) < 200 else "")
@@ -68,7 +70,7 @@ def _outline(bookmarks: list[Bookmark], paragraphs: list[Paragraph], blocks: lis
 
 
 def _is_number(block: Block) -> bool:
-    """Such as "Chapter 3" or "Appendix B" on a line of its own, above the title."""
+    """Whether the block is only a label, such as "Chapter 3" or "Appendix B", set above a title."""
     label = read_label(block.text)
     alone = not label.title if label else len(block.text.split()) == 2 and bool(read_name(block.text))
     return alone and (block.size > LARGE or block.bold or block.text.isupper())

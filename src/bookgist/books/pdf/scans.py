@@ -8,9 +8,10 @@ from importlib.util import find_spec
 from itertools import groupby
 
 from bookgist.books.limits import Unreadable
-from bookgist.books.pdf.child import ask_for_ocr
+from bookgist.books.pdf.child import ask_for_line_counts, ask_for_ocr
 from bookgist.books.pdf.page import Line, Page, usual_size
 from bookgist.books.pdf.spelling import mend_lines
+from bookgist.books.readers import InputFile
 from bookgist.store import Store
 
 Progress = Callable[[int, int], None]
@@ -21,6 +22,8 @@ _MAY_BE_SCAN = 0.4  # the share of a page that pictures cover
 _MAY_BE_FIGURE = 0.8  # the same, on a page that has some text of its own
 _PLATES = 0.1  # up to this share of a book's pages may be pictures, if they do not come in long runs
 _LONGEST_RUN_OF_PLATES = 8
+_LINES_OF_TEXT = 3  # a picture with fewer lines of print is an illustration or a blank page
+_LINES_OF_TEXT_ON_COVER = 15  # the same for the first and the last page
 
 
 @dataclass(frozen=True)
@@ -44,26 +47,27 @@ class ScanCache:
         return f"{self.folder}/{page + 1:05}.json"
 
 
-def read_scans(
-    pages: list[Page], data: bytes, password: str | None, cache: ScanCache | None, progress: Progress
-) -> list[str]:
-    """Gives the pages that have no usable text their OCR, and returns what the user should know."""
+def read_scans(pages: list[Page], file: InputFile) -> tuple[list[str], list[int]]:
+    """Reads pages without usable text by OCR. Returns warnings, and the pages whose text stays unread."""
+    cache, progress = file.scans, file.progress or (lambda done, total: None)
     garbled = {index for index, page in enumerate(pages) if page.garbled}
     scanned = [index for index, page in enumerate(pages) if page.pictured > _MAY_BE_SCAN or index in garbled]
     recognised = {index: lines for index in scanned if cache and (lines := cache.get(index)) is not None}
     waiting = [index for index in scanned if index not in recognised]
     warnings = []
-    if waiting and not has_ocr():
+    unread: list[int] = []
+    if waiting and not can_read_scans():
         if _is_much(pages, waiting):
             what = "has a garbled text layer" if len(garbled) * 2 > len(scanned) else "is scanned"
             raise Unreadable(f"it {what} ({_page_list(waiting)}) and needs OCR, which comes with {_INSTALL}")
         warnings.append(
             f"Only OCR can read {_page_list(waiting)} (pictures or garbled text); it comes with {_INSTALL}"
         )
+        unread = _holding_text(pages, waiting, file)
     elif waiting:
         illegible: list[int] = []
         progress(len(recognised), len(scanned))
-        with ask_for_ocr(data, password, waiting) as answers:
+        with ask_for_ocr(file.data, file.password, waiting) as answers:
             for index, answer in zip(waiting, answers, strict=True):
                 if not answer["legible"]:
                     illegible.append(index)
@@ -76,13 +80,30 @@ def read_scans(
                 progress(len(recognised) + len(illegible), len(scanned))
         if illegible:
             warnings.append(f"OCR cannot read {_page_list(illegible)}: {_WHY_ILLEGIBLE}.")
+            unread = _holding_text(pages, illegible, file)
     if recognised and (read := _adopt(pages, recognised, garbled)):
         warnings.append(f"Read by OCR, which can misread words: {_page_list(read)}.")
-    return warnings
+    return warnings, unread
 
 
-def has_ocr() -> bool:
+def can_read_scans() -> bool:
+    """Whether the OCR extra is installed."""
     return bool(find_spec("rapidocr") and find_spec("onnxruntime"))
+
+
+def _holding_text(pages: list[Page], indexes: list[int], file: InputFile) -> list[int]:
+    """Returns those of the pages that show text, leaving out covers, illustrations and blank scans."""
+    indexes = [index for index in indexes if not _is_figure(pages[index])]
+    if not indexes:
+        return []
+    with ask_for_line_counts(file.data, file.password, indexes) as answers:
+        return [
+            index
+            for index, answer in zip(indexes, answers, strict=True)
+            if pages[index].garbled
+            or answer["count"] - len(pages[index].lines)
+            >= (_LINES_OF_TEXT if 0 < index < len(pages) - 1 else _LINES_OF_TEXT_ON_COVER)
+        ]
 
 
 def _is_much(pages: list[Page], unread: list[int]) -> bool:
@@ -94,7 +115,7 @@ def _is_much(pages: list[Page], unread: list[int]) -> bool:
 
 
 def _is_figure(page: Page) -> bool:
-    """Pictures that were placed on a typeset page, with its margins and its running head or a caption."""
+    """Whether the page is a typeset one with a picture on it: it has margins, and a header or a caption."""
     worded = any(map(str.isalpha, "".join(line.text for line in page.lines)))
     return worded and not page.garbled and page.pictured < _MAY_BE_FIGURE
 

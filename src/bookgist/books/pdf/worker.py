@@ -12,7 +12,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from bookgist.books.limits import PAGES, Unreadable
+from bookgist.books.limits import PAGES, PasswordProtected, Unreadable
 from bookgist.books.pdf.page import Bookmark
 from bookgist.books.pdf.text_layer import pictured_share, read_lines
 
@@ -32,6 +32,8 @@ def main() -> None:
         for answer in _answer(document, request):
             print(json.dumps(answer), file=answers, flush=True)
         print("null", file=answers, flush=True)
+    except PasswordProtected as cause:
+        print(json.dumps({"wrong_password": cause.wrong}), file=answers, flush=True)
     except Unreadable as cause:
         print(json.dumps({"refused": str(cause)}), file=answers, flush=True)
 
@@ -55,10 +57,7 @@ def _open(data: bytes, password: str | None) -> pdfium.PdfDocument:
         document = pdfium.PdfDocument(data, password=password)
     except pdfium.PdfiumError as error:
         if error.err_code == raw.FPDF_ERR_PASSWORD:
-            wrong = "it is password-protected, and that password is wrong"
-            raise Unreadable(
-                wrong if password else "it is password-protected; give it with --password"
-            ) from None
+            raise PasswordProtected(wrong=bool(password)) from None
         if error.err_code == raw.FPDF_ERR_SECURITY:
             raise Unreadable("it is protected by DRM; use a DRM-free copy") from None
         raise Unreadable("it is truncated or damaged") from None
@@ -83,6 +82,9 @@ def _page(document: pdfium.PdfDocument, index: int) -> pdfium.PdfPage:
 def _answer(document: pdfium.PdfDocument, request: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if "ocr" in request:
         yield from _recognise(document, request["ocr"])
+        return
+    if "count_lines" in request:
+        yield from _count_lines(document, request["count_lines"])
         return
     if not request["share"]:
         title, author = (_metadata(document, name) for name in ("Title", "Author"))
@@ -126,6 +128,15 @@ def _recognise(document: pdfium.PdfDocument, pages: list[int]) -> Iterator[dict[
         with closing(_page(document, index)) as page:
             lines, legible = recogniser.read(page)
         yield {"lines": lines, "legible": legible}
+
+
+def _count_lines(document: pdfium.PdfDocument, pages: list[int]) -> Iterator[dict[str, Any]]:
+    from bookgist.books.pdf.pictures import count_text_lines
+
+    for index in pages:
+        with closing(_page(document, index)) as page:
+            count = count_text_lines(page)
+        yield {"count": count}
 
 
 if __name__ == "__main__":
