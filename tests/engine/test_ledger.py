@@ -34,6 +34,15 @@ def test_a_call_lost_in_a_crash_counts_against_the_budget(tmp_path):
         pass
 
 
+def test_a_call_reserves_its_worst_case_and_if_lost_counts_at_its_likely_cost(tmp_path):
+    ledger = Ledger(FolderStore(tmp_path), "ledger", Budget(micros=15))
+    with tab(ledger).attempt(spend(10), likely=spend(3)):
+        after_a_kill = Ledger(FolderStore(tmp_path), "ledger").totals()
+    assert after_a_kill.uncertain == ledger.totals().uncertain == spend(3)
+    with pytest.raises(Stopped, match="budget"), tab(ledger).attempt(spend(13), likely=spend(1)):
+        pass
+
+
 def test_calls_in_flight_never_take_the_total_past_the_budget(tmp_path):
     ledger = Ledger(FolderStore(tmp_path), "ledger", Budget(micros=100))
 

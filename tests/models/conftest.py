@@ -2,13 +2,13 @@ import pytest
 from support.asking import Job
 from support.endpoint import FakeEndpoint
 
-from bookgist.models import patience
+from bookgist.models import retry
 
 
 @pytest.fixture(autouse=True)
 def short_delays(monkeypatch):
-    monkeypatch.setattr(patience, "FIRST_DELAY", 0.0005)
-    monkeypatch.setattr(patience, "LONGEST_DELAY", 0.02)
+    monkeypatch.setattr(retry, "FIRST_DELAY", 0.0005)
+    monkeypatch.setattr(retry, "LONGEST_DELAY", 0.02)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from support.asking import Notes, Point, first, question
 from support.endpoint import Content
 
 from bookgist.models import Unusable
-from bookgist.models.answers import Flawed, parse_answer, without_thinking
+from bookgist.models.answers import InvalidAnswer, parse_answer, without_thinking
 from bookgist.models.language import in_wrong_language
 from bookgist.models.replies import read_reply
 
@@ -88,7 +88,7 @@ def test_values_are_brought_to_their_fields_shape():
     ids=range(5),
 )
 def test_a_draft_or_a_fragment_never_passes_for_an_answer(text):
-    with pytest.raises(Flawed):
+    with pytest.raises(InvalidAnswer):
         parse(text)
 
 
@@ -101,7 +101,7 @@ def test_an_answer_that_was_whole_before_the_cap_is_kept():
 def test_no_prefix_of_an_answer_is_accepted(words, length):
     whole = Notes(summary=words, points=[Point(text=words)]).model_dump_json()
     assert parse(whole).summary == words
-    with pytest.raises(Flawed):
+    with pytest.raises(InvalidAnswer):
         parse(whole[: length % len(whole)], cut_off=True)
 
 
@@ -119,7 +119,7 @@ ANY_JSON = st.recursive(
 @given(st.sampled_from([200, 400, 429, 500]), ANY_JSON)
 def test_a_body_of_any_shape_is_sorted_without_a_crash(status, body):
     assert read_reply(status, {"retry-after": "soon"}, json.dumps(body)).fault or status == 200
-    with suppress(Flawed):
+    with suppress(InvalidAnswer):
         assert isinstance(parse(json.dumps(body)), Notes)
 
 
@@ -132,6 +132,8 @@ def test_a_body_of_any_shape_is_sorted_without_a_crash(status, body):
         Content("No JSON here."),
         Content({"summary": {"text": 1}}),
         Content({"summary": GERMAN}),
+        Content({"summary": "I'm sorry, I can't help with that."}),
+        Content({"summary": ENGLISH * 250}),
     ],
 )
 def test_a_flawed_answer_is_billed_and_asked_for_differently(job, fake, flawed):
@@ -148,6 +150,15 @@ def test_a_question_that_never_gets_a_usable_answer_ends(job, fake):
     with pytest.raises(Unusable, match="empty"):
         job.ask()
     assert len({request.system for request in fake.requests}) == len(fake.requests) == 3
+
+
+def test_an_absurdly_long_answer_is_unusable_and_a_wordy_one_is_kept(job, fake):
+    fake.script = lambda _: Content({"summary": ENGLISH * 250})
+    with pytest.raises(Unusable, match="far too long"):
+        job.ask(answer_tokens=2000)
+    fake.script = lambda _: Content({"summary": ENGLISH * 20})  # five times what is asked
+    assert job.ask(answer_tokens=200).summary == ENGLISH * 20
+    assert job.billed.calls == 3 + 1
 
 
 @pytest.mark.parametrize(

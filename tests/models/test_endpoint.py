@@ -9,7 +9,7 @@ from support.endpoint import Content, Error, FakeEndpoint, Raw
 
 from bookgist.engine import fingerprint
 from bookgist.errors import BadInput, Stopped
-from bookgist.models import EndpointConfig, Unusable, find_endpoint
+from bookgist.models import ASSUMED_PRICE, PRESETS, EndpointConfig, Unusable, find_endpoint
 
 DEEPSEEK = EndpointConfig(
     base_url="https://api.deepseek.com",
@@ -48,16 +48,35 @@ def test_an_openai_key_neither_moves_the_book_nor_reaches_the_configured_server(
     assert (endpoint.url, endpoint.headers) == (config.base_url, {})
 
 
-def test_another_address_gets_nothing_from_the_config():
-    endpoint = find_endpoint(
-        DEEPSEEK, {"OPENAI_BASE_URL": "https://other.test/v1", "DEEPSEEK_API_KEY": KEY}, "m"
-    )
+def test_a_server_on_this_machine_overrides_a_remote_one_and_gets_nothing_from_the_config():
+    environ = {"OPENAI_BASE_URL": "http://localhost:8080/v1", "BOOKGIST_MODEL": "m", "DEEPSEEK_API_KEY": KEY}
+    endpoint = find_endpoint(DEEPSEEK, environ, None)
     assert endpoint.headers == {}
     assert endpoint.identity == {
-        "endpoint": "https://other.test",
+        "endpoint": "http://localhost:8080",
         "model": "m",
         "parameters": fingerprint({}),
     }
+
+
+@pytest.mark.parametrize("flag", [None, "m"])
+@pytest.mark.parametrize(
+    ("configured", "stray", "model"),
+    [
+        ("http://localhost:11434", "https://other.test", ""),
+        ("http://localhost:11434", "https://other.test", "m"),
+        ("http://localhost:11434", "http://localhost:4000", "m"),  # it may be a gateway
+        ("https://private.test", "https://other.test", "m"),
+        ("https://private.test", "http://localhost:4000", ""),
+    ],
+)
+def test_a_stray_address_beside_the_configured_one_is_a_stop_that_names_both(configured, stray, model, flag):
+    environ = {"OPENAI_BASE_URL": f"{stray}/v1?key={KEY}", "BOOKGIST_MODEL": model}
+    with pytest.raises(BadInput, match="unset OPENAI_BASE_URL") as raised:
+        find_endpoint(EndpointConfig(base_url=f"{configured}/v1", model="own"), environ, flag)
+    message = str(raised.value)
+    assert configured in message and stray in message
+    assert "--model" not in message and KEY not in message
 
 
 def test_the_same_address_keeps_the_configured_key():
@@ -146,6 +165,7 @@ def test_a_missing_model_name_is_refused():
         {"base_url": "http://h", "key_variable": KEY},
         {"key_variable": "K"},
         {"extra_body": {"n": 3}},
+        {"free": True, "prices": {"input": 1, "output": 1}},
     ],
 )
 def test_a_bad_table_is_refused_without_its_values(table):
@@ -163,6 +183,65 @@ def test_prices_come_from_the_config_or_the_list_or_are_unknown():
     assert endpoint.with_model("gpt-4o-mini").price(1000, 1000) == 750
     assert endpoint.with_model("unheard-of").price_assumed
     assert endpoint.with_model("deepseek-r1:8b").price_assumed
+
+
+def at(url, model, **table):
+    return find_endpoint(EndpointConfig(**table | {"base_url": url}), {}, model)
+
+
+@pytest.mark.parametrize(
+    ("name", "bare"),
+    [
+        ("anthropic/claude-opus-4-1", "claude-opus-4-1"),
+        ("anthropic/claude-opus-4.1", "claude-opus-4-1"),
+        ("openai/gpt-4o", "gpt-4o"),
+        ("openrouter/openai/gpt-4.1-mini", "gpt-4.1-mini"),
+        ("us.anthropic.claude-opus-4-1-20250805-v1:0", "claude-opus-4-1"),
+        ("bedrock/anthropic.claude-haiku-4-5-20251001-v1:0", "claude-haiku-4-5"),
+        ("vertex_ai/gemini-2.5-pro", "gemini-2.5-pro"),
+    ],
+)
+def test_a_name_with_a_vendors_prefix_is_priced_as_its_makers(name, bare):
+    endpoint = at("https://gateway.test/v1", name)
+    assert not endpoint.price_assumed
+    assert endpoint.price(1000, 1000) == endpoint.with_model(bare).price(1000, 1000) > 0
+
+
+@pytest.mark.parametrize(
+    ("url", "model"),
+    [
+        ("https://mine.openai.azure.com/openai/v1", "summaries-prod"),
+        (PRESETS["qwen"]["base_url"], PRESETS["qwen"]["model"]),
+        ("http://localhost:4000/v1", "ollama/deepseek-r1:8b"),
+    ],
+)
+def test_an_unknown_price_is_the_assumed_one(url, model):
+    endpoint = at(url, model)
+    assert endpoint.price_assumed
+    assert endpoint.price(1000, 100) == 1000 * ASSUMED_PRICE.input + 100 * ASSUMED_PRICE.output
+
+
+@pytest.mark.parametrize("model", ["claude-opus-4-1", "o1", "gpt-4-turbo", "gpt-5.4", "gemini-2.5-pro"])
+def test_the_assumed_price_is_as_high_as_the_dearest_common_models(model):
+    known = at("https://gateway.test/v1", model)
+    unknown = known.with_model("unheard-of")
+    assert not known.price_assumed
+    assert all(unknown.price(*tokens) >= known.price(*tokens) for tokens in [(1000, 0), (0, 1000)])
+
+
+@pytest.mark.parametrize("preset", ["ollama", "llama.cpp", "vllm", "lm-studio"])
+def test_a_local_preset_is_free_only_at_a_local_address(preset):
+    for host in ("localhost", "127.0.0.1", "[::1]", "192.168.1.9", "100.101.1.2", "gpu", "gpu.local"):
+        assert at(f"http://{host}:8000/v1", "gpt-4o", **PRESETS[preset]).price(1000, 1000) == 0
+    for host in ("gateway.test", "203.0.113.5", "[2001:db8::1]", "localhost.gateway.test", "10.0.0.1.test"):
+        remote = at(f"https://{host}/v1", "gpt-4o", **PRESETS[preset])
+        assert remote.price(1000, 1000) == 12_500
+        assert remote.with_model("own").price_assumed
+
+
+def test_a_remote_server_can_be_declared_free():
+    endpoint = at("https://gateway.test/v1", "own", free=True).with_model("gpt-4o")
+    assert (endpoint.price(1000, 1000), endpoint.price_assumed) == (0, False)
 
 
 def test_connecting_loads_no_heavy_library():

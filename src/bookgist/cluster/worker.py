@@ -18,7 +18,7 @@ from bookgist.server.logs import log
 
 async def work(library: ClusterLibrary, jobs: int, grace: float, health: Health) -> None:
     """Until SIGTERM or Ctrl-C, which hands the jobs on. A second signal ends the process at once."""
-    for slow in ("bookgist.models.wire", "langgraph.graph"):  # now, rather than in the midst of a takeover
+    for slow in ("bookgist.models.http", "langgraph.graph"):  # now, rather than in the midst of a takeover
         import_module(slow)
     worker = Worker(
         library.temporal.client,

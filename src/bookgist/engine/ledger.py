@@ -1,7 +1,8 @@
 """One record per billed attempt, written before the money is spent.
 
-A record starts as the attempt's worst case and is then settled. One that a crash left unsettled
-is "uncertain": shown apart, and counted against the budget. Totals are always sums of records.
+While a call is in flight, its worst case is reserved against the budget and its record holds its
+likely cost. The record is then settled. One that stays unsettled, because the reply was lost, is
+"uncertain": shown apart, and counted against the budget. Totals are always sums of records.
 """
 
 import secrets
@@ -77,7 +78,8 @@ class OverBudget(Stopped):
             message += (
                 f" The model's price is unknown, so ${ASSUMED_INPUT_PRICE} in and ${ASSUMED_OUTPUT_PRICE} out"
                 " for a million tokens is assumed. To use the real price, set"
-                " `prices = { input = ..., output = ... }` under [endpoint] in the config file."
+                " `prices = { input = ..., output = ... }` under [endpoint] in the config file,"
+                " or `free = true` if it costs nothing."
             )
         super().__init__(message, "budget")
 
@@ -109,19 +111,19 @@ class Ledger:
                 damaged=sorted(self._damaged),
             )
 
-    def open(self, record: Record, halt: Halt) -> str:
-        """Reserve the record's worst case, waiting for calls in flight if they might leave room."""
+    def open(self, record: Record, worst_case: Usage, halt: Halt) -> str:
+        """Reserve the worst case and write the record. Wait if the calls in flight might leave room."""
         key = self._new_key()
         with self._changed:
             while True:
                 halt.check()
-                needed = self._billed + self._uncertain + record.usage
+                needed = self._billed + self._uncertain + worst_case
                 if self._budget.allows(sum(self._in_flight.values(), needed)):
                     break
                 if not self._in_flight:
                     raise OverBudget(self._budget, needed)
                 self._changed.wait(0.1)
-            self._in_flight[key] = record.usage
+            self._in_flight[key] = worst_case
         try:
             self._write(key, record)
         except BaseException:
@@ -130,10 +132,10 @@ class Ledger:
         return key
 
     def close(self, key: str, record: Record | None) -> None:
-        """Replace the reservation with what was billed, or drop it if nothing was."""
+        """Replace the reservation with the call's record, or drop it if the call was free."""
         self._release(key, record)
         # The caller holds a paid answer that it must still try to save. If this write fails, the
-        # reservation stays on disk and reads as uncertain.
+        # first record stays on disk and reads as uncertain.
         with suppress(StoreError):
             if record is None:
                 self._store.delete(key)
@@ -169,9 +171,9 @@ class Ledger:
 
 
 class Tab:
-    """The account for one answer, however many attempts it takes.
+    """Records the cost of one answer, however many attempts it takes.
 
-    with tab.attempt(worst_case) as attempt:
+    with tab.attempt(worst_case, likely) as attempt:
         reply = call()
         attempt.billed(usage)  # or attempt.free(); with neither, it stays uncertain
     """
@@ -181,24 +183,26 @@ class Tab:
         self.usage = Usage()
         self.tried_before = answer in ledger.answers  # paid for already, with nothing to show
 
-    def attempt(self, worst_case: Usage) -> "Attempt":
-        return Attempt(self, Record(step=self.step, answer=self.answer, settled=False, usage=worst_case))
+    def attempt(self, worst_case: Usage, likely: Usage | None = None) -> "Attempt":
+        """A lost call counts as `likely`, or as its worst case if that is not given."""
+        record = Record(step=self.step, answer=self.answer, settled=False, usage=likely or worst_case)
+        return Attempt(self, record, worst_case)
 
 
 class Attempt:
-    def __init__(self, tab: Tab, reservation: Record) -> None:
-        self._tab, self._reservation = tab, reservation
-        self._outcome: Record | None = reservation
+    def __init__(self, tab: Tab, unsettled: Record, worst_case: Usage) -> None:
+        self._tab, self._unsettled, self._worst_case = tab, unsettled, worst_case
+        self._outcome: Record | None = unsettled
 
     def __enter__(self) -> Self:
-        self._key = self._tab.ledger.open(self._reservation, self._tab.halt)
+        self._key = self._tab.ledger.open(self._unsettled, self._worst_case, self._tab.halt)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._tab.ledger.close(self._key, self._outcome)
 
     def billed(self, usage: Usage) -> None:
-        self._outcome = self._reservation.model_copy(update={"settled": True, "usage": usage})
+        self._outcome = self._unsettled.model_copy(update={"settled": True, "usage": usage})
         self._tab.usage += usage
 
     def free(self) -> None:

@@ -1,17 +1,17 @@
-"""The one door to a language model: any OpenAI-compatible endpoint, asked until it answers.
+"""A client for any OpenAI-compatible endpoint, which retries until it has a usable answer.
 
-client.py runs one question's attempts. Around it: what is sent (prompt, dialect), when (limiter,
-pace, patience), how (caller, wire), and what came back (replies, answers, language,
-window, truncation).
+client.py runs the attempts for one question. The other modules decide what is sent (prompt,
+request), when (limiter, congestion, retry), how (caller, http), what it costs (prices), and
+whether the reply can be used (replies, answers, refusal, language, window, truncation).
 """
 
 from bookgist.models.checkup import check_up
 from bookgist.models.client import connect
 from bookgist.models.endpoint import Endpoint, EndpointConfig, find_endpoint
-from bookgist.models.learned import EndpointProfile
 from bookgist.models.limiter import MAX_CONCURRENCY
 from bookgist.models.presets import PRESETS
 from bookgist.models.prices import ASSUMED_PRICE
+from bookgist.models.profile import EndpointProfile
 from bookgist.models.prompt import prompt_tokens
 from bookgist.models.question import Answer, Model, NoAnswer, Question, Refused, TooLong, Unusable
 

@@ -1,4 +1,4 @@
-"""From a model's words to a value of the schema, mending what can be mended without guessing."""
+"""Parses a model's text into a value of the schema, repairing the faults that need no guess."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import product
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from bookgist.models.prompt import Json, schema_of
 from bookgist.models.question import Answer
@@ -21,10 +21,10 @@ _EATEN_COMMAND = re.compile(
     r"[\b\f\r](?=[a-z])|\t(?=(?:imes|heta|au|an|o|ilde|ext\w*)\b)|\n(?=(?:abla|eq|otin)\b)"
 )
 _ESCAPES = {"\b": r"\b", "\f": r"\f", "\r": r"\r", "\t": r"\t", "\n": r"\n"}
-_MOST_MENDS = 60
+_MAX_REPAIRS = 60
 
 
-class Flawed(Exception):
+class InvalidAnswer(Exception):
     """An answer that cannot be used. `advice` tells the model what to do differently."""
 
     def __init__(self, flaw: str, advice: str) -> None:
@@ -33,7 +33,7 @@ class Flawed(Exception):
 
 
 def without_thinking(text: str) -> str:
-    """Some chat templates put the opening tag in the prompt, so only the closing one comes back."""
+    """Remove the model's reasoning. Some chat templates return only its closing tag."""
     opened = _THINK_OPEN.match(text)
     if (closed := _THINK_CLOSE.search(text)) and (opened or not text.lstrip().startswith(("{", "```"))):
         return text[closed.end() :].strip()
@@ -41,32 +41,50 @@ def without_thinking(text: str) -> str:
 
 
 def parse_answer(text: str, model: type[Answer], cut_off: bool, redact: Callable[[str], str]) -> Answer:
-    """`text` is without thinking. Of several objects the last counts, since drafts come first."""
+    """Return the last valid object in the text, since drafts come first, or raise InvalidAnswer."""
     schema = schema_of(model).strict
     values = list(_json_values(text))
     if cut_off:
-        # Only an answer that was whole before the model ran on; anything else may be a draft.
+        # Keep only an answer that was complete before the cap. Anything else may be a draft.
         values = values[:1] if text.startswith(("{", "```")) else []
     problem = None
     for value, trim in product(reversed(values), (False, True)):
         if (fields := _unwrap(value, schema)) is None:
             continue
         try:
-            return model.model_validate(_Fitter(schema, redact, trim).fit(fields, schema))
+            return model.model_validate(_Coercer(schema, redact, trim).coerce(fields, schema))
         except ValidationError as error:
             first = error.errors()[0]
             problem = problem or f"{'.'.join(map(str, first['loc']))}: {first['msg']}".lstrip(": ")
     if cut_off:
-        raise Flawed("cut off", "Keep the answer short, repeat nothing, and close the JSON.")
+        raise InvalidAnswer("cut off", "Keep the answer short, repeat nothing, and close the JSON.")
     if not text:
-        raise Flawed("empty", "Do not leave the reply empty. Begin it with {.")
+        raise InvalidAnswer("empty", "Do not leave the reply empty. Begin it with {.")
     if problem:
-        raise Flawed("not in the form asked for", f"Follow the schema. Avoid this error: {problem[:110]}")
-    raise Flawed("not JSON", "Reply with the filled-in JSON object alone. Escape quotation marks in strings.")
+        raise InvalidAnswer(
+            "not in the form asked for", f"Follow the schema. Avoid this error: {problem[:110]}"
+        )
+    raise InvalidAnswer(
+        "not JSON", "Reply with the filled-in JSON object alone. Escape quotation marks in strings."
+    )
+
+
+def strings_of(value: object, name: str = "") -> Iterator[tuple[str, str]]:
+    """Yield every string in an answer, with the name of its field."""
+    if isinstance(value, BaseModel):
+        value = value.model_dump(mode="json")
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield from strings_of(part, key)
+    elif isinstance(value, list):
+        for part in value:
+            yield from strings_of(part, name)
+    elif isinstance(value, str):
+        yield name, value
 
 
 def _json_values(text: str) -> Iterator[object]:
-    """Outermost values only: a piece from inside a broken answer must not pass for the whole."""
+    """Yield the outermost values only, so that a part of a broken answer is not taken for the whole."""
     position = 0
     while start := _JSON_START.search(text, position):
         rest = text[start.start() :].lstrip()
@@ -82,7 +100,7 @@ def _json_values(text: str) -> Iterator[object]:
 
 def _fields(pairs: list[tuple[str, object]]) -> Json:
     if any('"' in name for name, _ in pairs):
-        raise ValueError("a mend has taken the rest of a sentence for a field's name")
+        raise ValueError("a repair has taken the rest of a sentence for a field's name")
     return dict(pairs)
 
 
@@ -90,18 +108,18 @@ _decoder = json.JSONDecoder(strict=False, object_pairs_hook=_fields)  # a string
 
 
 def _decode(text: str) -> tuple[object, int]:
-    """The first value, and the length of what follows it."""
-    for _ in range(_MOST_MENDS):
+    """Return the first JSON value and the length of the text after it."""
+    for _ in range(_MAX_REPAIRS):
         try:
             value, end = _decoder.raw_decode(text)
         except json.JSONDecodeError as error:
-            text = _mend(text, error)
+            text = _repair(text, error)
         else:
             return value, len(text) - end
     raise ValueError("too many faults")
 
 
-def _mend(text: str, error: json.JSONDecodeError) -> str:
+def _repair(text: str, error: json.JSONDecodeError) -> str:
     at = error.pos
     before, after = text[:at].rstrip(), text[at:]
     if "escape" in error.msg:  # \' or the backslash of a formula
@@ -123,7 +141,7 @@ def _mend(text: str, error: json.JSONDecodeError) -> str:
 
 
 def _unwrap(value: object, schema: Json) -> Json | None:
-    """The object that holds the fields, if there is one."""
+    """Find the object that holds the schema's fields, inside any wrapper that the model added."""
     fields = {_plain(name) for name in schema["properties"]}
     for _ in range(3):
         if isinstance(value, dict) and fields & set(map(_plain, value)):
@@ -141,26 +159,26 @@ def _plain(name: object) -> str:
     return re.sub(r"[\s_-]", "", str(name)).casefold()
 
 
-class _Fitter:
-    """Brings a value to its schema's shape wherever the meaning is plain."""
+class _Coercer:
+    """Converts a value to its schema's types where that is unambiguous."""
 
     def __init__(self, root: Json, redact: Callable[[str], str], trim: bool) -> None:
         self._definitions, self._redact = root.get("$defs", {}), redact
         self._trim = trim  # whether to drop what a list has beyond its limit
 
-    def fit(self, value: Any, schema: Json) -> Any:
+    def coerce(self, value: Any, schema: Json) -> Any:
         if "$ref" in schema:
             schema = self._definitions[schema["$ref"].removeprefix("#/$defs/")]
         options = [option for option in schema.get("anyOf", ()) if option.get("type") != "null"]
         if len(options) == 1 and value is not None:
-            return self.fit(value, options[0])
+            return self.coerce(value, options[0])
         kind = schema.get("type")
         if isinstance(value, dict) and "properties" in schema:
             return self._object(value, schema["properties"])
         if kind == "array":
             items = value if isinstance(value, list) else [value] if value else []
-            fitted = [self.fit(item, schema.get("items", {})) for item in items if item is not None]
-            return fitted[: schema.get("maxItems")] if self._trim else fitted
+            coerced = [self.coerce(item, schema.get("items", {})) for item in items if item is not None]
+            return coerced[: schema.get("maxItems")] if self._trim else coerced
         if kind == "string" and isinstance(value, list) and all(isinstance(part, str) for part in value):
             value = "\n\n".join(value)
         elif kind == "string" and type(value) in (int, float):
@@ -174,10 +192,10 @@ class _Fitter:
 
     def _object(self, value: Json, properties: Json) -> Json:
         given = {_plain(name): part for name, part in value.items()}
-        fitted = {}
+        coerced = {}
         for name, schema in properties.items():
             part = value.get(name, given.get(_plain(name)))
             # Any other null is left out, so that the field's default applies.
             if part is not None or (_plain(name) in given and ("anyOf" in schema or "items" in schema)):
-                fitted[name] = self.fit(part, schema)
-        return fitted
+                coerced[name] = self.coerce(part, schema)
+        return coerced

@@ -1,4 +1,4 @@
-"""One job's line to an endpoint: turns from the limiter, and every call written in the ledger."""
+"""Sends one job's calls. Each takes a slot from the limiter and is recorded in the ledger."""
 
 import time
 from collections.abc import Iterator
@@ -6,71 +6,93 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from bookgist.engine import Tab
+from bookgist.engine.ledger import Attempt
 from bookgist.errors import Stopped
-from bookgist.models.dialect import Request
 from bookgist.models.endpoint import Endpoint
-from bookgist.models.learned import Memory
-from bookgist.models.limiter import Share, Slot, limiter_for
+from bookgist.models.limiter import JobQuota, Slot, limiter_for
 from bookgist.models.prices import Tokens, bill, worst_bill
-from bookgist.models.replies import Fault, Reply
+from bookgist.models.profile import ProfileStore
+from bookgist.models.replies import ChatReply, Fault
+from bookgist.models.request import ChatRequest
 from bookgist.text import count_tokens
 
 
 class Caller:
-    def __init__(self, endpoint: Endpoint, memory: Memory, share: Share) -> None:
-        self._endpoint, self._memory, self._share = endpoint, memory, share
-        self._limiter = limiter_for(endpoint, memory.now)
+    def __init__(self, endpoint: Endpoint, profiles: ProfileStore, quota: JobQuota) -> None:
+        self._endpoint, self._profiles, self._quota = endpoint, profiles, quota
+        self._limiter = limiter_for(endpoint, profiles.current)
         self.reached = False
         self.last_answer: float | None = None
 
     @contextmanager
     def slot(self, tokens: int, *, first: bool) -> Iterator[Slot]:
-        with self._limiter.slot(self._share, tokens, first=first) as slot:
+        with self._limiter.slot(self._quota, tokens, first=first) as slot:
             try:
                 yield slot
             except Stopped as stopped:
-                self._share.halt.request(stopped)  # before the slot passes to another call
+                self._quota.halt.request(stopped)  # before the slot passes to another call
                 raise
-        self._remember_pace()
+        self._save_limit()
 
-    def send(self, request: Request, slot: Slot, tab: Tab, timeouts: int = 0) -> Reply:
-        from bookgist.models import wire
+    def send(self, request: ChatRequest, slot: Slot, tab: Tab, timeouts: int = 0) -> ChatReply:
+        from bookgist.models import http
 
         endpoint = self._endpoint
         seconds = self._limiter.deadline(slot, Tokens(request.tokens, request.cap)) * 2**timeouts
-        self._share.halt.check()
-        with tab.attempt(worst_bill(endpoint.tariff, request.most_tokens)) as attempt:
-            if self._share.halt.reason:  # it came while the reservation was being written
-                attempt.free()
-                self._share.halt.check()
-            reply = wire.post(endpoint, request.body(endpoint), seconds, self._share.halt)
+        with self._reserve(request, tab) as attempt:
+            reply = http.post(endpoint, request.body(endpoint), seconds, self._quota.halt)
             tokens = reply.tokens
             if reply.fault is None:
                 self.last_answer = time.monotonic()
                 tokens = tokens or _estimate(request, reply)
             if tokens:
-                attempt.billed(bill(endpoint.tariff, tokens))
+                attempt.billed(bill(endpoint.pricing, tokens))
+                self._note_overrun(request, tokens)  # before the reservation passes to another call
             elif not reply.lost:
                 attempt.free()
         self.reached |= reply.fault is not Fault.UNREACHABLE
         slot.reply = slot.reply or replace(reply, tokens=tokens)
         return reply
 
-    def _remember_pace(self) -> None:
-        """The pace never stops probing, so only a large move is worth a write."""
-        pace, saved = self._limiter.pace, self._memory.now
-        limit, gap = min(pace.limit, self._share.ceiling), pace.gap
+    @contextmanager
+    def _reserve(self, request: ChatRequest, tab: Tab) -> Iterator[Attempt]:
+        """Reserve the call's worst case. Start again if that grew, or a stop came, during the wait."""
+        pricing, halt = self._endpoint.pricing, self._quota.halt
+        while True:
+            halt.check()
+            most = self._most_tokens(request)
+            with tab.attempt(worst_bill(pricing, most), bill(pricing, request.likely_tokens)) as attempt:
+                if not halt.reason and most == self._most_tokens(request):
+                    yield attempt
+                    return
+                attempt.free()
+
+    def _most_tokens(self, request: ChatRequest) -> Tokens:
+        """An endpoint that has ignored the cap is allowed twice its longest such reply."""
+        output = max(request.cap, 2 * self._profiles.current.longest_overrun)
+        return request.most_tokens._replace(output=output)
+
+    def _note_overrun(self, request: ChatRequest, tokens: Tokens) -> None:
+        with self._profiles.lock:
+            if tokens.output > max(request.cap, self._profiles.current.longest_overrun):
+                self._profiles.update(longest_overrun=tokens.output)
+
+    def _save_limit(self) -> None:
+        """Save the concurrency limit. It changes often, so only a large change is written."""
+        congestion, saved = self._limiter.congestion, self._profiles.current
+        limit, gap = min(congestion.limit, self._quota.ceiling), congestion.gap
         moved = _far_apart(limit, saved.concurrency or 0) or _far_apart(gap, saved.seconds_between_calls)
-        if pace.found and (moved or saved.concurrency is None):
-            self._memory.learn(concurrency=limit, seconds_between_calls=round(gap, 2))
+        if congestion.found and (moved or saved.concurrency is None):
+            self._profiles.update(concurrency=limit, seconds_between_calls=round(gap, 2))
 
 
 def _far_apart(one: float, other: float) -> bool:
     return abs(one - other) > max(1, 0.3 * max(one, other))
 
 
-def _estimate(request: Request, reply: Reply) -> Tokens:
-    """For an endpoint that reports no usage."""
-    ratio, most = request.learned.token_ratio, request.most_tokens
-    made = most.output if reply.cut_off else min(most.output, round(count_tokens(reply.text) * ratio))
-    return Tokens(min(most.input, round(request.tokens * ratio)), made)
+def _estimate(request: ChatRequest, reply: ChatReply) -> Tokens:
+    """Estimate the tokens of a reply that reports no usage."""
+    made = round(count_tokens(reply.text) * request.profile.token_ratio)
+    if made <= 2 * request.cap:  # only a clear excess shows that the cap was ignored
+        made = request.cap if reply.cut_off else min(request.cap, made)
+    return request.likely_tokens._replace(output=made)

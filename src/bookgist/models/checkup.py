@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 from bookgist.engine import Budget, Halt, Ledger, Tab, Usage
 from bookgist.errors import Stopped
 from bookgist.models.client import connect
+from bookgist.models.congestion import work
 from bookgist.models.endpoint import Endpoint
-from bookgist.models.learned import EndpointProfile
-from bookgist.models.pace import work
 from bookgist.models.prices import Tokens
+from bookgist.models.profile import EndpointProfile
 from bookgist.models.question import NoAnswer, Question
 from bookgist.store import FolderStore
 
@@ -48,7 +48,7 @@ class _Notes(BaseModel):
 
 
 def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Iterator[tuple[str, str]]:
-    """Findings, each as soon as it is known. Raises Stopped if the endpoint cannot be used."""
+    """Yield each finding once it is known. Raises Stopped if the endpoint cannot be used."""
     halt, history = Halt(), [EndpointProfile()]
     model = connect(
         endpoint,
@@ -76,7 +76,7 @@ def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Itera
         try:
             ask(0)  # this one loads the model and settles the parameters
             yield "Answers", "usable"
-            yield from _habits(history[-1], model.window)
+            yield from _describe_profile(history[-1], model.window)
             alone, one = timed(range(1, 2))
             yield (
                 "One call",
@@ -101,8 +101,8 @@ def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Itera
     )
 
 
-def _habits(learned: EndpointProfile, window: int | None) -> Iterator[tuple[str, str]]:
-    yield "JSON", _JSON_MODES[learned.json_mode]
+def _describe_profile(profile: EndpointProfile, window: int | None) -> Iterator[tuple[str, str]]:
+    yield "JSON", _JSON_MODES[profile.json_mode]
     if window is None:
         yield "Window", "not stated; it is learned if a prompt overflows"
     elif window < _SMALLEST_USEFUL_WINDOW:
@@ -115,10 +115,10 @@ def _habits(learned: EndpointProfile, window: int | None) -> Iterator[tuple[str,
             "Window",
             f"{window:,} tokens" + ("; 8,192 or more would take fewer calls" if window < 8192 else ""),
         )
-    if learned.thinking_tokens:
+    if profile.thinking_tokens:
         yield "Thinking", "this is a reasoning model; if it thinks, a book takes longer and costs more"
-    if learned.rejected_fields:
-        yield "Left out", f"{', '.join(learned.rejected_fields)}, which the endpoint rejects"
+    if profile.rejected_fields:
+        yield "Left out", f"{', '.join(profile.rejected_fields)}, which the endpoint rejects"
 
 
 def _work(usage: Usage) -> float:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from ipaddress import ip_address, ip_network
 from typing import Self
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
@@ -12,12 +13,24 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from bookgist.engine import fingerprint
 from bookgist.errors import BadInput
-from bookgist.models.prices import ASSUMED_PRICE, Prices, Tariff, Tokens, find_tariff
+from bookgist.models.prices import ASSUMED_PRICE, FREE, Prices, Pricing, Tokens, find_pricing
 
 _OPENAI = "https://api.openai.com"
 _OPENAI_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
 # With these overridden, the cost of a call would have no bound, or its reply no known shape.
 _OUR_FIELDS = {"model", "messages", "n", "stream", "max_tokens", "max_completion_tokens", "response_format"}
+_THIS_MACHINE = ("127.0.0.0/8", "0.0.0.0/32", "::1/128")
+# 100.64.0.0/10 is what Tailscale uses.
+_PRIVATE_NETWORKS = (
+    "10.0.0.0/8",
+    "172.16.0.0/12",
+    "192.168.0.0/16",
+    "100.64.0.0/10",
+    "fc00::/7",
+    "fe80::/10",
+)
+# A name without a dot, or in a domain that is reserved for private use.
+_PRIVATE_NAME = re.compile(r"[a-z][\w-]*|.+\.(localhost|local|lan|internal|home\.arpa)")
 
 
 class EndpointConfig(BaseModel):
@@ -34,7 +47,8 @@ class EndpointConfig(BaseModel):
     stream: bool = False
     temperature: float | None = Field(default=None, ge=0, le=2)
     context_window: int | None = Field(default=None, ge=512)
-    prices: Prices | None = None
+    prices: Prices | None = None  # prices of zero apply only to a local server
+    free: bool = False  # calls cost nothing, wherever the server is
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -42,6 +56,8 @@ class EndpointConfig(BaseModel):
             raise ValueError("key_variable is the name of an environment variable, in capitals, not a key")
         if self.key_variable and not self.base_url:
             raise ValueError("key_variable needs a base_url, to say where the key may go")
+        if self.free and self.prices and not self.prices.is_zero:
+            raise ValueError("set either free or prices, not both")
         if ours := sorted(_OUR_FIELDS & self.extra_body.keys()):
             raise ValueError(f"extra_body cannot set {', '.join(ours)}")
         return self
@@ -79,23 +95,28 @@ class Endpoint:
         config = self.config
         if config.model not in (None, name):
             # The table's window and prices describe its own model, though a free server stays free.
-            free = config.prices is not None and config.prices.input == config.prices.output == 0
-            kept = config.prices if free else None
+            kept = config.prices if config.prices and config.prices.is_zero else None
             config = config.model_copy(update={"context_window": None, "prices": kept})
         return replace(self, model=name, config=config)
 
     @cached_property
-    def tariff(self) -> Tariff | None:
-        return self.config.prices or find_tariff(self.url, self.model)
+    def pricing(self) -> Pricing | None:
+        prices = self.config.prices
+        if self.config.free:
+            return FREE
+        # A local preset writes prices of zero whatever address it is given, so they prove nothing.
+        if prices and (not prices.is_zero or _is_local(self.origin)):
+            return prices
+        return find_pricing(self.url, self.model)
 
     @property
     def price_assumed(self) -> bool:
         """Whether the real price is unknown, so that `price` and the budget use ASSUMED_PRICE."""
-        return self.tariff is None
+        return self.pricing is None
 
     def price(self, input_tokens: int, output_tokens: int) -> int:
         """The micro-dollars of one call. Some prices rise with a call's size, so do not pass sums."""
-        return (self.tariff or ASSUMED_PRICE).micros(Tokens(input_tokens, output_tokens))
+        return (self.pricing or ASSUMED_PRICE).micros(Tokens(input_tokens, output_tokens))
 
     def redact(self, text: str, shortest: int = 4) -> str:
         for secret in self.secrets:
@@ -113,8 +134,10 @@ def find_endpoint(config: EndpointConfig, environ: Mapping[str, str], model: str
     environ = {name: value.strip() for name, value in environ.items() if value.strip()}
     if from_environment := environ.get("OPENAI_BASE_URL"):
         url = _parse(from_environment, "OPENAI_BASE_URL")
-        if config.base_url and _origin(_parse(config.base_url, "base_url in the config")) != _origin(url):
-            config = EndpointConfig()  # all of it describes some other server
+        configured = config.base_url and _origin(_parse(config.base_url, "base_url in the config"))
+        if configured and configured != _origin(url):
+            _check_override(configured, _origin(url), environ)
+            config = EndpointConfig()  # all of it describes the other server
     elif config.base_url:
         url = _parse(config.base_url, "base_url in the config")
     elif "OPENAI_API_KEY" in environ:
@@ -147,6 +170,40 @@ def find_endpoint(config: EndpointConfig, environ: Mapping[str, str], model: str
     ).with_model(model)
 
 
+def _check_override(configured: str, from_environment: str, environ: Mapping[str, str]) -> None:
+    """Raise unless OPENAI_BASE_URL can safely replace the config's address.
+
+    Other programs read that variable too, so it may not be meant for Bookgist. It wins only where
+    BOOKGIST_MODEL shows that it is, and it moves the book from a remote server to this machine.
+    """
+    if "BOOKGIST_MODEL" in environ and _is_this_machine(from_environment) and not _is_local(configured):
+        return
+    raise BadInput(
+        f"Two endpoints are set: {configured} in the config file, and {from_environment} in OPENAI_BASE_URL. "
+        f"To use {configured}, unset OPENAI_BASE_URL. To use {from_environment}, remove [endpoint] from "
+        "the config file, or name another file in BOOKGIST_CONFIG."
+    )
+
+
+def _is_this_machine(origin: str) -> bool:
+    host = urlsplit(origin).hostname or ""
+    return host == "localhost" or _in_networks(host, _THIS_MACHINE)
+
+
+def _is_local(origin: str) -> bool:
+    """Whether the address is on this machine or a private network. No name is looked up."""
+    host = urlsplit(origin).hostname or ""
+    return bool(_PRIVATE_NAME.fullmatch(host)) or _in_networks(host, _THIS_MACHINE + _PRIVATE_NETWORKS)
+
+
+def _in_networks(host: str, networks: tuple[str, ...]) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return False
+    return any(address in ip_network(network) for network in networks)
+
+
 def _parse(text: str, source: str) -> SplitResult:
     try:
         url = urlsplit(text.strip())
@@ -173,7 +230,7 @@ def _origin(url: SplitResult) -> str:
 def _credentials(
     url: SplitResult, variable: str | None, environ: Mapping[str, str]
 ) -> tuple[dict[str, str], list[str]]:
-    """The headers that sign in, and the strings that must never be shown."""
+    """Return the authorization headers, and the secrets that must never be shown."""
     if url.username or url.password:
         user, password = unquote(url.username or ""), unquote(url.password or "")
         token = base64.b64encode(f"{user}:{password}".encode()).decode()

@@ -1,12 +1,12 @@
-"""Whether an answer is plainly in the wrong language. In doubt it passes: a repeat costs money."""
+"""Detects an answer in the wrong language. A doubtful one passes, because a retry costs money."""
 
-import os
 import re
 import threading
 from collections.abc import Iterator
 
 from pydantic import BaseModel
 
+from bookgist.models.answers import strings_of
 from bookgist.models.question import Answer, Question
 
 _CODE = re.compile(r"```.*?```|`[^`\n]*`|https?://\S+", re.S)
@@ -14,7 +14,7 @@ _UNIT = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|[^\W\d_]+")
 _SHORTEST_PROSE, _FEWEST_BYTES, _SAMPLE = 50, 200, 600  # bytes
 _SHARED_WORDS = 0.5
 # In log-likelihood a byte. Unrelated languages are 1 or more apart; Danish and Norwegian, or Chinese
-# thick with English names, about 0.3.
+# with many English names, about 0.3.
 _CLEAR_LEAD = 0.5
 
 _detector_lock = threading.Lock()
@@ -23,7 +23,7 @@ _detector_lock = threading.Lock()
 def in_wrong_language(answer: BaseModel, question: Question[Answer]) -> bool:
     if question.language is None:
         return False
-    prose = " ".join(_prose(answer.model_dump(mode="json")))
+    prose = " ".join(_prose(answer))
     if len(prose.encode()) < _FEWEST_BYTES:
         return False
     # This settles nearly every answer of a run that does not translate, without loading the detector.
@@ -39,15 +39,11 @@ def in_wrong_language(answer: BaseModel, question: Question[Answer]) -> bool:
     return max(scores.values()) - max(scores[language] for language in accepted) > _CLEAR_LEAD
 
 
-def _prose(value: object) -> Iterator[str]:
-    """The strings that are sentences of the model's own: not names, terms, code or quotations."""
-    if isinstance(value, dict):
-        value = [part for name, part in value.items() if "quot" not in name]
-    if isinstance(value, list):
-        for part in value:
-            yield from _prose(part)
-    elif isinstance(value, str) and len((text := _CODE.sub(" ", value)).encode()) >= _SHORTEST_PROSE:
-        yield text
+def _prose(answer: BaseModel) -> Iterator[str]:
+    """Yield the model's own sentences, leaving out names, terms, code and quotations."""
+    for name, value in strings_of(answer):
+        if "quot" not in name and len((text := _CODE.sub(" ", value)).encode()) >= _SHORTEST_PROSE:
+            yield text
 
 
 def _shares_words(prose: str, material: str) -> bool:
@@ -56,7 +52,7 @@ def _shares_words(prose: str, material: str) -> bool:
 
 
 def _sample(text: str) -> str:
-    """Five pieces from all over the text. The detector's scores compare only between like lengths."""
+    """Take five pieces from across the text, since scores are comparable only at similar lengths."""
     data = text.encode("utf-8", "replace")
     if len(data) > _SAMPLE:
         data = b" ".join(data[len(data) * piece // 5 :][: _SAMPLE // 5] for piece in range(5))
@@ -66,7 +62,6 @@ def _sample(text: str) -> str:
 def _scores(text: str) -> dict[str, float]:
     sample = _sample(text).encode()
     with _detector_lock:
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its pool costs more than these small sums
         import py3langid  # type: ignore[import-untyped, unused-ignore]
 
         return {language: score / max(1, len(sample)) for language, score in py3langid.rank(sample)}

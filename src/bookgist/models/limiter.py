@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from bookgist.engine import Halt
+from bookgist.models.congestion import Admission, CongestionControl
 from bookgist.models.endpoint import Endpoint
-from bookgist.models.learned import EndpointProfile
-from bookgist.models.pace import Pace, Ticket
 from bookgist.models.prices import Tokens
-from bookgist.models.replies import Reply
+from bookgist.models.profile import EndpointProfile
+from bookgist.models.replies import ChatReply
 
 MAX_CONCURRENCY = 32
 RATE_LIMITED = "waiting for the endpoint's rate limit"
@@ -22,10 +22,10 @@ _POLL_SECONDS = 0.2
 
 
 @dataclass
-class Share:
-    """One job's part of a limiter."""
+class JobQuota:
+    """One job's use of a shared limiter: its ceiling, its calls in flight, and why it is waiting."""
 
-    concurrency: int | None  # the user's figure
+    concurrency: int | None  # the ceiling that the user set
     halt: Halt
     on_wait: Callable[[str | None], None]
     in_flight: int = 0
@@ -62,23 +62,23 @@ class Share:
 
 @dataclass(eq=False)
 class Slot:
-    share: Share
+    quota: JobQuota
     tokens: int  # what the call counts for against a token rate
     granted: threading.Event = field(default_factory=threading.Event)
-    ticket: Ticket = field(init=False)
-    reply: Reply | None = None  # set by the holder, for the pace to learn from
+    admission: Admission = field(init=False)
+    reply: ChatReply | None = None  # set by the holder, for congestion control to learn from
 
 
 class Limiter:
-    def __init__(self, pace: Pace) -> None:
-        self.pace = pace
+    def __init__(self, congestion: CongestionControl) -> None:
+        self.congestion = congestion
         self._lock = threading.Lock()
         self._queue: deque[Slot] = deque()
 
     @contextmanager
-    def slot(self, share: Share, tokens: int, *, first: bool) -> Iterator[Slot]:
+    def slot(self, quota: JobQuota, tokens: int, *, first: bool) -> Iterator[Slot]:
         """Wait for a turn, at the back of the queue unless `first`."""
-        slot = Slot(share, tokens)
+        slot = Slot(quota, tokens)
         with self._lock:
             self._queue.insert(0 if first else len(self._queue), slot)
         try:
@@ -87,17 +87,17 @@ class Limiter:
         finally:
             with self._lock:
                 if slot.granted.is_set():
-                    share.in_flight -= 1
-                    self.pace.finish(time.monotonic(), slot.ticket, slot.reply)
-                    if share.concurrency and slot.reply and not slot.reply.fault:
-                        self.pace.trust(share.concurrency)
+                    quota.in_flight -= 1
+                    self.congestion.finish(time.monotonic(), slot.admission, slot.reply)
+                    if quota.concurrency and slot.reply and not slot.reply.fault:
+                        self.congestion.trust(quota.concurrency)
                 else:
                     self._queue.remove(slot)
             self._grant()
 
     def deadline(self, slot: Slot, most: Tokens) -> float:
         with self._lock:
-            return self.pace.deadline(slot.ticket, most)
+            return self.congestion.deadline(slot.admission, most)
 
     def _await(self, slot: Slot) -> None:
         with ExitStack() as notice:
@@ -105,29 +105,29 @@ class Limiter:
             while True:
                 closed_for = self._grant()
                 granted = slot.granted.wait(min(closed_for or _POLL_SECONDS, _POLL_SECONDS))
-                slot.share.halt.check()
+                slot.quota.halt.check()
                 if granted:
                     return
                 if closed_for >= _NOTICEABLE_SECONDS and not shown:
-                    notice.enter_context(slot.share.waiting(RATE_LIMITED))
+                    notice.enter_context(slot.quota.waiting(RATE_LIMITED))
                     shown = True
                 elif shown and not closed_for:
                     notice.close()
                     shown = False
 
     def _grant(self) -> float:
-        """Let through whoever may go. If a rate holds the next one back, return for how long."""
+        """Grant every slot that the limits allow. Return the seconds for which a rate delays the next."""
         with self._lock:
-            while self.pace.in_flight < self.pace.limit:
-                slot = next((s for s in self._queue if s.share.in_flight < s.share.ceiling), None)
+            while self.congestion.in_flight < self.congestion.limit:
+                slot = next((s for s in self._queue if s.quota.in_flight < s.quota.ceiling), None)
                 if slot is None:
                     break
                 now = time.monotonic()
-                if (closed_for := self.pace.opens_at(slot.tokens) - now) > 0:
+                if (closed_for := self.congestion.opens_at(slot.tokens) - now) > 0:
                     return closed_for
                 self._queue.remove(slot)
-                slot.share.in_flight += 1
-                slot.ticket = self.pace.start(now, slot.tokens)
+                slot.quota.in_flight += 1
+                slot.admission = self.congestion.start(now, slot.tokens)
                 slot.granted.set()
             return 0
 
@@ -135,7 +135,7 @@ class Limiter:
 _limiters: dict[tuple[str, str], Limiter] = {}
 
 
-def limiter_for(endpoint: Endpoint, learned: EndpointProfile) -> Limiter:
-    """What a job saved matters only if this process has not met the endpoint yet."""
-    fresh = Limiter(Pace(learned.concurrency, learned.seconds_between_calls))
+def limiter_for(endpoint: Endpoint, profile: EndpointProfile) -> Limiter:
+    """Return the endpoint's shared limiter. The profile is used only to start a new one."""
+    fresh = Limiter(CongestionControl(profile.concurrency, profile.seconds_between_calls))
     return _limiters.setdefault((endpoint.url, endpoint.model), fresh)

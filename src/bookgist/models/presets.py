@@ -2,7 +2,7 @@
 
 from typing import Any
 
-_FREE = {"input": 0, "output": 0}
+_FREE = {"input": 0, "output": 0}  # applies only while the address is local
 _NO_EFFORT = {"reasoning_effort": "none"}
 _NO_TEMPLATE_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 

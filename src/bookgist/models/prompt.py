@@ -1,4 +1,4 @@
-"""A question as text: our instructions and a JSON Schema that spends few tokens."""
+"""Renders a question as a prompt: our instructions and a compact JSON Schema."""
 
 import json
 from dataclasses import dataclass

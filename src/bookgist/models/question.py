@@ -39,7 +39,7 @@ class Recited(Refused):
 
 
 class Unusable(NoAnswer):
-    """Every attempt was cut off, empty, malformed or in the wrong language."""
+    """Every attempt was cut off, empty, malformed, far too long or in the wrong language."""
 
 
 class Model(Protocol):

@@ -1,4 +1,4 @@
-"""What an HTTP response means. Status alone does not tell: bodies vary, and a 200 may hold an error."""
+"""Classifies an HTTP response. The status is not enough: bodies vary, and a 200 may hold an error."""
 
 import json
 import math
@@ -34,7 +34,7 @@ class Fault(Enum):
 
 
 @dataclass(frozen=True)
-class Reply:
+class ChatReply:
     fault: Fault | None = None
     text: str = ""  # the model's words, or with a fault the endpoint's
     cut_off: bool = False
@@ -83,9 +83,9 @@ _WAIT = _any_of(r"(?:try again|retry) (?:in|after) ((?:[\d.]+ ?(?:ms|h|m|s))+)")
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
-def read_reply(status: int, headers: Mapping[str, str], text: str) -> Reply:
+def read_reply(status: int, headers: Mapping[str, str], text: str) -> ChatReply:
     if status == 400 and _CAP_SPENT in text:
-        return Reply(cut_off=True, reasoned=True, headers=headers)
+        return ChatReply(cut_off=True, reasoned=True, headers=headers)
     if status >= 300:
         return _failure(status, headers, parse_json(text) or text)
     streamed = re.match(r"\s*(data:|event:|:)", text)
@@ -99,22 +99,22 @@ def read_reply(status: int, headers: Mapping[str, str], text: str) -> Reply:
         failure = _failure(code if 400 <= code < 600 else 500, headers, error)
         return replace(failure, tokens=tokens, lost=bool(content))
     if finish.startswith(("content_filter", "refusal")):
-        return Reply(Fault.REFUSED, f"finish reason {finish}", tokens=tokens, lost=True, headers=headers)
+        return ChatReply(Fault.REFUSED, f"finish reason {finish}", tokens=tokens, lost=True, headers=headers)
     if refusal := _words(message.get("refusal")):
-        return Reply(Fault.REFUSED, refusal, tokens=tokens, lost=True, headers=headers)
+        return ChatReply(Fault.REFUSED, refusal, tokens=tokens, lost=True, headers=headers)
     if text.lstrip().startswith("<"):
-        return Reply(Fault.BROKEN, "a web page came instead of an answer")
+        return ChatReply(Fault.BROKEN, "a web page came instead of an answer")
     if not choice or finish in ("error", "insufficient_system_resource"):
-        return Reply(Fault.BROKEN, "the reply was incomplete", tokens=tokens, lost=True)
+        return ChatReply(Fault.BROKEN, "the reply was incomplete", tokens=tokens, lost=True)
     hidden = as_object(usage.get("completion_tokens_details")).get("reasoning_tokens")
     only_in_total = (
         tokens and "completion_tokens" in usage and tokens.output > _count(usage["completion_tokens"])
     )
     reasoned = bool(hidden or only_in_total or message.get("reasoning") or message.get("reasoning_content"))
-    return Reply(None, content, finish in ("length", "max_tokens"), reasoned, tokens, headers=headers)
+    return ChatReply(None, content, finish in ("length", "max_tokens"), reasoned, tokens, headers=headers)
 
 
-def _failure(status: int, headers: Mapping[str, str], body: object) -> Reply:
+def _failure(status: int, headers: Mapping[str, str], body: object) -> ChatReply:
     error = as_object(body).get("error") or body
     details, whole = as_object(error), json.dumps(body, ensure_ascii=False)
     said = str(details.get("message") or details.get("detail") or error)
@@ -125,7 +125,7 @@ def _failure(status: int, headers: Mapping[str, str], body: object) -> Reply:
         if extra and str(extra) not in said:
             said += f" ({extra})"
     wait = _retry_after(headers, said)
-    return Reply(
+    return ChatReply(
         _classify(status, whole, wait),
         f"HTTP {status}: {said}" if said else f"HTTP {status}",
         retry_after=wait,
@@ -162,7 +162,7 @@ def _classify(status: int, body: str, wait: float | None) -> Fault:
 
 
 def _join_stream(text: str) -> Json:
-    """A stream's events as the one body that they spell out."""
+    """Join a stream's events into the body of an ordinary response."""
     body: Json = {}
     choice: Json = {}
     parts: dict[str, list[str]] = {"content": [], "refusal": [], "reasoning": [], "reasoning_content": []}
@@ -198,7 +198,7 @@ def _retry_after(headers: Mapping[str, str], said: str) -> float | None:
 
 
 def duration(text: str) -> float:
-    """Seconds in "6m0s" or "12ms"."""
+    """Parse a duration such as "6m0s" or "12ms" into seconds."""
     return sum(float(n) * _UNITS[unit] for n, unit in re.findall(r"(\d+(?:\.\d+)?) ?(ms|h|m|s)", text))
 
 
@@ -210,7 +210,7 @@ def parse_json(text: str) -> object:
 
 
 def as_object(value: object) -> Json:
-    """The object, or the first of a list of them; an empty one in place of anything else."""
+    """Return the object, or the first in a list. Anything else gives an empty object."""
     if isinstance(value, list) and value:
         value = value[0]
     return value if isinstance(value, dict) else {}

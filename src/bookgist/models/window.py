@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from bookgist.engine import Halt
 from bookgist.errors import Stopped
-from bookgist.models.dialect import Request
 from bookgist.models.endpoint import Endpoint
-from bookgist.models.learned import Memory
+from bookgist.models.profile import ProfileStore
 from bookgist.models.prompt import Json, system_message
 from bookgist.models.question import Answer, Question
 from bookgist.models.replies import as_object
+from bookgist.models.request import ChatRequest
 from bookgist.text import count_tokens
 
 _TEMPLATE_TOKENS = 32  # the markers around each message
-_ADVICE_TOKENS = 40  # what a repeat adds to the instructions
+_ADVICE_TOKENS = 40  # what a retry adds to the instructions
 SMALLEST_WINDOW = 256
 _LARGEST_RATIO = 8.0
 
@@ -29,30 +29,30 @@ class Survey(NamedTuple):
 class Window:
     """`size` and `room` change only when the endpoint shows them wrong, so a resumed run asks the same."""
 
-    def __init__(self, endpoint: Endpoint, memory: Memory, halt: Halt, chosen: int | None) -> None:
-        self._endpoint, self._memory, self._halt, self._chosen = endpoint, memory, halt, chosen
+    def __init__(self, endpoint: Endpoint, profiles: ProfileStore, halt: Halt, chosen: int | None) -> None:
+        self._endpoint, self._profiles, self._halt, self._chosen = endpoint, profiles, halt, chosen
         self._lock = threading.Lock()
         self._survey: Survey | None = None
         self._asked_twice = False
 
     @property
     def size(self) -> int | None:
-        if not self._chosen and not self._memory.now.surveyed:
+        if not self._chosen and not self._profiles.current.surveyed:
             self.survey()
-        return self._chosen or self._memory.now.window
+        return self._chosen or self._profiles.current.window
 
     def room(self, question: Question[Answer]) -> int | None:
         if (size := self.size) is None:
             return None
         taken = count_tokens(system_message(question)) + _ADVICE_TOKENS + question.answer_tokens
-        return max(0, int((size - _TEMPLATE_TOKENS) / self._memory.now.token_ratio) - taken)
+        return max(0, int((size - _TEMPLATE_TOKENS) / self._profiles.current.token_ratio) - taken)
 
     def left_after(self, prompt: int, counted: int | None) -> float:
         """Tokens left for the answer. `counted` is the endpoint's figure for an earlier try."""
         if counted:
-            used = counted + _ADVICE_TOKENS * self._memory.now.token_ratio
+            used = counted + _ADVICE_TOKENS * self._profiles.current.token_ratio
         else:
-            used = _TEMPLATE_TOKENS + prompt * self._memory.now.token_ratio
+            used = _TEMPLATE_TOKENS + prompt * self._profiles.current.token_ratio
         return (self.size or math.inf) - math.ceil(used)
 
     def survey(self, *, again: bool = False) -> Survey:
@@ -63,28 +63,28 @@ class Window:
                 if self._survey.window:
                     self._shrink(self._survey.window)
                 if self._survey.complete:
-                    self._memory.learn(surveyed=True)
+                    self._profiles.update(surveyed=True)
             return self._survey
 
     def server_is_up(self) -> None:
-        """It may have been starting when it was first asked."""
+        """Repeat an incomplete survey once, since the server may have been starting the first time."""
         if not self.survey().complete and not self._asked_twice:
             self._asked_twice = True
             self.survey(again=True)
-            self._memory.learn(surveyed=True)
+            self._profiles.update(surveyed=True)
 
-    def underestimated(self, request: Request, counted: int | None) -> bool:
+    def underestimated(self, request: ChatRequest, counted: int | None) -> bool:
         return counted is not None and counted > _expected(request)
 
-    def overflowed(self, request: Request, stated: int | None, counted: int | None) -> None:
-        """Learn enough that this request is not sent as it was."""
-        with self._memory.lock:
-            ratio, expected = request.learned.token_ratio, _expected(request)
+    def overflowed(self, request: ChatRequest, stated: int | None, counted: int | None) -> None:
+        """Shrink the window or raise the token ratio, so that this request is not sent again unchanged."""
+        with self._profiles.lock:
+            ratio, expected = request.profile.token_ratio, _expected(request)
             if stated:
                 self._shrink(stated)
-            size = self._chosen or self._memory.now.window
+            size = self._chosen or self._profiles.current.window
             if counted and counted > expected:
-                # By steps, since this may be one table of figures and the ratio holds for the whole book.
+                # Raise it gradually: this may be one dense table, and the ratio applies to the whole book.
                 ratio = min(1.1 * counted / request.tokens, 1.5 * ratio)
             elif size and expected + request.cap > size + 1:
                 return  # sent before the window was known to be this small
@@ -94,15 +94,15 @@ class Window:
                 self._shrink(int(0.75 * (expected + request.cap)))
             if ratio > _LARGEST_RATIO:
                 raise self._nothing_fits()
-            self._memory.learn(
-                token_ratio=max(self._memory.now.token_ratio, math.ceil(20 * ratio - 1e-9) / 20)
+            self._profiles.update(
+                token_ratio=max(self._profiles.current.token_ratio, math.ceil(20 * ratio - 1e-9) / 20)
             )
 
     def _shrink(self, size: int) -> None:
         if size < SMALLEST_WINDOW:
             raise self._nothing_fits()
-        with self._memory.lock:
-            self._memory.learn(window=min(size, self._memory.now.window or size))
+        with self._profiles.lock:
+            self._profiles.update(window=min(size, self._profiles.current.window or size))
             if self._chosen:
                 self._chosen = min(size, self._chosen)
 
@@ -112,18 +112,18 @@ class Window:
         )
 
 
-def _expected(request: Request) -> float:
+def _expected(request: ChatRequest) -> float:
     """The most tokens that the prompt was thought to take."""
-    return _TEMPLATE_TOKENS + request.tokens * request.learned.token_ratio
+    return _TEMPLATE_TOKENS + request.tokens * request.profile.token_ratio
 
 
 def _survey(endpoint: Endpoint, halt: Halt) -> Survey:
-    from bookgist.models import wire
+    from bookgist.models import http
 
     if endpoint.lacks_key:
         return Survey()
     root = endpoint.path.removesuffix("/v1")
-    pages = wire.get(endpoint, [f"{endpoint.path}/models", f"{root}/api/ps", f"{root}/api/v1/models"], halt)
+    pages = http.get(endpoint, [f"{endpoint.path}/models", f"{root}/api/ps", f"{root}/api/v1/models"], halt)
     listing, ollama, lm_studio = (page or {} for page in pages)
     sizes = [entry.get("context_length") for entry in _entries(ollama, "models", endpoint.model)]
     for entry in _entries(lm_studio, "models", endpoint.model):

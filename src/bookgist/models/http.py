@@ -19,7 +19,7 @@ import openai
 from bookgist.engine import Halt
 from bookgist.models.endpoint import Endpoint
 from bookgist.models.prompt import Json
-from bookgist.models.replies import Fault, Reply, as_object, parse_json, read_reply
+from bookgist.models.replies import ChatReply, Fault, as_object, parse_json, read_reply
 
 Result = TypeVar("Result")
 
@@ -29,22 +29,22 @@ _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, ht
 
 _loop = asyncio.new_event_loop()
 threading.Thread(target=_loop.run_forever, name="bookgist-http", daemon=True).start()
-_clients: dict[str, "_Client"] = {}  # by address, so that jobs share connections
+_clients: dict[str, "_HttpClient"] = {}  # by address, so that jobs share connections
 
 
-class _Client(openai.AsyncOpenAI):
+class _HttpClient(openai.AsyncOpenAI):
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
         # The package would add credentials from the process's environment, whoever the vendor.
         return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "bookgist"}
 
 
-def post(endpoint: Endpoint, body: Json, seconds: float, halt: Halt) -> Reply:
+def post(endpoint: Endpoint, body: Json, seconds: float, halt: Halt) -> ChatReply:
     return _wait(_post(endpoint, body, seconds), halt, grace=True)
 
 
 def get(endpoint: Endpoint, paths: list[str], halt: Halt) -> list[Json | None]:
-    """What each path holds: an empty object if it is not served, None if the server could not say."""
+    """Fetch each path. One that is not served gives an empty object, and a failed request gives None."""
 
     async def get_all() -> list[Json | None]:
         return await asyncio.gather(*(_get(endpoint, path) for path in paths))
@@ -63,7 +63,7 @@ def _wait(work: Coroutine[Any, Any, Result], halt: Halt, *, grace: bool) -> Resu
         future.cancel()
 
 
-async def _post(endpoint: Endpoint, body: Json, seconds: float) -> Reply:
+async def _post(endpoint: Endpoint, body: Json, seconds: float) -> ChatReply:
     client, began = _client(endpoint), time.monotonic()
     try:
         async with asyncio.timeout(seconds):
@@ -73,12 +73,12 @@ async def _post(endpoint: Endpoint, body: Json, seconds: float) -> Reply:
     except openai.APIStatusError as error:
         response = error.response
     except TimeoutError:
-        return Reply(Fault.TIMEOUT, f"no answer in {seconds:.0f} seconds", lost=True)
+        return ChatReply(Fault.TIMEOUT, f"no answer in {seconds:.0f} seconds", lost=True)
     except (openai.APIError, httpx2.HTTPError) as error:
         cause = error.__cause__ or error
         if isinstance(cause, _NEVER_SENT):
-            return Reply(Fault.UNREACHABLE, str(cause) or "the connection timed out")
-        return Reply(Fault.BROKEN, "the connection broke", lost=True)
+            return ChatReply(Fault.UNREACHABLE, str(cause) or "the connection timed out")
+        return ChatReply(Fault.BROKEN, "the connection broke", lost=True)
     took = time.monotonic() - began
     text = response.content.decode("utf-8-sig", "replace")
     return replace(read_reply(response.status_code, dict(response.headers), text), seconds=took)
@@ -102,12 +102,12 @@ def _options(endpoint: Endpoint) -> openai.RequestOptions:
     return {"headers": {"Authorization": openai.omit, **endpoint.headers}, "params": dict(endpoint.query)}
 
 
-def _client(endpoint: Endpoint) -> _Client:
+def _client(endpoint: Endpoint) -> _HttpClient:
     if endpoint.url not in _clients:
         # Neither a redirect nor a proxy meant for the internet may take a book somewhere else.
         local = urlsplit(endpoint.origin).hostname in ("localhost", "127.0.0.1", "::1")
         transport = httpx2.AsyncHTTPTransport(limits=openai.DEFAULT_CONNECTION_LIMITS) if local else None
-        _clients[endpoint.url] = _Client(
+        _clients[endpoint.url] = _HttpClient(
             base_url=endpoint.url,
             api_key="unused",
             admin_api_key="",

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import pytest
 
 from bookgist.models import MAX_CONCURRENCY
-from bookgist.models.pace import Pace
+from bookgist.models.congestion import CongestionControl
 from bookgist.models.prices import Tokens
-from bookgist.models.replies import Fault, Reply
+from bookgist.models.replies import ChatReply, Fault
 
 CALL = Tokens(3000, 500)
 CALLS = 600
@@ -27,13 +27,13 @@ class Server:
     def serve(self, now):
         self.ends = [end for end in self.ends if end > now]
         if len(self.ends) >= self.at_once or self.dice.random() < self.noise:
-            return Reply(Fault.RATE, seconds=0.02)
+            return ChatReply(Fault.RATE, seconds=0.02)
         headers = {}
         if self.rate:
             self.level, self.level_at = min(self.burst, self.level + (now - self.level_at) * self.rate), now
             if self.level < 1:
                 wait = math.ceil((1 - self.level) / self.rate) if self.says else None
-                return Reply(Fault.RATE, retry_after=wait, seconds=0.02)
+                return ChatReply(Fault.RATE, retry_after=wait, seconds=0.02)
             self.level -= 1
             if self.says == "headers":
                 headers = {
@@ -44,7 +44,7 @@ class Server:
         end = max(now, heapq.heappop(self.free_at)) + self.latency * self.dice.uniform(0.5, 1.5)
         heapq.heappush(self.free_at, end)
         self.ends.append(end)
-        return Reply(tokens=CALL, seconds=end - now, headers=headers)
+        return ChatReply(tokens=CALL, seconds=end - now, headers=headers)
 
 
 class Run(NamedTuple):
@@ -55,21 +55,21 @@ class Run(NamedTuple):
 
 
 def run(server):
-    pace, now, flying, order = Pace(), 0.0, [], itertools.count()
+    control, now, flying, order = CongestionControl(), 0.0, [], itertools.count()
     answered, crowds, late = 0, [], 0
     while answered < CALLS:
-        may_start = pace.in_flight < min(pace.limit, MAX_CONCURRENCY, CALLS - answered)
-        opens = max(now, pace.opens_at(sum(CALL))) if may_start else math.inf
+        may_start = control.in_flight < min(control.limit, MAX_CONCURRENCY, CALLS - answered)
+        opens = max(now, control.opens_at(sum(CALL))) if may_start else math.inf
         if flying and flying[0][0] <= opens:
-            now, _, ticket, reply = heapq.heappop(flying)
-            pace.finish(now, ticket, reply)
+            now, _, admission, reply = heapq.heappop(flying)
+            control.finish(now, admission, reply)
             answered += reply.fault is None
         else:
             now = opens
-            ticket, reply = pace.start(now, sum(CALL)), server.serve(now)
-            crowds.append(ticket.crowd)
-            late += reply.seconds > pace.deadline(ticket, Tokens(CALL.input, 2 * CALL.output))
-            heapq.heappush(flying, (now + reply.seconds, next(order), ticket, reply))
+            admission, reply = control.start(now, sum(CALL)), server.serve(now)
+            crowds.append(admission.in_flight)
+            late += reply.seconds > control.deadline(admission, Tokens(CALL.input, 2 * CALL.output))
+            heapq.heappush(flying, (now + reply.seconds, next(order), admission, reply))
     return Run(now, 1 - CALLS / len(crowds), crowds, late)
 
 
@@ -121,9 +121,9 @@ def test_latency_that_only_varies_is_not_taken_for_a_queue(seed):
 
 @pytest.mark.parametrize(("tokens", "seconds"), [(Tokens(300, 50), 10), (Tokens(12_000, 2000), 40)])
 def test_calls_of_another_size_are_not_taken_for_a_queue(tokens, seconds):
-    pace = Pace()
-    pace.trust(16)
-    for reply in (Reply(tokens=CALL, seconds=10), Reply(tokens=tokens, seconds=seconds)):
-        for ticket in [pace.start(0, 0) for _ in range(7 if reply.tokens is CALL else 15)][::-1]:
-            pace.finish(0, ticket, reply)
-    assert not pace.found
+    control = CongestionControl()
+    control.trust(16)
+    for reply in (ChatReply(tokens=CALL, seconds=10), ChatReply(tokens=tokens, seconds=seconds)):
+        for admission in [control.start(0, 0) for _ in range(7 if reply.tokens is CALL else 15)][::-1]:
+            control.finish(0, admission, reply)
+    assert not control.found

@@ -1,4 +1,4 @@
-"""What a job has found out about its endpoint, kept so that a resumed run need not find it again."""
+"""What a job has learned about its endpoint. It is saved, so a resumed run need not learn it again."""
 
 import threading
 from collections.abc import Callable
@@ -18,7 +18,7 @@ class EndpointProfile(BaseModel, frozen=True):
     window: int | None = Field(default=None, gt=0)
     token_ratio: float = Field(default=1.15, gt=0)  # the model's tokens to ours; only an overflow raises it
 
-    # These change how a request is put.
+    # These change the form of a request.
     json_mode: JsonMode = "json_schema"
     cap_name: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     largest_cap: int | None = Field(default=None, gt=0)
@@ -31,21 +31,22 @@ class EndpointProfile(BaseModel, frozen=True):
     concurrency: int | None = Field(default=None, gt=0)
     seconds_between_calls: float = Field(default=0, ge=0)
     has_answered: bool = False
+    longest_overrun: int = Field(default=0, ge=0)  # the most output tokens in a reply that passed its cap
 
 
-class Memory:
-    """The current `EndpointProfile`, saved on every change."""
+class ProfileStore:
+    """Holds the current profile, and saves it on every change."""
 
-    def __init__(self, learned: EndpointProfile, save: Callable[[EndpointProfile], None], halt: Halt) -> None:
-        self.now, self._save, self._halt = learned, save, halt
-        self.lock = threading.RLock()  # hold it to base a change on `now`
+    def __init__(self, profile: EndpointProfile, save: Callable[[EndpointProfile], None], halt: Halt) -> None:
+        self.current, self._save, self._halt = profile, save, halt
+        self.lock = threading.RLock()  # hold it to base a change on `current`
 
-    def learn(self, **changes: Any) -> None:
+    def update(self, **changes: Any) -> None:
         with self.lock:
-            if all(getattr(self.now, name) == value for name, value in changes.items()):
+            if all(getattr(self.current, name) == value for name, value in changes.items()):
                 return
-            self.now = self.now.model_copy(update=changes)
+            self.current = self.current.model_copy(update=changes)
             try:
-                self._save(self.now)
+                self._save(self.current)
             except Stopped as stopped:
                 self._halt.request(stopped)  # not raised: this thread may be holding a paid answer

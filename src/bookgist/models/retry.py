@@ -1,14 +1,14 @@
-"""How long one question waits out an endpoint's faults, and what the user is told when it stops."""
+"""When to retry after an endpoint's fault, and what to tell the user when retries end."""
 
 import random
 import time
 from collections import Counter
 
 from bookgist.errors import Stopped
+from bookgist.models.congestion import LONGEST_PAUSE
 from bookgist.models.endpoint import Endpoint
 from bookgist.models.limiter import RATE_LIMITED
-from bookgist.models.pace import LONGEST_PAUSE
-from bookgist.models.replies import Fault, Reply
+from bookgist.models.replies import ChatReply, Fault
 
 FIRST_DELAY, LONGEST_DELAY = 0.5, 30.0
 LONGEST_REFUSAL = 300.0  # seconds of being told to wait, with no answer to any question
@@ -25,16 +25,16 @@ _TRIES = {
 _TRIES_IF_NEVER_REACHED = 2
 _REASONS = {Fault.RATE: RATE_LIMITED, Fault.LOADING: "waiting for the model to load"}
 
-PASSING = frozenset(_TRIES)
+TRANSIENT = frozenset(_TRIES)
 
 
-class Patience:
+class Backoff:
     def __init__(self) -> None:
         self.faults: Counter[Fault | None] = Counter()
         self._since: float | None = None
 
-    def delay(self, reply: Reply, last_answer: float | None, reached: bool) -> float | None:
-        """Seconds to wait before the next try, or None if there should be none."""
+    def delay(self, reply: ChatReply, last_answer: float | None, reached: bool) -> float | None:
+        """Return the seconds to wait before the next try, or None to give up."""
         assert reply.fault in _TRIES
         now = time.monotonic()
         self._since = max(self._since or now, last_answer or 0)
@@ -52,17 +52,17 @@ class Patience:
         return max(asked, backoff * random.uniform(0.5, 1))
 
 
-def wait_reason(reply: Reply) -> str:
+def wait_reason(reply: ChatReply) -> str:
     return _REASONS.get(reply.fault or Fault.BROKEN, "the endpoint failed; trying again")
 
 
-def quoted(endpoint: Endpoint, reply: Reply) -> str:
-    """The endpoint's own words, fit for a terminal or a file."""
+def quoted(endpoint: Endpoint, reply: ChatReply) -> str:
+    """Return the endpoint's message without secrets or control characters."""
     words = "".join(c if c.isprintable() else " " for c in endpoint.redact(reply.text)[:300])
     return " ".join(words.split()).rstrip(".")
 
 
-def stop_for(endpoint: Endpoint, reply: Reply) -> Stopped:
+def stop_for(endpoint: Endpoint, reply: ChatReply) -> Stopped:
     name, said = endpoint.name, quoted(endpoint, reply)
     match reply.fault:
         case Fault.KEY if "Authorization" not in endpoint.headers:
