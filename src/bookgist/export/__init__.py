@@ -10,7 +10,7 @@ from bookgist.report.content import Report
 
 
 @dataclass(frozen=True)
-class Format:
+class ExportFormat:
     filename: str
     media_type: str
     module: str
@@ -22,12 +22,12 @@ class Format:
 
 
 FORMATS = {
-    "md": Format("report.md", "text/markdown; charset=utf-8", "markdown"),
-    "html": Format("report.html", "text/html; charset=utf-8", "html"),
-    "pdf": Format("report.pdf", "application/pdf", "pdf"),
-    "json": Format("report.json", "application/json", "json"),
-    "anki": Format("report.anki.txt", "text/plain; charset=utf-8", "anki"),
-    "epub": Format("report.epub", "application/epub+zip", "epub"),
-    "svg": Format("report.svg", "image/svg+xml", "mind_map"),
+    "md": ExportFormat("report.md", "text/markdown; charset=utf-8", "markdown"),
+    "html": ExportFormat("report.html", "text/html; charset=utf-8", "html"),
+    "pdf": ExportFormat("report.pdf", "application/pdf", "pdf"),
+    "json": ExportFormat("report.json", "application/json", "json"),
+    "anki": ExportFormat("report.anki.txt", "text/plain; charset=utf-8", "anki"),
+    "epub": ExportFormat("report.epub", "application/epub+zip", "epub"),
+    "svg": ExportFormat("report.svg", "image/svg+xml", "mind_map"),
 }
 DEFAULT_FORMATS = ("md", "html", "pdf", "json")

@@ -1,5 +1,6 @@
 """How a report points back at the book: chapter names, quotes, gaps and the share that is quoted."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
@@ -7,6 +8,7 @@ from itertools import groupby
 from bookgist.export.document import Claim, Link, Quote
 from bookgist.export.text import plain, rich, shorten
 from bookgist.report.content import Evidence, Gap, Report, Source
+from bookgist.report.notices import notices_in
 
 _NAME_COLUMNS = 44
 _EDGES = ".!?…\"'“”‘’«»„。！？「」"
@@ -17,7 +19,7 @@ def chapter_anchor(chapter: int) -> str:
 
 
 def count_quoted(report: Report) -> tuple[int, int]:
-    """How many statements have a quote found in the book, and how many there are."""
+    """Returns how many statements have a quote found in the book, and how many there are."""
     evidence = [point.evidence for chapter in report.chapters for point in chapter.key_points]
     for claims in (report.concepts, report.study_notes, report.glossary):
         evidence += [claim.evidence for claim in claims]
@@ -34,6 +36,7 @@ class Citations:
     def __init__(self, report: Report) -> None:
         self._report = report
         self._labels = report.labels
+        self._notices = notices_in(report.language)
         self._sources = {source.chapter: source for source in report.sources}
         self._positions = {chapter: position for position, chapter in enumerate(self._sources)}
         self._summarised = {chapter.chapter for chapter in report.chapters}
@@ -42,14 +45,14 @@ class Citations:
         self._names = {source.chapter: self._full_name(source) for source in report.sources}
 
     def name(self, chapter: int) -> str:
-        """A short name, with the part before it where the title alone would be ambiguous."""
+        """Returns a short name, with the part before it where the title alone would be ambiguous."""
         return self._names.get(chapter, f"§{chapter}")
 
     def link(self, chapter: int, text: str) -> Link:
         return Link(text, chapter_anchor(chapter) if chapter in self._summarised else None)
 
     def ranges(self, chapters: Iterable[int]) -> list[Link]:
-        """Runs of neighbouring chapters, each named by its ends."""
+        """Returns a link for each run of neighbouring chapters, named by its first and last."""
         known = sorted({*chapters} & self._positions.keys(), key=self._positions.__getitem__)
         links = []
         for _, pairs in groupby(enumerate(known), lambda pair: self._positions[pair[1]] - pair[0]):
@@ -66,7 +69,7 @@ class Citations:
         return [Link(before), *separated, Link(after)]
 
     def claim(self, text: str, evidence: list[Evidence], under: int | None = None) -> Claim:
-        """A statement with its evidence. `under` is the chapter whose heading it stands beneath."""
+        """Returns a statement with its evidence. `under` is the chapter in whose section it is printed."""
         claim = Claim(rich(text), warning="" if evidence else plain(self._labels.no_quote))
         cited = None
         for span in evidence:
@@ -89,17 +92,38 @@ class Citations:
         return [self._gap(gap) for gap in self._report.gaps]
 
     def notices(self) -> list[str]:
-        model = self._report.model
-        notices = [self._labels.fill("by_model", model=model) if model else self._labels.offline]
+        """Returns the sentences that stand at the top of a report."""
+        return [*self.omissions(), *self.credits(), *self._quoted_share()]
+
+    def omissions(self) -> list[str]:
+        """Says which parts of the book the report does not cover. A whole report has nothing here."""
+        omissions = []
+        if (coverage := self._report.coverage) and coverage.chapters < coverage.of:
+            omissions.append(self._notices.coverage.format(chapters=coverage.chapters, of=coverage.of))
+        if any(gap.missing == "pages" for gap in self._report.gaps):
+            omissions.append(self._notices.unread_pages)
+        return omissions
+
+    def credits(self) -> list[str]:
+        """Names every model that wrote part of the report, or the offline engine."""
+        model, others = self._report.model, self._report.other_models
+        credits = [self._labels.fill("by_model", model=model) if model else self._labels.offline]
+        if others:
+            credits.append(self._notices.other_models.format(models=", ".join(others)))
+        return [plain(credit) for credit in credits]
+
+    def _quoted_share(self) -> list[str]:
         found, total = count_quoted(self._report)
-        if total:
-            percent = 100 * found // total  # rounded down, so that 100 means all
-            notices.append(self._labels.fill("quoted_share", found=found, total=total, percent=percent))
-        return [plain(notice) for notice in notices]
+        if not total:
+            return []
+        percent = 100 * found // total  # It is rounded down, so that 100 means all.
+        return [plain(self._labels.fill("quoted_share", found=found, total=total, percent=percent))]
 
     def _gap(self, gap: Gap) -> str:
         places = [link.text for link in self.ranges(gap.chapters)]
-        if gap.missing != "passage":
+        if gap.missing == "pages":
+            what = self._labels.fill("page", page=_page_ranges(gap.pages))
+        elif gap.missing != "passage":
             what = getattr(self._labels, gap.missing)
         elif passage := gap.passage:
             what = self._labels.fill("unread", opening=shorten(plain(passage.quote), 120))
@@ -107,8 +131,8 @@ class Citations:
             places += [self._labels.fill("page", page=passage.page)] if passage.page else []
         else:
             what = ""
-        parts = (what, ", ".join(places), getattr(self._labels, gap.reason))
-        return plain(" — ".join(filter(None, parts)))
+        why = self._notices.unreadable if gap.reason == "unreadable" else getattr(self._labels, gap.reason)
+        return plain(" — ".join(filter(None, (what, ", ".join(places), why))))
 
     def _full_name(self, source: Source) -> str:
         title = self._titles[source.chapter]
@@ -120,6 +144,17 @@ class Citations:
             return self.name(first)
         same_part = self._sources[first].part == self._sources[last].part
         return f"{self.name(first)} – {self._titles[last] if same_part else self.name(last)}"
+
+
+def _page_ranges(labels: list[str]) -> str:
+    """Joins page labels, and writes consecutive numbers as a range: "iv, 3–5, 9"."""
+    runs: list[list[str]] = []
+    for label in labels:
+        if runs and re.fullmatch(r"[0-9]{1,9}", runs[-1][-1]) and label == str(int(runs[-1][-1]) + 1):
+            runs[-1].append(label)
+        else:
+            runs.append([label])
+    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else run[0] for run in runs)
 
 
 def _short_title(source: Source) -> str:

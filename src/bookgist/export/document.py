@@ -31,7 +31,7 @@ class Claim:
 
 
 @dataclass
-class Question:
+class QuizQuestion:
     number: int
     text: Text
     answer: Claim | None
@@ -72,7 +72,7 @@ class Claims:
 
 @dataclass
 class Questions:
-    questions: list[Question]
+    questions: list[QuizQuestion]
     hidden: bool = False  # answers open on a click
     kind: str = "questions"
 
@@ -131,7 +131,7 @@ class Document:
     author: str
     subtitle: str
     subjects: list[str]
-    notices: list[str]  # who wrote it, and how much of it is quoted
+    notices: list[str]  # what it does not cover, who wrote it, and how much of it is quoted
     gaps_title: str
     gaps: list[str]
     contents_title: str

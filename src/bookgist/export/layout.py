@@ -20,8 +20,8 @@ from bookgist.export.document import (
     Heading,
     Label,
     Prose,
-    Question,
     Questions,
+    QuizQuestion,
 )
 from bookgist.export.text import direction, language_tag, line, lines, paragraphs, plain, rich
 from bookgist.report.content import Chapter, Listing, Output, Report, StudyNote, Style
@@ -46,7 +46,7 @@ PLANS: dict[Style, Plan] = {
 def lay_out(report: Report, *, interactive: bool = False) -> Document:
     """`interactive` is for a medium that can hide something until the reader opens it."""
     labels, plan, citations = report.labels, PLANS[report.style], Citations(report)
-    writer = _Writer(report, plan, citations, interactive)
+    writer = _BlockBuilder(report, plan, citations, interactive)
     divisions = [
         Division(Heading(1, rich(getattr(labels, output)), output.replace("_", "-")), blocks)
         for output in plan.order
@@ -72,8 +72,8 @@ def lay_out(report: Report, *, interactive: bool = False) -> Document:
 
 
 @dataclass
-class _Writer:
-    """One public method for each output, under that output's name."""
+class _BlockBuilder:
+    """Builds the blocks of each output, in a method that has the output's name."""
 
     report: Report
     plan: Plan
@@ -120,7 +120,7 @@ class _Writer:
     def study_notes(self) -> Iterator[Block]:
         ideas: list[Block] = []
         quiz: list[Block] = []
-        key: list[Question] = []
+        key: list[QuizQuestion] = []
         chapter_of = attrgetter("chapter")
         for chapter, group in groupby(sorted(self.report.study_notes, key=chapter_of), chapter_of):
             label = Label((self.cite.name(chapter),))
@@ -146,13 +146,13 @@ class _Writer:
             yield Heading(2, rich(labels.answers), "answers")
             yield Questions([replace(question, text=("",)) for question in key])
 
-    def _note(self, note: StudyNote, number: int) -> tuple[Claim | None, Question]:
-        """The idea and its question. An answer that repeats the idea stands for both."""
+    def _note(self, note: StudyNote, number: int) -> tuple[Claim | None, QuizQuestion]:
+        """Returns the idea and its question. The idea is left out if the answer repeats it."""
         if repeats(note.answer, note.idea):
             idea, answer = None, self.cite.claim(note.answer, note.evidence, note.chapter)
         else:
             idea, answer = self.cite.claim(note.idea, note.evidence, note.chapter), Claim(rich(note.answer))
-        return idea, Question(number, rich(note.question), answer)
+        return idea, QuizQuestion(number, rich(note.question), answer)
 
     def _chapter(self, chapter: Chapter) -> Iterator[Block]:
         labels = self.report.labels

@@ -16,8 +16,8 @@ from bookgist.export.document import (
     Label,
     Link,
     Prose,
-    Question,
     Questions,
+    QuizQuestion,
 )
 from bookgist.export.layout import lay_out
 from bookgist.export.markdown_text import fenced, heading_text, inline, link_text, opening
@@ -31,11 +31,11 @@ def render(report: Report) -> bytes:
 
 
 def body(document: Document) -> str:
-    """Everything below the title."""
-    return "\n\n".join(filter(None, _Writer(document).blocks())) + "\n"
+    """Returns everything below the title."""
+    return "\n\n".join(filter(None, _MarkdownRenderer(document).blocks())) + "\n"
 
 
-class _Writer:
+class _MarkdownRenderer:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._slugs = _slugs(document)
@@ -95,7 +95,7 @@ class _Writer:
                 text += "\n>" * (quote is not claim.quotes[0]) + f"\n> {opening(quote.text)} — {source}"
         return text
 
-    def _question(self, question: Question) -> str:
+    def _question(self, question: QuizQuestion) -> str:
         parts = (_bold(question.text), self._claim(question.answer) if question.answer else "")
         return _item(f"{question.number}. ", "\n".join(filter(None, parts)))
 
@@ -108,7 +108,7 @@ _ACTIVE_FENCES = {"mermaid", "geojson", "topojson", "stl", "math", "dataview", "
 
 
 def _formula(tex: str) -> str:
-    """Between dollars, unless a reader that knows no mathematics would find markup in it."""
+    """Sets TeX between dollar signs, or as code if a viewer without mathematics would see markup in it."""
     tex = " ".join(re.sub(r"(?<!\\)%.*", "", tex).split())
     if re.search(r"[$`]|<[^ =]|\]\(|://|www\.|@|\\(href|url|includegraphics)", tex):
         return fenced(tex, "tex")
@@ -131,7 +131,7 @@ def _item(marker: str, text: str) -> str:
 
 
 def _slugs(document: Document) -> dict[str, str]:
-    """Each heading's address, by the rule that GitHub and most editors share."""
+    """Returns each heading's anchor, by the rule that GitHub and most editors share."""
     titles = [("", document.title), *([("", document.gaps_title)] if document.gaps else [])]
     for division in document.divisions:
         titles += [(head.anchor, "".join(head.text)) for head in (division.heading, *division.subheadings)]

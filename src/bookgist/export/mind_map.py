@@ -50,7 +50,7 @@ class MindMap:
 
 def render(report: Report) -> bytes:
     citations = Citations(report)
-    notes = citations.notices()[:1]
+    notes = citations.omissions() + citations.credits()
     notes += [plain(report.labels.gaps), *citations.gaps()] if report.gaps else []
     footer = [line for note in notes for line in _wrap(note, 116, most=4)]
     return fill("mind_map.svg", map=draw(report), footer=footer, css=Markup(asset("mind_map.css"))).encode()
@@ -110,7 +110,7 @@ def _branches(report: Report) -> list[Branch]:
 
 
 def _groups(sources: list[Source]) -> list[tuple[str, list[Source]]]:
-    """The chapters of each branch, with the name of their part if that is what they are."""
+    """Returns the chapters of each branch. A branch that is a part of the book also has a name."""
     if len(sources) <= _MOST_BRANCHES:
         return [("", [source]) for source in sources]
     parts = [(plain(part or ""), list(group)) for part, group in groupby(sources, lambda source: source.part)]

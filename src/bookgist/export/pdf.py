@@ -26,21 +26,21 @@ _ACCENTS = {"executive": "#245a9b", "technical": "#0f6b62", "study": "#6546a8", 
 _LONG = 100  # headings
 _PIECE_SIZE = 250_000  # characters of JSON, or about 50 pages
 
-# Shared by all reports. A lock would not do: the allocator keeps freed memory for the thread that used it.
-_TYPESETTERS = ThreadPoolExecutor(2, thread_name_prefix="typesetter")
+# All reports share two threads. A lock would not bound memory, since each thread keeps what it has freed.
+_THREADS = ThreadPoolExecutor(2, thread_name_prefix="typesetter")
 
 
 def render(report: Report) -> bytes:
     document = lay_out(report)
     blocks = [block for division in document.divisions for block in (division.heading, *division.blocks)]
     pieces = cut(blocks, _PIECE_SIZE, lambda block: len(_as_json(block)))
-    press = _Press(report, document)
-    body = Body(_TYPESETTERS.map(press.piece, pieces))
+    typesetter = _Typesetter(report, document)
+    body = Body(_THREADS.map(typesetter.piece, pieces))
     headings = [block for block in blocks if isinstance(block, Heading)]
-    return body.bind(_TYPESETTERS.submit(press.frame, body.marks(headings)).result())
+    return body.bind(_THREADS.submit(typesetter.frame, body.marks(headings)).result())
 
 
-class _Press:
+class _Typesetter:
     """Typesets the parts of one report, all with the same fonts and style."""
 
     def __init__(self, report: Report, document: Document) -> None:
@@ -78,7 +78,7 @@ class _Press:
                 pdf_tags=False,
             )
         finally:
-            _forget_layouts()
+            _clear_layout_cache()
 
 
 def _as_json(content: object, *, run_on: bool = False, formulas: bool = True) -> str:
@@ -92,8 +92,8 @@ def _as_json(content: object, *, run_on: bool = False, formulas: bool = True) ->
     return json.dumps(content, default=as_data, ensure_ascii=False)
 
 
-def _forget_layouts() -> None:
-    """Typst caches a layout until ten more compilations have passed it by."""
+def _clear_layout_cache() -> None:
+    """Frees memory. Typst drops a cached layout only after ten compilations that do not use it."""
     nothing = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False)
     for _ in range(11):
         typst.compile(b"", font_paths=nothing)
@@ -113,7 +113,7 @@ def _typography(language: str, other_language: str) -> dict[str, object]:
 
 
 def _font_notice(labels: Labels, missing: set[str]) -> str:
-    """In English when the notice itself would be unreadable."""
+    """Returns the notice about missing fonts, in English if its own language has no font."""
     example = fonts.spell_out(min(missing), missing)
     notice = plain(labels.fill("no_font", example=example))
     return Labels().fill("no_font", example=example) if fonts.choose(notice)[1] else notice

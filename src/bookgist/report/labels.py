@@ -45,7 +45,7 @@ class Labels(BaseModel):
     no_font: str = "Characters with no font appear as codes, like {example}. The HTML report has them all."
 
     def fill(self, name: str, **values: object) -> str:
-        """The label with its values in place; in English if its translation lost one of them."""
+        """Returns the label with its values in place. If its translation lost one, English is used."""
         label: str = getattr(self, name)
         if not values.keys() <= set(_PLACEHOLDER.findall(label)):
             label = Labels.model_fields[name].default
@@ -53,11 +53,17 @@ class Labels(BaseModel):
 
 
 def built_in_labels(language: str) -> Labels | None:
-    """The labels for a BCP 47 tag, if Bookgist ships them."""
-    shipped = {"en": {}, **_translations()}
-    return next((Labels(**words) for tag, words in shipped.items() if same_language(language, tag)), None)
+    """Returns the labels for a BCP 47 tag, if Bookgist ships them."""
+    words = translation("labels.toml", language)
+    return None if words is None else Labels(**words)
+
+
+def translation(file: str, language: str) -> dict[str, str] | None:
+    """Returns the table of a TOML file that serves a language. For English it is empty."""
+    tables = {"en": {}, **_tables(file)}
+    return next((words for tag, words in tables.items() if same_language(language, tag)), None)
 
 
 @cache
-def _translations() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__package__).joinpath("labels.toml").read_text("utf-8"))
+def _tables(file: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath(file).read_text("utf-8"))
