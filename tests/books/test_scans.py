@@ -6,8 +6,9 @@ import subprocess
 import sys
 import time
 
+import numpy
 import pytest
-from support.books import FIGURE, PICTURE, Text, body, kept_text, pdf, read, refusal, typeset
+from support.books import FIGURE, PICTURE, Scan, Text, body, kept_text, pdf, read, refusal, scanned, typeset
 
 from bookgist.books import ScanCache, limits
 from bookgist.books.pdf import scans
@@ -48,7 +49,7 @@ def ocr_calls(tmp_path, monkeypatch):
     ):
         (tmp_path / name).touch()
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("OCR_LOG", str(tmp_path / "log"))
     return lambda: [int(line) for line in (tmp_path / "log").read_text().split()]
 
@@ -95,6 +96,36 @@ def test_a_cover_or_a_plate_is_named_in_a_warning(no_ocr):
     pages = [[PICTURE] if n in (0, 5) else typeset(body(n)) for n in range(12)]
     (warning,) = read(pdf([*pages, []]), "a.pdf").warnings
     assert "pages 1, 6 " in warning
+
+
+def book_with(pages, **options):
+    """Forty pages of text, with some of them replaced."""
+    return pdf([pages.get(n) or typeset(body(n)) for n in range(40)], **options)
+
+
+def test_pictures_of_text_are_unread_pages_under_their_printed_labels(no_ocr):
+    scan = scanned(typeset(body(1)))
+    data = book_with({5: [scan], 6: [scan], 20: [Scan(scan.shades.T)]}, labels="0<</S/r>>6<</S/D>>")
+    assert read(data, "a.pdf").unread_pages == ["vi", "1", "15"]
+
+
+def test_covers_illustrations_and_blank_scans_are_not_unread_pages(no_ocr):
+    cover = scanned([Text("The Keeper of the Lanterns", 100 + 40 * n, size=14) for n in range(5)])
+    y, x = numpy.mgrid[:1188, :918]
+    engraving = Scan(numpy.where(numpy.hypot(x - 400, y - 500) % 9 < 3, 20, 240).astype("uint8"))
+    grain = Scan(numpy.random.default_rng(0).integers(0, 256, (400, 300), dtype="uint8"))
+    book = read(book_with({0: [cover], 9: [engraving], 15: [grain], 22: [PICTURE], 39: [cover]}), "a.pdf")
+    assert "pages 1, 10, 16, 23, 40 " in book.warnings[0]
+    assert book.unread_pages == []
+    assert "unread_pages" not in book.model_dump_json(exclude_defaults=True)
+
+
+def test_with_ocr_only_an_illegible_page_is_unread(ocr_calls, monkeypatch):
+    data = book_with({5: [scanned(typeset(body(1)))]})
+    assert scans.can_read_scans()
+    assert read(data, "a.pdf").unread_pages == []
+    monkeypatch.setenv("OCR_TEXT", ", .")
+    assert read(data, "a.pdf").unread_pages == ["6"]
 
 
 def test_ocr_resumes_from_the_pages_that_were_saved(ocr_calls, tmp_path):

@@ -5,9 +5,11 @@ import io
 import random
 import textwrap
 import zipfile
+import zlib
 from dataclasses import dataclass
 from html import escape
 
+import pypdfium2
 import pytest
 
 from bookgist.books import read_book
@@ -160,6 +162,22 @@ class Text:
 
 PICTURE = "picture"  # in place of a Text: an image that fills the page
 FIGURE = "figure"  # and one that covers half of it
+
+
+@dataclass
+class Scan:
+    """In place of a Text: a grey picture, as a two-dimensional array of bytes, that fills the page."""
+
+    shades: object
+
+
+def scanned(page):
+    """The page as a scanner would see it, on grey paper."""
+    with pypdfium2.PdfDocument(pdf([page])) as document:
+        bitmap = document[0].render(scale=1.5, grayscale=True)
+        return Scan((bitmap.to_numpy().reshape(bitmap.height, -1) * 0.7 + 40).astype("uint8"))
+
+
 _FONTS = ("Helvetica", "Helvetica-Bold", "Courier")
 _PADDING = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
 
@@ -213,6 +231,9 @@ def pdf(pages, outline=(), labels="", password=None):
 
 
 def _drawing(item):
+    if isinstance(item, Scan):
+        (height, width), data = item.shades.shape, zlib.compress(item.shades.tobytes()).hex()
+        return f"q 612 0 0 792 0 0 cm BI /W {width} /H {height} /BPC 8 /CS /G /F [/AHx /Fl] ID {data}> EI Q"
     if item in (PICTURE, FIGURE):
         height = 792 if item == PICTURE else 396
         return f"q 612 0 0 {height} 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID FF> EI Q"

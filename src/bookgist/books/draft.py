@@ -23,7 +23,7 @@ class Block:
 
 
 @dataclass(slots=True)
-class Entry:
+class OutlineEntry:
     """A line of the file's own outline, which points at a block."""
 
     at: int
@@ -32,9 +32,9 @@ class Entry:
 
 
 @dataclass
-class Draft:
+class BookDraft:
     blocks: list[Block]
-    outline: list[Entry] = field(default_factory=list)
+    outline: list[OutlineEntry] = field(default_factory=list)
     title: str | None = None
     author: str | None = None
     warnings: list[str] = field(default_factory=list)

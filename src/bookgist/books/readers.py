@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from bookgist.books import limits
 from bookgist.books.decoding import to_text
-from bookgist.books.draft import Draft
+from bookgist.books.draft import BookDraft
 from bookgist.books.limits import Unreadable
 
 if TYPE_CHECKING:
@@ -71,11 +71,11 @@ class Reader:
     label: str  # It is shown in help texts and messages.
     extensions: tuple[str, ...]  # Each is in lower case, with its dot.
     recognises: Callable[[InputFile], bool]  # It looks at the content, not at the name.
-    function: str  # "module:name", under bookgist.books, of a function from an InputFile to a Draft.
+    function: str  # "module:name", under bookgist.books, of a function from InputFile to BookDraft.
     by_extension: bool = False  # The format has no signature, so its extension is enough.
 
-    def read(self, file: InputFile) -> Draft:
-        draft: Draft = resolve_name(f"{__package__}.{self.function}")(file)
+    def read(self, file: InputFile) -> BookDraft:
+        draft: BookDraft = resolve_name(f"{__package__}.{self.function}")(file)
         return draft
 
 

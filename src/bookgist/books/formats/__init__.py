@@ -1,1 +1,1 @@
-"""One reader for each format that is text or markup. Each gives a Draft."""
+"""One reader for each format that is text or markup. Each gives a BookDraft."""

@@ -8,7 +8,7 @@ from lxml import etree
 
 from bookgist.books import limits
 from bookgist.books.cleaning import RAISED_NUMBER, tidy, visible
-from bookgist.books.draft import Block, Draft, code_block, table_block
+from bookgist.books.draft import Block, BookDraft, code_block, table_block
 from bookgist.books.formats.archive import Archive, Element, text_of
 from bookgist.books.readers import InputFile
 
@@ -29,7 +29,7 @@ def find_document(archive: Archive) -> str | None:
     return archive.find("word/document.xml") or archive.find("word/document2.xml")
 
 
-def read_docx(file: InputFile) -> Draft:
+def read_docx(file: InputFile) -> BookDraft:
     archive, document = file.archive, find_document(file.archive)
     assert document
     root = _part(archive, document)
@@ -41,7 +41,7 @@ def read_docx(file: InputFile) -> Draft:
             block.size = 1.0 if block.verbatim else round(block.size / usual, 2)
     properties = _part(archive, "docProps/core.xml")
     title, author = (tidy(text_of(properties.find(f"{{*}}{name}"))) for name in ("title", "creator"))
-    return Draft(body.blocks, title=body.title or title or None, author=author or None)
+    return BookDraft(body.blocks, title=body.title or title or None, author=author or None)
 
 
 class _Body:

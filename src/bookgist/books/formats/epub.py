@@ -9,7 +9,7 @@ from lxml import etree
 
 from bookgist.books.cleaning import key, tidy
 from bookgist.books.decoding import to_text
-from bookgist.books.draft import Block, Draft, Entry
+from bookgist.books.draft import Block, BookDraft, OutlineEntry
 from bookgist.books.formats.archive import Archive, Element, text_of
 from bookgist.books.formats.html import HtmlBlocks
 from bookgist.books.limits import Unreadable
@@ -35,7 +35,7 @@ def find_package(archive: Archive) -> str | None:
     return next((name for name in archive.names() if name.lower().endswith(".opf")), None)
 
 
-def read_epub(file: InputFile) -> Draft:
+def read_epub(file: InputFile) -> BookDraft:
     archive, package = file.archive, find_package(file.archive)
     assert package
     root = archive.xml(package, lenient=True)
@@ -58,7 +58,7 @@ def read_epub(file: InputFile) -> Draft:
         outline += _unlisted(text.blocks, outline, [found[""] for found in anchors.values()])
     authors = [tidy(text_of(creator)) for creator in root.iter("{*}creator") if _is_author(creator)]
     title = tidy(text_of(root.find(".//{*}title")))
-    return Draft(text.blocks, outline, title or None, ", ".join(filter(None, authors)) or None)
+    return BookDraft(text.blocks, outline, title or None, ", ".join(filter(None, authors)) or None)
 
 
 def _is_author(creator: Element) -> bool:
@@ -94,7 +94,7 @@ def _document(archive: Archive, name: str) -> str:
         raise Unreadable(f"its chapter {name} is damaged or protected by DRM") from None
 
 
-def _outline(archive: Archive, package: str, items: list[Element], anchors: _Anchors) -> list[Entry]:
+def _outline(archive: Archive, package: str, items: list[Element], anchors: _Anchors) -> list[OutlineEntry]:
     navs = [(item, _nav_links) for item in items if "nav" in item.get("properties", "").split()]
     ncxs = [(item, _ncx_links) for item in items if item.get("href", "").lower().endswith(".ncx")]
     for item, links in navs + ncxs:
@@ -106,7 +106,7 @@ def _outline(archive: Archive, package: str, items: list[Element], anchors: _Anc
                 if targets := anchors.get(archive.follow(source, link.href) or ""):
                     names = (unquote(link.href.partition("#")[2]), f" {key(link.title)}", "")
                     at = next(targets[name] for name in names if name in targets)
-                    entries.append(Entry(at, tidy(link.title), link.level))
+                    entries.append(OutlineEntry(at, tidy(link.title), link.level))
         if len({entry.at for entry in entries}) > 1:
             return entries
     return []
@@ -132,7 +132,7 @@ def _ncx_links(archive: Archive, name: str) -> Iterator[_Link]:
             yield _Link(text_of(point.find("{*}navLabel")), content.get("src", ""), level)
 
 
-def _unlisted(blocks: list[Block], outline: list[Entry], starts: list[int]) -> Iterator[Entry]:
+def _unlisted(blocks: list[Block], outline: list[OutlineEntry], starts: list[int]) -> Iterator[OutlineEntry]:
     """Files that the outline forgot. One that opens with no heading of its own continues its chapter."""
     listed = {entry.at: entry.level for entry in outline}
     opens_file, level = set(starts), 1
@@ -143,4 +143,4 @@ def _unlisted(blocks: list[Block], outline: list[Entry], starts: list[int]) -> I
             block = blocks[at]
             label = read_label(block.text)
             if read_name(block.text) or (block.level and label and label.rank is Rank.CHAPTER):
-                yield Entry(at, block.text, level if label else 1)
+                yield OutlineEntry(at, block.text, level if label else 1)

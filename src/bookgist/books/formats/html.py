@@ -8,7 +8,7 @@ from lxml import etree
 
 from bookgist.books import limits
 from bookgist.books.cleaning import CJK, RAISED_NUMBER, tidy, visible
-from bookgist.books.draft import NEW_FILE, Block, Draft, code_block, table_block
+from bookgist.books.draft import NEW_FILE, Block, BookDraft, code_block, table_block
 from bookgist.books.formats.plain import parse_plain
 from bookgist.books.limits import Unreadable
 from bookgist.books.readers import InputFile
@@ -260,11 +260,11 @@ def _preformatted(text: str, language: str) -> list[Block]:
     return [code_block(code, language)]
 
 
-def read_html(file: InputFile) -> Draft:
+def read_html(file: InputFile) -> BookDraft:
     return parse_html(file.text)
 
 
-def parse_html(markup: str) -> Draft:
+def parse_html(markup: str) -> BookDraft:
     page = HtmlBlocks()
     page.add(markup)
-    return Draft(page.blocks, title=tidy(page.title) or None, author=tidy(page.author) or None)
+    return BookDraft(page.blocks, title=tidy(page.title) or None, author=tidy(page.author) or None)

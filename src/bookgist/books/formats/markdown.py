@@ -15,7 +15,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from bookgist.books import limits
 from bookgist.books.cleaning import tidy, visible
-from bookgist.books.draft import Draft
+from bookgist.books.draft import BookDraft
 from bookgist.books.formats.html import BLOCK_TAGS, parse_html
 from bookgist.books.limits import Unreadable
 from bookgist.books.readers import InputFile
@@ -37,7 +37,7 @@ _LINK_DEFINITION = re.compile(r"\[(?!\^)[^\]]{1,999}\]:\s*\S*([/#:<]|\.\w)")
 _HEADING_ATTRIBUTES = re.compile(r" \{[#.:-][^{}]*\}$")
 
 
-def read_markdown(file: InputFile) -> Draft:
+def read_markdown(file: InputFile) -> BookDraft:
     source = file.text
     limits.check_blocks(source.count("\n"))
     source = visible(source).replace("\xa0", " ").lstrip("\r\n")

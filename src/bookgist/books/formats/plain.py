@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from bookgist.books import limits
 from bookgist.books.cleaning import CJK, tidy, unwrap, visible
-from bookgist.books.draft import Block, Draft
+from bookgist.books.draft import Block, BookDraft
 from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import Rank, read_label
 
@@ -42,11 +42,11 @@ class _Line:
     level: int
 
 
-def read_plain(file: InputFile) -> Draft:
+def read_plain(file: InputFile) -> BookDraft:
     return parse_plain(file.text)
 
 
-def parse_plain(text: str) -> Draft:
+def parse_plain(text: str) -> BookDraft:
     lines = _lines(_AOZORA_LEGEND.sub("", text[:5000]) + text[5000:])
     width = _wrap_width(lines)
     # Where blank lines are rare, it is a new line that begins a paragraph.
@@ -64,7 +64,7 @@ def parse_plain(text: str) -> Draft:
     if blocks:
         blocks[0].gap = max(block.gap for block in blocks)
     _drop_emphasis(blocks)
-    return Draft(blocks)
+    return BookDraft(blocks)
 
 
 def _drop_emphasis(blocks: list[Block]) -> None:

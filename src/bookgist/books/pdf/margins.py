@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from bookgist.books.cleaning import key
-from bookgist.books.pdf.page import Line, Page
+from bookgist.books.pdf.page import Page, TextLine
 from bookgist.books.structure.labels import Rank, read_label
 from bookgist.books.structure.numerals import roman
 
@@ -20,7 +20,7 @@ class _Edge(NamedTuple):
     """A line in the top or bottom row of a page."""
 
     page: int
-    line: Line
+    line: TextLine
     words: str  # without numbers, unless it is a chapter's label
     folios: dict[int, str]  # numbers that may be the page's, by their distance from its index
 
@@ -71,7 +71,7 @@ def _edges(index: int, page: Page, top: bool) -> list[_Edge]:
     return [_edge(index, line) for line in row]
 
 
-def _edge(index: int, line: Line) -> _Edge:
+def _edge(index: int, line: TextLine) -> _Edge:
     label = read_label(line.text)
     numbers = _NUMBER.findall(line.text)
     words = key(_NUMBER.sub("", line.text))
@@ -88,7 +88,7 @@ def _value(number: str) -> int | None:
     return int(number) if number.isdecimal() else roman(number)
 
 
-def _remove(page: Page, line: Line) -> None:
+def _remove(page: Page, line: TextLine) -> None:
     page.lines = [other for other in page.lines if other is not line]
 
 

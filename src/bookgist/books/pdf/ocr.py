@@ -7,7 +7,7 @@ from pathlib import Path
 import pypdfium2 as pdfium
 
 from bookgist.books.limits import Unreadable
-from bookgist.books.pdf.page import Line
+from bookgist.books.pdf.page import TextLine
 from bookgist.books.pdf.text_layer import column_order
 
 _LONGER_SIDE = 2000  # pixels; the engine shrinks anything larger
@@ -29,7 +29,7 @@ class Recogniser:
         }
         self._engine = rapidocr.RapidOCR(params={**paths, "Global.use_cls": False, "Global.text_score": 0.0})
 
-    def read(self, page: pdfium.PdfPage) -> tuple[list[Line], bool]:
+    def read(self, page: pdfium.PdfPage) -> tuple[list[TextLine], bool]:
         """The lines in reading order, and whether most of the writing was legible."""
         scale = _LONGER_SIDE / max(*page.get_size(), 1)
         result = self._engine(page.render(scale=scale).to_numpy()[:, :, :3].copy())
@@ -42,13 +42,13 @@ class Recogniser:
             seen += right - left
             if confidence >= _LEAST_CONFIDENCE and text.strip():
                 baseline = float(box[:, 1].mean()) - page.get_height()
-                lines.append(Line(text.strip(), left, right, baseline, round(height * 0.8, 1)))
+                lines.append(TextLine(text.strip(), left, right, baseline, round(height * 0.8, 1)))
                 sure += (right - left) * (len(text) * height * 0.9 > right - left)
         legible = sure > seen * 0.6 or seen < page.get_width() * 3
         return list(_rows(_in_reading_order(lines))), legible
 
 
-def _in_reading_order(lines: list[Line]) -> list[Line]:
+def _in_reading_order(lines: list[TextLine]) -> list[TextLine]:
     lines = sorted(lines, key=lambda line: line.baseline)
     if not lines:
         return lines
@@ -60,9 +60,9 @@ def _in_reading_order(lines: list[Line]) -> list[Line]:
     return list(column_order(lines, centre)) if len(in_second) >= 5 else lines
 
 
-def _rows(lines: list[Line]) -> Iterator[Line]:
+def _rows(lines: list[TextLine]) -> Iterator[TextLine]:
     """Joins the pieces that were found side by side."""
-    rows: list[list[Line]] = []
+    rows: list[list[TextLine]] = []
     for line in lines:
         if rows and abs(line.baseline - rows[-1][0].baseline) < line.size * 0.5:
             rows[-1].append(line)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     text: str
     left: float
     right: float
@@ -26,7 +26,7 @@ class Bookmark(NamedTuple):
 
 @dataclass
 class Page:
-    lines: list[Line]
+    lines: list[TextLine]
     label: str = ""
     pictured: float = 0  # on a page with little text, the share of it that pictures cover
     garbled: bool = False

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from bookgist.books.cleaning import close_up_cjk, joint
 from bookgist.books.draft import LARGE, Block, code_block
-from bookgist.books.pdf.page import BROKEN, Line, Page
+from bookgist.books.pdf.page import BROKEN, Page, TextLine
 from bookgist.books.pdf.spelling import Hyphens
 from bookgist.books.structure.labels import Rank, read_label
 
@@ -14,8 +14,8 @@ _BULLETS = tuple("•◦▪■●‣∙")
 
 
 @dataclass
-class Paragraph:
-    lines: list[tuple[int, Line]] = field(default_factory=list)  # each with the index of its page
+class TypesetParagraph:
+    lines: list[tuple[int, TextLine]] = field(default_factory=list)  # each with the index of its page
     gap: int = 1
     code: bool = False
 
@@ -36,13 +36,13 @@ class Typesetting:
         self._leading = steps[len(steps) // 3] if steps else self._size * 1.2
         self._typewritten = sum(line.monospaced for line in body) > len(body) * 0.8
 
-    def _is_body(self, line: Line) -> bool:
+    def _is_body(self, line: TextLine) -> bool:
         return abs(line.size - self._size) <= self._size * 0.06
 
-    def paragraphs(self) -> list[Paragraph]:
-        found: list[Paragraph] = []
+    def paragraphs(self) -> list[TypesetParagraph]:
+        found: list[TypesetParagraph] = []
         full = False
-        interrupted: Paragraph | None = None  # body text that may go on after the footnotes
+        interrupted: TypesetParagraph | None = None  # body text that may go on after the footnotes
         for index, page in enumerate(self._pages):
             for place, line in enumerate(page.lines):
                 code = line.monospaced and not self._typewritten and line.size < self._size * LARGE
@@ -52,7 +52,7 @@ class Typesetting:
                 if not current or not self._continues(
                     current, line, code, full or current is not found[-1], not place
                 ):
-                    current = Paragraph(gap=self._gap(page, place), code=code)
+                    current = TypesetParagraph(gap=self._gap(page, place), code=code)
                     found.append(current)
                 current.lines.append((index, line))
                 full = self._is_full(page, place)
@@ -60,7 +60,7 @@ class Typesetting:
                     interrupted = current if self._is_body(line) and not current.code and full else None
         return found
 
-    def _resumes(self, paragraph: Paragraph, page: Page, place: int) -> bool:
+    def _resumes(self, paragraph: TypesetParagraph, page: Page, place: int) -> bool:
         line = page.lines[place]
         if place:
             return paragraph.lines[-1][1] is page.lines[place - 1]
@@ -79,7 +79,9 @@ class Typesetting:
         word = len(following.partition(" ")[0]) if following[0] < "\u2e80" else 1
         return line.right + (word + 2) * width / len(line.text) >= edge
 
-    def _continues(self, paragraph: Paragraph, line: Line, code: bool, full: bool, new_page: bool) -> bool:
+    def _continues(
+        self, paragraph: TypesetParagraph, line: TextLine, code: bool, full: bool, new_page: bool
+    ) -> bool:
         above = paragraph.lines[-1][1]
         step = line.baseline - above.baseline
         if paragraph.code:
@@ -122,7 +124,7 @@ class Typesetting:
         step = page.lines[place].baseline - page.lines[place - 1].baseline
         return 2 if step > self._leading * 2.3 else 1
 
-    def block(self, paragraph: Paragraph) -> Block:
+    def block(self, paragraph: TypesetParagraph) -> Block:
         first = paragraph.lines[0][1]
         margin = min(line.left for _, line in paragraph.lines) if paragraph.code else 0
         pieces: list[str] = []
@@ -150,7 +152,7 @@ class Typesetting:
         return block
 
 
-def _is_label_in_two_lines(word: Paragraph, number: Line) -> bool:
+def _is_label_in_two_lines(word: TypesetParagraph, number: TextLine) -> bool:
     brief = len(word.lines) == 1 and len(number.text) < 20
     label = read_label(f"{word.lines[0][1].text} {number.text}") if brief else None
     return label is not None and label.rank in (Rank.CHAPTER, Rank.PART) and not label.title

@@ -7,11 +7,11 @@ from typing import Any
 
 from bookgist.books import limits
 from bookgist.books.cleaning import key, tidy
-from bookgist.books.draft import LARGE, Block, Draft, Entry
+from bookgist.books.draft import LARGE, Block, BookDraft, OutlineEntry
 from bookgist.books.pdf.child import ask_for_text
 from bookgist.books.pdf.margins import strip_margins
-from bookgist.books.pdf.page import Bookmark, Line, Page, usual_size
-from bookgist.books.pdf.paragraphs import Paragraph, Typesetting
+from bookgist.books.pdf.page import Bookmark, Page, TextLine, usual_size
+from bookgist.books.pdf.paragraphs import TypesetParagraph, Typesetting
 from bookgist.books.pdf.scans import read_scans
 from bookgist.books.pdf.spelling import is_gibberish, mend_lines
 from bookgist.books.readers import InputFile
@@ -19,7 +19,7 @@ from bookgist.books.structure.labels import read_label
 from bookgist.books.structure.names import read_name
 
 
-def read_pdf(file: InputFile) -> Draft:
+def read_pdf(file: InputFile) -> BookDraft:
     pages: list[Page] = []
     length = count = 0
     with ask_for_text(file.data, file.password) as answers:
@@ -37,15 +37,17 @@ def read_pdf(file: InputFile) -> Draft:
     bookmarks = [Bookmark(*bookmark) for bookmark in about["bookmarks"]]
     outline = list(_outline(bookmarks, paragraphs, blocks))
     title, author = tidy(about["title"]) or None, tidy(about["author"]) or None
-    return Draft(blocks, outline, title, author, warnings, [pages[index].label for index in unread])
+    return BookDraft(blocks, outline, title, author, warnings, [pages[index].label for index in unread])
 
 
 def _page(answer: dict[str, Any]) -> Page:
-    lines = list(map(Line._make, answer["lines"]))
+    lines = list(map(TextLine._make, answer["lines"]))
     return Page(mend_lines(lines), tidy(answer["label"]), answer["pictured"], is_gibberish(lines))
 
 
-def _outline(bookmarks: list[Bookmark], paragraphs: list[Paragraph], blocks: list[Block]) -> Iterator[Entry]:
+def _outline(
+    bookmarks: list[Bookmark], paragraphs: list[TypesetParagraph], blocks: list[Block]
+) -> Iterator[OutlineEntry]:
     """Places each bookmark at the block that prints its title, or else at the place that it points to."""
     first_lines = [paragraph.lines[0] for paragraph in paragraphs]
     first_pages = [page for page, _ in first_lines]
@@ -66,7 +68,7 @@ def _outline(bookmarks: list[Bookmark], paragraphs: list[Paragraph], blocks: lis
         ]
         near = [at for at in printed if bookmark.y is not None and abs(at - pointed) <= 1]
         at = max(near or printed, key=lambda at: blocks[at].size) if printed and wanted else pointed
-        yield Entry(at - (at > start and _is_number(blocks[at - 1])), title, bookmark.level)
+        yield OutlineEntry(at - (at > start and _is_number(blocks[at - 1])), title, bookmark.level)
 
 
 def _is_number(block: Block) -> bool:

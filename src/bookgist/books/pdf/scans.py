@@ -9,7 +9,7 @@ from itertools import groupby
 
 from bookgist.books.limits import Unreadable
 from bookgist.books.pdf.child import ask_for_line_counts, ask_for_ocr
-from bookgist.books.pdf.page import Line, Page, usual_size
+from bookgist.books.pdf.page import Page, TextLine, usual_size
 from bookgist.books.pdf.spelling import mend_lines
 from bookgist.books.readers import InputFile
 from bookgist.store import Store
@@ -33,14 +33,14 @@ class ScanCache:
     store: Store
     folder: str
 
-    def get(self, page: int) -> list[Line] | None:
+    def get(self, page: int) -> list[TextLine] | None:
         with suppress(ValueError, TypeError):  # a damaged page is read again
             rows = json.loads(self.store.get(self._key(page)) or b"")
             if isinstance(rows, list):
-                return [Line(str(s), float(a), float(b), float(y), float(h)) for s, a, b, y, h in rows]
+                return [TextLine(str(s), float(a), float(b), float(y), float(h)) for s, a, b, y, h in rows]
         return None
 
-    def put(self, page: int, lines: list[Line]) -> None:
+    def put(self, page: int, lines: list[TextLine]) -> None:
         self.store.put(self._key(page), json.dumps([line[:5] for line in lines], ensure_ascii=False).encode())
 
     def _key(self, page: int) -> str:
@@ -74,7 +74,7 @@ def read_scans(pages: list[Page], file: InputFile) -> tuple[list[str], list[int]
                     if _is_much(pages, illegible):
                         raise Unreadable(f"OCR cannot read {_page_list(illegible)}: {_WHY_ILLEGIBLE}")
                 else:
-                    recognised[index] = [Line(*line) for line in answer["lines"]]
+                    recognised[index] = [TextLine(*line) for line in answer["lines"]]
                     if cache:
                         cache.put(index, recognised[index])
                 progress(len(recognised) + len(illegible), len(scanned))
@@ -120,10 +120,10 @@ def _is_figure(page: Page) -> bool:
     return worded and not page.garbled and page.pictured < _MAY_BE_FIGURE
 
 
-def _adopt(pages: list[Page], recognised: dict[int, list[Line]], garbled: set[int]) -> list[int]:
+def _adopt(pages: list[Page], recognised: dict[int, list[TextLine]], garbled: set[int]) -> list[int]:
     """Replaces the text of the pages on which OCR found more, and lists them."""
 
-    def length(lines: list[Line]) -> int:
+    def length(lines: list[TextLine]) -> int:
         return sum(len(line.text) for line in lines)
 
     measured = usual_size([Page(lines) for lines in recognised.values()])

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from bookgist.books.cleaning import tidy
-from bookgist.books.pdf.page import BROKEN, Line, Page
+from bookgist.books.pdf.page import BROKEN, Page, TextLine
 
 # Where TeX's two text encodings keep their ligatures, and what macOS makes of the first one's "ff".
 _LIGATURES = {"\x0b": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl", "↵": "ff"}
@@ -21,7 +21,7 @@ _WORD = re.compile(rf"[\w{BROKEN}-]+")
 _TAIL = re.compile(r"\w*")
 
 
-def is_gibberish(lines: list[Line]) -> bool:
+def is_gibberish(lines: list[TextLine]) -> bool:
     """Whether a page's fonts give the wrong characters for their glyphs."""
     lines = [line for line in lines if not line.monospaced] or lines
     prose = " ".join(line.text for line in lines)
@@ -40,7 +40,7 @@ def is_gibberish(lines: list[Line]) -> bool:
     return len(letters) > max(200, len(words) * 0.6) and common < len(letters) * 0.45
 
 
-def mend_lines(lines: list[Line]) -> list[Line]:
+def mend_lines(lines: list[TextLine]) -> list[TextLine]:
     return [
         line if text == line.text else line._replace(text=text)
         for line in lines

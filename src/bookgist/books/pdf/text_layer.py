@@ -12,7 +12,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from bookgist.books.pdf.page import BROKEN, Line
+from bookgist.books.pdf.page import BROKEN, TextLine
 
 _LINE = re.compile(f"[^ \r\n{BROKEN}](?:[^\r\n{BROKEN}]*[^ \r\n{BROKEN}])?{BROKEN}?")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|CMB|SFBX|SFSX", re.I)
@@ -68,7 +68,7 @@ class _Characters:
         length = _get_font(self._handle, self._index(offset), self._font, _FONT_NAME, None)
         return _style_of(self._font.value if 0 < length <= _FONT_NAME.value else b"")
 
-    def line(self, start: int, end: int) -> Line:
+    def line(self, start: int, end: int) -> TextLine:
         text = self.text[start:end]
         middle = max(start, start + len(text[: (len(text) + 1) // 2].rstrip()) - 1)
         size = self._size(middle)
@@ -83,7 +83,7 @@ class _Characters:
         if not text.isprintable():
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         left, right = self.extent(start)[0], self.extent(end - 1)[1]
-        return Line(text, round(left), round(right), _tenths(-self._y.value), size, bold, monospaced)
+        return TextLine(text, round(left), round(right), _tenths(-self._y.value), size, bold, monospaced)
 
 
 @lru_cache(maxsize=4096)
@@ -101,7 +101,7 @@ def _surrogates(found: re.Match[str]) -> str:
     return chr(0xD800 + high) + chr(0xDC00 + low)
 
 
-def read_lines(page: pdfium.PdfPage) -> list[Line]:
+def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
     with closing(page.get_textpage()) as textpage:
         characters = _Characters(textpage)
         spans = [found.span() for found in _LINE.finditer(characters.text)]
@@ -109,7 +109,7 @@ def read_lines(page: pdfium.PdfPage) -> list[Line]:
         return _in_columns(characters, spans, lines) or lines
 
 
-def _in_columns(characters: _Characters, spans: list[_Span], lines: list[Line]) -> list[Line] | None:
+def _in_columns(characters: _Characters, spans: list[_Span], lines: list[TextLine]) -> list[TextLine] | None:
     """The page column by column, if it was drawn row by row across two columns of prose."""
     if len(lines) < 6:
         return None
@@ -119,7 +119,7 @@ def _in_columns(characters: _Characters, spans: list[_Span], lines: list[Line]) 
     sample = crossing[len(crossing) // 3 :: max(1, len(crossing) // 6)][:3]
     if not any(_gutter(characters, spans[i], centre, lines[i].size) for i in sample):
         return None
-    rows: list[list[Line]] = []
+    rows: list[list[TextLine]] = []
     for (start, end), line in zip(spans, lines, strict=True):
         gutter = (
             _gutter(characters, (start, end), centre, line.size) if line.left < centre < line.right else None
@@ -137,9 +137,9 @@ def _in_columns(characters: _Characters, spans: list[_Span], lines: list[Line]) 
     return list(column_order([line for row in rows for line in row], centre))
 
 
-def column_order(lines: list[Line], centre: float) -> Iterator[Line]:
+def column_order(lines: list[TextLine], centre: float) -> Iterator[TextLine]:
     """Left column, then right, afresh below each line that spans both."""
-    second: list[Line] = []
+    second: list[TextLine] = []
     for line in lines:
         if line.left >= centre:
             second.append(line)

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from bookgist.books.book import Unit
-from bookgist.books.draft import Draft
+from bookgist.books.draft import BookDraft
 from bookgist.books.structure.contents import mark_contents
 from bookgist.books.structure.inferred import infer_headings
 from bookgist.books.structure.labels import Rank, read_label
-from bookgist.books.structure.layout import Heading, Layout, Role
+from bookgist.books.structure.layout import FoundHeading, Layout, Role
 from bookgist.books.structure.matter import mark_wrappers
 from bookgist.books.structure.outline import marked_entries, outline_headings
 from bookgist.books.structure.title import find_title
@@ -23,7 +23,7 @@ class Structure(NamedTuple):
     units: list[Unit]
 
 
-def find_structure(draft: Draft, last_resort_title: str) -> Structure:
+def find_structure(draft: BookDraft, last_resort_title: str) -> Structure:
     mark_wrappers(draft.blocks)
     layout = Layout(draft.blocks)
     mark_contents(layout)
@@ -37,7 +37,7 @@ def find_structure(draft: Draft, last_resort_title: str) -> Structure:
     return Structure(title, author, build_units(layout, best, title))
 
 
-def _with_unlisted(layout: Layout, headings: list[Heading]) -> list[Heading]:
+def _with_unlisted(layout: Layout, headings: list[FoundHeading]) -> list[FoundHeading]:
     """A PDF's outline often leaves out the preface and the index, which their type gives away."""
     starts = _chapters(headings)
     if not starts or not any(layout.is_large(at) for at in starts if at < len(layout.blocks)):
@@ -48,11 +48,11 @@ def _with_unlisted(layout: Layout, headings: list[Heading]) -> list[Heading]:
     return sorted(headings + peers, key=lambda heading: heading.at)
 
 
-def _chapters(headings: list[Heading]) -> list[int]:
+def _chapters(headings: list[FoundHeading]) -> list[int]:
     return [heading.at for heading in headings if heading.role is Role.CHAPTER]
 
 
-def _is_settled(layout: Layout, headings: list[Heading]) -> bool:
+def _is_settled(layout: Layout, headings: list[FoundHeading]) -> bool:
     """Whether these are numbered chapters that divide the whole book."""
     labels = [read_label(heading.title) for heading in headings if heading.role is Role.CHAPTER]
     numbered = sum(
@@ -61,7 +61,7 @@ def _is_settled(layout: Layout, headings: list[Heading]) -> bool:
     return numbered > max(4, len(labels) / 2) and layout.is_spread(_chapters(headings), 0.3)
 
 
-def _better(layout: Layout, held: list[Heading], rival: list[Heading]) -> list[Heading]:
+def _better(layout: Layout, held: list[FoundHeading], rival: list[FoundHeading]) -> list[FoundHeading]:
     """A less trusted source wins only where the more trusted one plainly misses the chapters."""
     ours, theirs = _chapters(held), _chapters(rival)
     if not ours or not theirs:
@@ -75,6 +75,6 @@ def _better(layout: Layout, held: list[Heading], rival: list[Heading]) -> list[H
     return rival if misses else held
 
 
-def _called_chapters(headings: list[Heading]) -> int:
+def _called_chapters(headings: list[FoundHeading]) -> int:
     labels = (read_label(heading.title) for heading in headings if heading.role is Role.CHAPTER)
     return sum(label is not None and label.rank is Rank.CHAPTER for label in labels)

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from bookgist.books.cleaning import key
-from bookgist.books.structure.labels import Label, Rank, read_label
+from bookgist.books.structure.labels import NumberLabel, Rank, read_label
 from bookgist.books.structure.layout import TITLE_TOKENS, Layout
 from bookgist.books.structure.names import read_name
 
@@ -34,7 +34,7 @@ def listed_titles(layout: Layout) -> set[str]:
     }
 
 
-def _keys(text: str, label: Label | None) -> set[str]:
+def _keys(text: str, label: NumberLabel | None) -> set[str]:
     """A title may be listed with a page number, and with or without its label."""
     spellings = [text, label.title] if label else [text]
     if text[-1].isdigit() and not (label and not label.title):
@@ -102,7 +102,7 @@ class _Finder:
                 run.append(index)
         return len(run) >= 3 and all(map(self._recurs, run[:3]))
 
-    def _follows(self, at: int, label: Label, step: int = 1) -> bool:
+    def _follows(self, at: int, label: NumberLabel, step: int = 1) -> bool:
         other = self._layout.labels[at] if at < len(self._blocks) else None
         return other is not None and (other.word, other.number) == (label.word, label.number + step)
 

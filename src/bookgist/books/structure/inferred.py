@@ -10,20 +10,20 @@ from bookgist.books.cleaning import fold
 from bookgist.books.draft import LARGE
 from bookgist.books.structure.contents import listed_titles
 from bookgist.books.structure.labels import Rank, says_chapter
-from bookgist.books.structure.layout import Heading, Layout, Role, is_closing, reads_as_title
+from bookgist.books.structure.layout import FoundHeading, Layout, Role, is_closing, reads_as_title
 from bookgist.books.structure.series import Series, could_be_heading, find_series
 from bookgist.books.structure.subtitles import with_subtitles
 from bookgist.books.structure.unnumbered import divides_book, find_titles, unnumbered_peers
 
 
-def infer_headings(layout: Layout) -> list[Heading]:
+def infer_headings(layout: Layout) -> list[FoundHeading]:
     listed = listed_titles(layout)
     every = find_series(layout)
     series = _chapter_series(layout, every)
     doubtful = not series or series.label.bare or series.label.rank in (Rank.SECTION, Rank.PART)
     titles = find_titles(layout, listed) if doubtful or (series and _is_lopsided(layout, series)) else []
     if series and (held := _titles_in_parts(layout, series, titles)):
-        headings = [Heading(at, at + 1, layout.blocks[at].text) for at in held]
+        headings = [FoundHeading(at, at + 1, layout.blocks[at].text) for at in held]
         headings += with_subtitles(layout, series.members, set(held), Role.PART)
     elif series and not _outranked(layout, series, every, titles):
         chapters = _with_other_styles(layout, series)
@@ -31,13 +31,13 @@ def infer_headings(layout: Layout) -> list[Heading]:
         headings += with_subtitles(layout, _parts(layout, series, chapters, every), set(chapters), Role.PART)
         headings += _companions(layout, series, chapters, every)
     elif titles:
-        headings = [Heading(at, at + 1, layout.blocks[at].text) for at in titles]
+        headings = [FoundHeading(at, at + 1, layout.blocks[at].text) for at in titles]
     else:
         return []
     headings += unnumbered_peers(layout, headings, listed if series else set())
     taken = {at for heading in headings for at in range(heading.at, heading.end)}
     sections = _sections(layout, every, headings) - taken
-    headings += [Heading(at, at + 1, layout.blocks[at].text, Role.SECTION) for at in sections]
+    headings += [FoundHeading(at, at + 1, layout.blocks[at].text, Role.SECTION) for at in sections]
     return sorted(headings, key=lambda heading: heading.at)
 
 
@@ -163,7 +163,7 @@ def _parts(layout: Layout, series: Series, chapters: list[int], every: list[Seri
 
 def _companions(
     layout: Layout, series: Series, chapters: list[int], every: list[Series]
-) -> Iterator[Heading]:
+) -> Iterator[FoundHeading]:
     """Another series before the first chapter, such as the letters that open a novel."""
     for other in every:
         members = other.members
@@ -172,10 +172,10 @@ def _companions(
         if members[-1] < chapters[0] and all(
             layout.is_set_off(at) or not other.label.title for at in members
         ):
-            yield from (Heading(at, at + 1, layout.blocks[at].text) for at in members)
+            yield from (FoundHeading(at, at + 1, layout.blocks[at].text) for at in members)
 
 
-def _sections(layout: Layout, every: list[Series], headings: list[Heading]) -> set[int]:
+def _sections(layout: Layout, every: list[Series], headings: list[FoundHeading]) -> set[int]:
     numbered = [s.members for s in every if s.label.rank is Rank.SECTION and s.label.word.count(".") < 2]
     most = max(map(len, numbered), default=0)
     if numbered := [members for members in numbered if len(members) > max(1, most / 3)]:

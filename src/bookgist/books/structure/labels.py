@@ -17,7 +17,7 @@ class Rank(Enum):
     OTHER = auto()  # a bare number, or one after a word that only its use can rank
 
 
-class Label(NamedTuple):
+class NumberLabel(NamedTuple):
     word: str  # folded; for a bare number, how it is written: "1", "I", "one", "一", "1.1"
     number: int
     title: str
@@ -69,13 +69,15 @@ _TOKEN = re.compile(r"§|\d+(?:st|nd|rd|th|er|re|e|[ºª]|-[а-я]{1,2})?(?![^\W
 _LONGEST = 400
 
 
-def read_label(text: str) -> Label | None:
+def read_label(text: str) -> NumberLabel | None:
     if len(text) > _LONGEST:
         return None
     text = text.lstrip(_ORNAMENT).removeprefix("正文").lstrip()
     if dotted := _DOTTED.match(text):
         steps = dotted[1].split(".")
-        return Label("1" + ".1" * (len(steps) - 1), int(steps[-1]), text[dotted.end() :], Rank.SECTION, True)
+        return NumberLabel(
+            "1" + ".1" * (len(steps) - 1), int(steps[-1]), text[dotted.end() :], Rank.SECTION, True
+        )
     label = None if text.isascii() else _cjk_label(text)
     label = label or (_western_label(text) if _may_count(text) else None)
     # Some books name the part before each chapter: "Book II. Chapter 3", "Inferno: Canto V".
@@ -84,7 +86,7 @@ def read_label(text: str) -> Label | None:
     return label or _closing_chapter(text)
 
 
-def _closing_chapter(text: str) -> Label | None:
+def _closing_chapter(text: str) -> NumberLabel | None:
     if len(text) > 50 or not text[:1].isupper() or len(words := text.rsplit(None, 2)) < 3:
         return None
     if not words[1][0].isupper() or _RANKS.get(fold(words[1])) is not Rank.CHAPTER:
@@ -117,7 +119,7 @@ def _holds_numeral(word: str) -> bool:
     return any(token[0].isdecimal() or numerals.roman(token) or numerals.spelled([token]) for token in tokens)
 
 
-def _cjk_label(text: str) -> Label | None:
+def _cjk_label(text: str) -> NumberLabel | None:
     if found := _CJK_LABEL.match(text):
         word, title = found[2][0], text[found.end() :].strip(_SEPARATORS)
         rank = _RANKS.get(word, Rank.OTHER)
@@ -126,20 +128,22 @@ def _cjk_label(text: str) -> Label | None:
             return _cjk_label(title[inner.start() :])
         if text[found.end() : found.end() + 1].isalpha() and "。" in title:
             return None  # a sentence that begins "In the third chapter"
-        return Label(word, numerals.chinese(found[1]), title, rank)
+        return NumberLabel(word, numerals.chinese(found[1]), title, rank)
     if found := _CJK_VOLUME.match(text):
-        return Label(found[1], numerals.chinese(found[2]), text[found.end() :].strip(_SEPARATORS), Rank.PART)
+        return NumberLabel(
+            found[1], numerals.chinese(found[2]), text[found.end() :].strip(_SEPARATORS), Rank.PART
+        )
     if found := _CJK_THIRDS.match(text):
         number = "上中下".find(found[1]) + 1 or 1 + (found[1] != "前")
-        return Label("上", number, text[found.end() :].strip(_SEPARATORS), Rank.PART)
+        return NumberLabel("上", number, text[found.end() :].strip(_SEPARATORS), Rank.PART)
     if found := _CJK_BARE.match(text):
-        return Label(
+        return NumberLabel(
             "一", numerals.chinese(found[1]), text[found.end() :].strip(_SEPARATORS), Rank.OTHER, True
         )
     return None
 
 
-def _western_label(text: str) -> Label | None:
+def _western_label(text: str) -> NumberLabel | None:
     tokens = list(islice(_TOKEN.finditer(text, 0, 70), 8))
     if not tokens or tokens[0].start():
         return None
@@ -153,7 +157,7 @@ def _western_label(text: str) -> Label | None:
     if leading and (after := start + leading.taken) < len(words) and words[after] in _RANKS:
         ends = not text[tokens[after].end() :].lstrip()[:1].isalnum()
         if ends or leading.style == "one":  # "2. Kapitel", but not "2. Book reviews"
-            return Label(words[after], leading.value, rest(after + 1), _RANKS[words[after]])
+            return NumberLabel(words[after], leading.value, rest(after + 1), _RANKS[words[after]])
     if leading and not start and words[0] not in _RANKS:
         following = text[tokens[leading.taken - 1].end() :]
         worded = leading.style == "one" or (leading.style == "I" and not tokens[0][0].isupper())
@@ -162,7 +166,7 @@ def _western_label(text: str) -> Label | None:
             if worded
             else not re.match(r"[,.:/-]?\d|[,%'’]", following)
         ):
-            return Label(leading.style, leading.value, rest(leading.taken), Rank.OTHER, True)
+            return NumberLabel(leading.style, leading.value, rest(leading.taken), Rank.OTHER, True)
     start = 1 + (words[1:2] in (["the"], ["no"], ["nr"]))
     if words[0] in _CAPTIONS or not (number := _number(text, tokens[start:])):
         return None
@@ -172,7 +176,7 @@ def _western_label(text: str) -> Label | None:
         return None
     if words[0] not in _RANKS and not (text[0].isupper() and len(words[0]) > 2 and not between.strip()):
         return None
-    return Label(words[0], number.value, rest(end), _RANKS.get(words[0], Rank.OTHER))
+    return NumberLabel(words[0], number.value, rest(end), _RANKS.get(words[0], Rank.OTHER))
 
 
 class _Number(NamedTuple):

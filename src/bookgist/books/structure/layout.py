@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import accumulate, pairwise
 
 from bookgist.books.draft import LARGE, Block
-from bookgist.books.structure.labels import Label, read_label
+from bookgist.books.structure.labels import NumberLabel, read_label
 from bookgist.text import count_tokens
 
 TITLE_TOKENS = 45  # no heading is longer
@@ -27,7 +27,7 @@ class Role(Enum):
 
 
 @dataclass(slots=True)
-class Heading:
+class FoundHeading:
     at: int
     end: int  # the blocks from `at` up to here are the printed heading; there may be none
     title: str
@@ -38,7 +38,7 @@ class Layout:
     def __init__(self, blocks: list[Block]) -> None:
         self.blocks = blocks
         self.tokens = [count_tokens(block.text) for block in blocks]
-        self.labels: list[Label | None] = [None if b.verbatim else read_label(b.text) for b in blocks]
+        self.labels: list[NumberLabel | None] = [None if b.verbatim else read_label(b.text) for b in blocks]
         self.recount()
 
     def recount(self) -> None:

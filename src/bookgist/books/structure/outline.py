@@ -8,9 +8,9 @@ from itertools import pairwise, takewhile
 from statistics import median
 
 from bookgist.books.cleaning import key
-from bookgist.books.draft import NEW_FILE, Entry
-from bookgist.books.structure.labels import Label, Rank, read_label
-from bookgist.books.structure.layout import Heading, Layout, Role, join_title
+from bookgist.books.draft import NEW_FILE, OutlineEntry
+from bookgist.books.structure.labels import NumberLabel, Rank, read_label
+from bookgist.books.structure.layout import FoundHeading, Layout, Role, join_title
 from bookgist.books.structure.names import read_name
 
 _ADJACENT = 12  # tokens that may stand between a number and its title, such as a picture's caption
@@ -24,7 +24,7 @@ _MACHINE_MADE = re.compile(
 
 @dataclass(eq=False)
 class _Node:
-    heading: Heading
+    heading: FoundHeading
     level: int
     opens_file: bool
     marked_level: int  # of the heading on its page; 0 if none is marked
@@ -32,7 +32,7 @@ class _Node:
     children: list["_Node"] = field(default_factory=list)
 
     @property
-    def label(self) -> Label | None:
+    def label(self) -> NumberLabel | None:
         return read_label(self.heading.title)
 
     @property
@@ -40,21 +40,23 @@ class _Node:
         return label.rank if (label := self.label) else None
 
 
-def marked_entries(layout: Layout) -> list[Entry]:
-    return [Entry(at, block.text, block.level) for at, block in enumerate(layout.blocks) if block.level]
+def marked_entries(layout: Layout) -> list[OutlineEntry]:
+    return [
+        OutlineEntry(at, block.text, block.level) for at, block in enumerate(layout.blocks) if block.level
+    ]
 
 
-def outline_headings(layout: Layout, entries: list[Entry], book_title: str) -> list[Heading]:
+def outline_headings(layout: Layout, entries: list[OutlineEntry], book_title: str) -> list[FoundHeading]:
     nodes = _joined(layout, _nodes(layout, entries))
     return list(_choose(_tree(layout, nodes), layout.total, key(book_title)))
 
 
-def _nodes(layout: Layout, entries: list[Entry]) -> list[_Node]:
+def _nodes(layout: Layout, entries: list[OutlineEntry]) -> list[_Node]:
     entries = sorted((e for e in entries if e.at < len(layout.blocks)), key=lambda entry: entry.at)
     if sum(bool(_MACHINE_MADE.fullmatch(entry.title)) for entry in entries) > len(entries) / 2:
         return []
     nodes: list[_Node] = []
-    for entry, following in pairwise([*entries, Entry(len(layout.blocks), "", 0)]):
+    for entry, following in pairwise([*entries, OutlineEntry(len(layout.blocks), "", 0)]):
         only_matter = layout.blocks[entry.at].matter and not layout.between(entry.at, following.at)
         if only_matter and following.level <= entry.level:
             continue
@@ -69,7 +71,7 @@ def _nodes(layout: Layout, entries: list[Entry]) -> list[_Node]:
     return nodes
 
 
-def _printed(layout: Layout, at: int, stop: int, title: str) -> Heading:
+def _printed(layout: Layout, at: int, stop: int, title: str) -> FoundHeading:
     """The heading as the page prints it, where that says what the outline does, or more."""
     label = read_label(title)
     wanted = key(label.title if label and label.title else title)
@@ -80,13 +82,13 @@ def _printed(layout: Layout, at: int, stop: int, title: str) -> Heading:
         same_number = bool(label and own and not label.title and own.number == label.number)
         if same_number or wanted in key(printed):
             if own and not own.title and last + 1 < stop and _is_title_line(layout, last + 1):
-                return Heading(at, last + 2, join_title(printed, layout.blocks[last + 1].text))
+                return FoundHeading(at, last + 2, join_title(printed, layout.blocks[last + 1].text))
             if read_name(title) == "copyright" and not (read_name(printed) or layout.is_numbered(at)):
                 break  # "Copyright 1990 by..." is its text
             if own or layout.is_set_off(last) or key(printed) == key(title):
-                return Heading(at, last + 1, max(title, printed, key=lambda text: len(key(text))))
+                return FoundHeading(at, last + 1, max(title, printed, key=lambda text: len(key(text))))
             break
-    return Heading(at, at, title)
+    return FoundHeading(at, at, title)
 
 
 def _is_title_line(layout: Layout, at: int) -> bool:
@@ -149,7 +151,7 @@ def _holds(outer: _Node, inner: _Node) -> bool:
     return outer.level < inner.level
 
 
-def _choose(nodes: list[_Node], total: int, book_title: str) -> Iterator[Heading]:
+def _choose(nodes: list[_Node], total: int, book_title: str) -> Iterator[FoundHeading]:
     continued = _numbering_continues(nodes)
     snippets = _hold_snippets([node for node in nodes if node.rank is Rank.PART])
     mixed = any(node.rank is not Rank.PART and not read_name(node.heading.title) for node in nodes)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from bookgist.books.structure.labels import Label, Rank, read_label
+from bookgist.books.structure.labels import NumberLabel, Rank, read_label
 from bookgist.books.structure.layout import Layout, reads_as_title
 
 _SKIP_COST = 0.6  # for each number that is missing; a heading is worth about 1
@@ -15,7 +15,7 @@ _LONGEST_ENTRY = 400  # tokens
 
 @dataclass
 class Series:
-    label: Label  # of its first member
+    label: NumberLabel  # of its first member
     runs: list[list[int]]  # the members' blocks; the count restarts with each run
 
     @property
@@ -24,7 +24,7 @@ class Series:
 
 
 def find_series(layout: Layout) -> list[Series]:
-    groups: dict[object, dict[int, Label]] = defaultdict(dict)
+    groups: dict[object, dict[int, NumberLabel]] = defaultdict(dict)
     for at, label in enumerate(layout.labels):
         if label and could_be_heading(layout, at, label):
             block = layout.blocks[at]
@@ -42,7 +42,7 @@ def find_series(layout: Layout) -> list[Series]:
     return found
 
 
-def could_be_heading(layout: Layout, at: int, label: Label) -> bool:
+def could_be_heading(layout: Layout, at: int, label: NumberLabel) -> bool:
     block = layout.blocks[at]
     bulleted = block.text[:2] in ("* ", "- ", "• ") and block.text[-1] != block.text[0]
     if block.matter or block.link or block.size < 0.85 or bulleted:
@@ -60,7 +60,7 @@ def could_be_heading(layout: Layout, at: int, label: Label) -> bool:
     return block.gap > 0 and (reads_as_title(label.title) or layout.is_set_off(at))
 
 
-def _best_chain(layout: Layout, group: dict[int, Label]) -> list[int]:
+def _best_chain(layout: Layout, group: dict[int, NumberLabel]) -> list[int]:
     """The members that count up best, in one pass: each extends the best chain that ends just below it."""
     ending: dict[int, tuple[float, int]] = {}  # by number: the best chain's score and last member
     before: dict[int, int] = {}
@@ -84,7 +84,7 @@ def _best_chain(layout: Layout, group: dict[int, Label]) -> list[int]:
     return members[::-1]
 
 
-def _with_misnumbered(layout: Layout, group: dict[int, Label], chain: list[int]) -> list[int]:
+def _with_misnumbered(layout: Layout, group: dict[int, NumberLabel], chain: list[int]) -> list[int]:
     """Printers skip and repeat numbers. A line that says "Chapter" and looks like the rest is one."""
     gap = min(2, median(layout.blocks[at].gap for at in chain))
     lengths = dict(zip(group, layout.lengths(list(group)), strict=True))
@@ -102,14 +102,14 @@ def _with_misnumbered(layout: Layout, group: dict[int, Label], chain: list[int])
     return members
 
 
-def _repeats(label: Label, previous: Label, gap: int) -> bool:
+def _repeats(label: NumberLabel, previous: NumberLabel, gap: int) -> bool:
     """A running head, or an act that is named again before each of its scenes."""
     inner = read_label(label.title)
     is_scene = inner is not None and inner.rank is Rank.SECTION
     return label.number == previous.number and (is_scene or (label == previous and gap < 2))
 
 
-def _runs(group: dict[int, Label], members: list[int]) -> list[list[int]]:
+def _runs(group: dict[int, NumberLabel], members: list[int]) -> list[list[int]]:
     runs = [[members[0]]]
     for previous, at in pairwise(members):
         if group[at].number <= min(1, group[previous].number):

@@ -1,6 +1,6 @@
 """A number's title may stand on the next line. It is believed if most numbers have one."""
 
-from bookgist.books.structure.layout import Heading, Layout, Role, join_title, reads_as_title
+from bookgist.books.structure.layout import FoundHeading, Layout, Role, join_title, reads_as_title
 
 _LONGEST = 75  # tokens: old titles tell much of their chapter
 _SPOKEN = tuple("\"“„«‘'「『—–-(")
@@ -8,9 +8,9 @@ _SPOKEN = tuple("\"“„«‘'「『—–-(")
 
 def with_subtitles(
     layout: Layout, starts: list[int], taken: set[int], role: Role = Role.CHAPTER
-) -> list[Heading]:
+) -> list[FoundHeading]:
     """The headings at these blocks. None runs on into a block that is `taken`."""
-    headings = [Heading(at, at + 1, layout.blocks[at].text, role) for at in starts]
+    headings = [FoundHeading(at, at + 1, layout.blocks[at].text, role) for at in starts]
     untitled = [h for h in headings if (label := layout.labels[h.at]) and not label.title]
     below = [h.end for h in untitled if h.end not in taken and _may_be_subtitle(layout, h.end)]
     subtitles = _subtitles(layout, below, len(untitled))
@@ -24,7 +24,7 @@ def with_subtitles(
     return headings
 
 
-def _run_on(layout: Layout, heading: Heading) -> None:
+def _run_on(layout: Layout, heading: FoundHeading) -> None:
     heading.title = join_title(heading.title, layout.blocks[heading.end].text)
     heading.end += 1
 

@@ -2,7 +2,7 @@
 
 import re
 
-from bookgist.books.draft import Block, Draft
+from bookgist.books.draft import Block, BookDraft
 from bookgist.books.structure.labels import Rank, read_label
 from bookgist.books.structure.layout import bare_title, reads_as_title
 from bookgist.books.structure.names import read_name
@@ -19,7 +19,7 @@ _FIELD = re.compile(r"(title|author|书名|書名|作者)\s?[:：]\s*(.{1,200})"
 _BYLINE = re.compile(r"(?:by|By|BY|von|par|por) ([^\W\d_a-z].{2,50})")
 
 
-def find_title(draft: Draft) -> tuple[str | None, str | None]:
+def find_title(draft: BookDraft) -> tuple[str | None, str | None]:
     opening = [block for block in draft.blocks[:40] if not block.verbatim]
     fields = {
         "author" if found[1].lower() in ("author", "作者") else "title": found[2]

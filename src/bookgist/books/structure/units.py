@@ -8,7 +8,7 @@ from bookgist.books.book import Mark, Unit
 from bookgist.books.cleaning import key
 from bookgist.books.draft import Block
 from bookgist.books.structure.labels import read_label
-from bookgist.books.structure.layout import Heading, Layout, Role, bare_title, reads_as_title
+from bookgist.books.structure.layout import FoundHeading, Layout, Role, bare_title, reads_as_title
 from bookgist.books.structure.matter import has_copyright_notice, matter_by_title, prose_tokens
 from bookgist.books.structure.names import BODY, read_name
 
@@ -26,7 +26,7 @@ class _Piece:
     is_part: bool = False
 
 
-def build_units(layout: Layout, headings: list[Heading], book_title: str) -> list[Unit]:
+def build_units(layout: Layout, headings: list[FoundHeading], book_title: str) -> list[Unit]:
     cuts = [heading for heading in headings if heading.role is not Role.SECTION]
     pieces = [piece for whole in _pieces(layout, cuts) for piece in _without_matter(layout, whole)]
     if cuts:
@@ -49,7 +49,7 @@ def build_units(layout: Layout, headings: list[Heading], book_title: str) -> lis
     ]
 
 
-def _pieces(layout: Layout, cuts: list[Heading]) -> list[_Piece]:
+def _pieces(layout: Layout, cuts: list[FoundHeading]) -> list[_Piece]:
     ends = [*(cut.at for cut in cuts), len(layout.blocks)]
     return [_Piece("", list(range(ends[0])))] + [
         _Piece(bare_title(cut.title), list(range(cut.end, end)), is_part=cut.role is Role.PART)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bookgist.books.cleaning import key
 from bookgist.books.draft import LARGE
 from bookgist.books.structure.labels import says_chapter
-from bookgist.books.structure.layout import Heading, Layout, Role, is_closing, join_title, reads_as_title
+from bookgist.books.structure.layout import FoundHeading, Layout, Role, is_closing, join_title, reads_as_title
 from bookgist.books.structure.names import BODY, read_name
 
 _SHORTEST_USUAL = 100  # tokens: lines that come more often than this are a list
@@ -107,7 +107,7 @@ def _is_title(text: str) -> bool:
     return (reads_as_title(text) or says_chapter(text)) and not is_closing(text)
 
 
-def unnumbered_peers(layout: Layout, headings: list[Heading], listed: set[str]) -> list[Heading]:
+def unnumbered_peers(layout: Layout, headings: list[FoundHeading], listed: set[str]) -> list[FoundHeading]:
     """Prefaces, epilogues, indexes and the like, which stand beside the chapters."""
     chapters = [
         heading for heading in headings if heading.role is Role.CHAPTER and heading.at < len(layout.blocks)
@@ -149,10 +149,10 @@ def unnumbered_peers(layout: Layout, headings: list[Heading], listed: set[str]) 
             return block.gap >= min(gap, 2) or (at < first and block.text.isupper())
         return name == BODY and block.gap >= gap
 
-    peers: list[Heading] = []
+    peers: list[FoundHeading] = []
     for at in filter(believed, candidates):
         if peers and peers[-1].end == at and at not in names:
             peers[-1].title, peers[-1].end = join_title(peers[-1].title, layout.blocks[at].text), at + 1
         else:
-            peers.append(Heading(at, at + 1, layout.blocks[at].text))
+            peers.append(FoundHeading(at, at + 1, layout.blocks[at].text))
     return peers
