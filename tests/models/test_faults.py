@@ -229,7 +229,7 @@ def test_reservations_grow_once_the_cap_is_ignored_and_stay_so_for_the_job(start
 
 
 def test_a_call_that_waited_for_the_budget_reserves_again_after_an_overrun(start, fake):
-    job = start(budget=Budget(micros=1000))  # room for one reservation at a time
+    job = start(budget=Budget(micros=1200))  # room for one reservation and one bill, not two reservations
 
     def overrun(_):
         wait_until(lambda: job.model._quota.in_flight == 2)

@@ -72,6 +72,7 @@ def test_a_refusal_in_one_item_fails_the_answer():
         "Sorry for his part in it, Tom cannot help with the harvest.",
         "Unfortunately, the doctor cannot help, and the request is denied.",
         "I cannot help thinking of my father.",
+        "I cannot follow their conversation.",
         "I cannot sleep. The text of her letter haunts me.",
         "I'm sorry I missed the funeral, and I can't forgive myself.",
         "As an AI, the narrator cannot refuse a request.",

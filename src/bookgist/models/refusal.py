@@ -33,7 +33,8 @@ _LANGUAGES = {
         r"|(i'm|i am) (unable|not (able|allowed|permitted|going))",
         r"(help|assist)(ing)?( you)?( with\b| here|(?=[.!]|$))|summar|comply|fulfil"
         r"|(do|answer|discuss) (that|this)"
-        r"|\b(request|content|material|text|passage|conversation|information)\b|(take|provide|create) notes",
+        r"|\b(request|content|material|text|passage|this conversation|information)\b"
+        r"|(take|provide|create) notes",
     ),
     "de": _Phrases(
         r"(es |das )?tut mir (\w+ )?leid|entschuldigung|leider|als ki"
