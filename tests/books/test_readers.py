@@ -36,6 +36,15 @@ def test_a_file_reads_the_same_however_it_was_saved(legacy, line_end):
         assert kept_text(read(text.replace("\n", line_end).encode(encoding))) == clean, encoding
 
 
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_markdown_is_recognised_and_keeps_its_front_matter_with_any_line_ends(name, line_end):
+    text = f"---\ntitle: Tides\nauthor: Ada\n---\n\n# Ebb\n\n{prose()}\n\n# Flood\n\n{prose()}\n"
+    book = read(text.replace("\n", line_end), name)
+    assert (book.format, book.title, book.author) == ("md", "Tides", "Ada")
+    assert book == read(text, name)
+
+
 def test_decode_gives_text_or_a_bad_input():
     assert (decode(b""), decode("é".encode("utf-8-sig")), decode(b"\xe9", "cp1251")) == ("", "é", "й")
     with pytest.raises(EncodingNeeded, match=r"notes\.txt: it is not valid utf-8 text on line 2.*--encoding"):

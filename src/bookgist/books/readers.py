@@ -62,7 +62,9 @@ class InputFile:
     @cached_property
     def text(self) -> str:
         limits.check_text_size(len(self.data))
-        return to_text(self.data, self.encoding)
+        text = to_text(self.data, self.encoding)
+        # Old Mac files end a line with a carriage return alone, which patterns do not take for a line end.
+        return text if "\n" in text else text.replace("\r", "\n")
 
 
 @dataclass(frozen=True)
