@@ -40,6 +40,7 @@ def test_another_model_fills_only_the_gaps(desk, fake):
     asked = desk.spends(BOOK, chunk_tokens=1000, request={"spare_model": "spare"})
     assert [BAD in request.user for request in asked if request.body["model"] == "spare"] == [True]
     assert desk.spends(BOOK, chunk_tokens=1000) == []
+    assert desk.report["other_models"] == ["spare"]
 
 
 def test_a_chunk_that_never_gives_a_usable_answer_is_split(desk, fake):
@@ -106,10 +107,42 @@ def test_a_window_learned_while_writing_changes_no_prompt_after_a_crash(desk, fa
     assert desk.spends(book, outputs="summary", words=1200) == []
 
 
-def test_an_output_that_the_notes_leave_empty_is_a_gap(desk, fake):
-    fake.script = lambda r: Content({"summary": r.answer["summary"]}) if is_read(r) else None
-    assert desk.summarize(BOOK).status == "incomplete"
-    assert [gap["missing"] for gap in desk.report["gaps"]] == ["concepts", "glossary"]
+def only_a_summary(request):
+    return Content({"summary": "The valley had a quiet year."}) if is_read(request) else None
+
+
+def test_notes_that_list_nothing_are_asked_for_again(desk, fake):
+    fake.script = lambda r: None if "left every list empty" in r.system else only_a_summary(r)
+    assert desk.summarize(BOOK, chunk_tokens=1000).status == "completed"
+    assert len(list(filter(is_read, fake.requests))) == 4  # the two short chapters are asked about once
+    assert desk.report["chapters"][1]["key_points"]
+
+
+def test_notes_that_stay_empty_are_a_gap_that_a_later_run_fills(desk, fake):
+    fake.script = only_a_summary
+    assert desk.summarize(BOOK, chunk_tokens=1000).status == "incomplete"
+    assert [gap["missing"] for gap in desk.report["gaps"]] == ["passage", "concepts", "glossary"]
+    assert desk.report["chapters"][1]["summary"] == "The valley had a quiet year."
+
+    fake.script = None
+    fake.requests.clear()
+    assert desk.resume().status == "completed"
+    (asked,) = filter(is_read, fake.requests)
+    assert BAD in asked.user
+    assert desk.report["concepts"]
+    assert desk.report["glossary"]
+
+
+def test_short_poems_with_nothing_to_list_are_no_gap(desk, fake):
+    fake.script = only_a_summary
+    assert desk.summarize(novel([2] * 4)).status == "completed"
+    assert not any("left every list empty" in request.system for request in fake.requests)
+
+
+def test_a_book_with_no_terms_has_no_gap_that_nothing_could_fill(desk, fake):
+    fake.script = lambda r: Content(r.answer | {"terms": []}) if is_read(r) else None
+    assert desk.summarize(BOOK).status == "completed"
+    assert desk.report["glossary"] == []
 
 
 def test_a_filter_against_quoting_costs_the_quotes_and_not_the_passage(desk, fake):

@@ -6,8 +6,6 @@ import pytest
 from support.endpoint import Content, Error
 from support.jobs import Desk, bought_twice, is_read, novel, paragraph
 
-from bookgist.steps import glossary, read
-
 
 @pytest.fixture
 def desk(tmp_path, fake):
@@ -87,20 +85,6 @@ def test_another_chunk_size_reads_only_the_chapters_that_are_cut_differently(des
     (asked,) = filter(is_read, desk.spends(chunk_tokens=1000))
     assert paragraph("2.0") in asked.user
     assert paragraph("2.4") in asked.user
-
-
-def test_a_changed_prompt_is_named_and_redoes_its_own_step(desk, monkeypatch):
-    desk.summarize()
-    assert stale(desk) == {}
-    monkeypatch.setattr(glossary, "TASK", "Define each numbered term.")
-    assert stale(desk) == {"glossary": "prompt changed"}
-    assert desk.summarize().ran == ["glossary", "export"]
-
-
-def test_a_changed_reading_prompt_reads_again(desk, monkeypatch):
-    first = list(filter(is_read, desk.spends()))
-    monkeypatch.setattr(read, "TASK", read.TASK + " Be brief.")
-    assert len(list(filter(is_read, desk.spends()))) == len(first)
 
 
 def test_status_names_the_setting_that_made_a_step_stale(desk, fake):

@@ -12,7 +12,7 @@ from support.offline import Run, book_of, sample_book
 
 from bookgist.books import Mark
 from bookgist.offline import OfflineEngine
-from bookgist.steps.brief import Brief
+from bookgist.steps.options import WritingOptions
 from bookgist.text import count_words
 
 STYLES = ("executive", "technical", "study", "chapters")
@@ -67,7 +67,7 @@ def test_the_four_styles_choose_different_sentences(sample):
 def test_a_focus_steers_the_summary_and_the_concepts(sample):
     assert "mortar" not in sample.summary(words=200).text
     assert "mortar" in sample.summary(words=200, focus="mortar").text
-    concepts = sample.engine.concepts(sample.notes, sample.classification, Brief(focus="fog")).concepts
+    concepts = sample.engine.concepts(WritingOptions(focus="fog")).concepts
     assert concepts[0].name == "fog signal" != sample.concepts[0].name
 
 
@@ -94,12 +94,12 @@ def test_reading_reports_each_chunk_and_can_be_stopped(sample):
 
 
 def test_a_fresh_engine_gives_the_same_from_saved_notes_in_parallel(sample):
-    engine, kind = OfflineEngine(sample.book, sample.chunks), sample.classification
+    engine = OfflineEngine(sample.book, sample.chunks)
     with ThreadPoolExecutor(4) as pool:
-        summary = pool.submit(engine.summary, sample.merged, kind, Brief())
-        concepts = pool.submit(engine.concepts, sample.notes, kind, Brief())
-        study = pool.submit(engine.study_notes, sample.merged, kind, Brief())
-        glossary = pool.submit(engine.glossary, sample.notes, kind)
+        summary = pool.submit(engine.summary, sample.merged, WritingOptions())
+        concepts = pool.submit(engine.concepts, WritingOptions())
+        study = pool.submit(engine.study_notes, WritingOptions())
+        glossary = pool.submit(engine.glossary, sample.notes)
     assert summary.result().summary == sample.summary()
     assert concepts.result().concepts == sample.concepts
     assert study.result().notes == sample.study

@@ -1,7 +1,7 @@
 import pytest
 
 from bookgist.books.book import Book, Mark, Unit
-from bookgist.steps.evidence import Locator
+from bookgist.steps.common.evidence import Locator
 from bookgist.steps.results import Chunk
 
 FIRST = "The ferry did not sail on Sunday, because the river was too high."

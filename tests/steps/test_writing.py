@@ -3,11 +3,10 @@ import re
 import pytest
 from support.endpoint import Content
 from support.jobs import Desk, is_read, novel
+from support.offline import book_of
 
-from bookgist.steps.merging import Retelling
-from bookgist.steps.names import gather_terms, usual_spelling
+from bookgist.steps.common.names import gather_terms, usual_spelling
 from bookgist.steps.results import Mention
-from bookgist.steps.wording import tidied
 
 
 @pytest.fixture
@@ -92,44 +91,78 @@ def test_a_long_chapter_keeps_its_sections(desk):
     assert [section["title"] for section in desk.report["chapters"][1]["sections"]] == ["Chapter 2", "Boats"]
 
 
+def test_the_models_words_are_never_changed(desk, fake):
+    said = "In this passage, Calvin misread this passage. The passage shows her fear."
+    notes = {
+        "summary": said,
+        "key_points": [{"point": said}],
+        "terms": [{"term": "* operator", "definition": said}],
+    }
+    fake.script = lambda r: Content(notes) if is_read(r) else None
+    desk.summarize(novel([2]))
+    (chapter,), (term,) = desk.report["chapters"], desk.report["glossary"]
+    assert chapter["summary"] == chapter["key_points"][0]["text"] == term["definition"] == said
+    assert term["term"] == "* operator"
+
+
+def gathered(text, *names):
+    mentions = [
+        Mention(term=term, definition=".", aliases=aliases)
+        for term, *aliases in (n.split("=") for n in names)
+    ]
+    return {usual_spelling(group): len(group) for group in gather_terms(book_of(text), mentions)}
+
+
+def test_a_spelling_that_the_book_does_not_use_joins_the_one_that_it_does():
+    text = (
+        "They met Renée Marsh on the Swallow. Recursion is hard, and recursion is slow.\n\nOn Tail Recursion"
+    )
+    names = ["Renée Marsh", "renee marsh", "recursion", "Recursion", "Swallow", "The Swallow"]
+    assert gathered(text, *names) == {"Renée Marsh": 2, "recursion": 2, "Swallow": 2}
+
+
+def test_an_alias_joins_its_name_unless_two_people_claim_it():
+    names = ["Renée Marsh=Rennie=Miss Marsh", "Renée Marsh", "Rennie", "Ada Marsh=Miss Marsh", "Miss Marsh"]
+    assert gathered("A story.", *names) == {"Renée Marsh": 3, "Ada Marsh": 1, "Miss Marsh": 1}
+
+
 @pytest.mark.parametrize(
-    ("written", "source", "shown"),
+    "pair",
     [
-        ("In this passage, the pilot waits.", "", "The pilot waits."),
-        ("The chunk describes a flood.", "", "The book describes a flood."),
-        ("Tides matter in this excerpt.", "", "Tides matter in the book."),
-        ("This chunk holds the palette.", "a PNG chunk", "This chunk holds the palette."),
-        ("The chunk describes the width.", "the IHDR chunk", "The chunk describes the width."),
-        ("In the passage, Ada finds a key.", "down the passage", "In the passage, Ada finds a key."),
-        ("The passage shows her fear.", "down the passage", "The book shows her fear."),
-        ("The excerpt ends with a storm.", "", "This part ends with a storm."),
-        ("本段主要讲述渡口的故事。", "", "主要讲述渡口的故事。"),
+        "Self/self",
+        "http/https",
+        "mean/means",
+        "good/goods",
+        "C/C++",
+        "re-sign/resign",
+        "résumé/resume",
+        "Mr. Marsh/Mrs. Marsh",
     ],
 )
-def test_talk_of_the_passage_is_removed(written, source, shown):
-    assert tidied(Retelling(summary=written), source).summary == shown
+@pytest.mark.parametrize("text", ["We use `{}` and also {} here.", "Neither is in the book."])
+def test_different_terms_stay_apart(pair, text):
+    names = pair.split("/")
+    assert gathered(text.format(*names), *names) == dict.fromkeys(names, 1)
 
 
-def test_names_are_merged_across_spellings_but_not_across_people():
-    mentions = [
-        ("Renée Marsh", ["Rennie", "Miss Marsh"]),
-        ("renee marsh", []),
-        ("Rennie", []),
-        ("Ada Marsh", ["Miss Marsh"]),
-        ("Miss Marsh", []),
-        ("Mr. Marsh", []),
-        ("Mrs. Marsh", []),
-        ("bollard", []),
-        ("bollards", []),
-        ("C", []),
-        ("C++", []),
-    ]
-    groups = gather_terms(Mention(term=term, definition=".", aliases=aliases) for term, aliases in mentions)
-    assert [(usual_spelling(group), len(group)) for group in groups[:2]] == [
-        ("Renée Marsh", 3),
-        ("bollard", 2),
-    ]
-    assert len(groups) == 8
+def test_terms_that_differ_only_in_case_keep_their_own_definitions(desk, fake):
+    def script(request):
+        if is_read(request):
+            return Content(
+                request.answer | {"terms": [{"term": t, "definition": "?"} for t in ("Self", "self")]}
+            )
+        swapped = {
+            "n1": {"term": "self", "definition": "The value."},
+            "n2": {"term": "Self", "definition": "The type."},
+        }
+        return Content(swapped) if "glossary definition" in request.system else None
+
+    fake.script = script
+    desk.summarize(novel() + "\nA method takes `self` and returns `Self`.\n")
+    assert {t["term"]: t["definition"] for t in desk.report["glossary"]} == {
+        "Self": "The type.",
+        "self": "The value.",
+    }
 
 
 def test_one_long_chapter_can_give_a_long_summary(desk):

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 from bookgist.books import Book, Unit, read_book, split_text
 from bookgist.offline import OfflineEngine
-from bookgist.steps.brief import Brief
+from bookgist.steps.options import WritingOptions
 from bookgist.steps.results import Chunk, Chunks
 
 
@@ -34,12 +34,12 @@ class Run:
         self.classification = engine.classify()
         self.merged = engine.chapters(self.notes)
         self.chapters = self.merged.chapters
-        self.concepts = engine.concepts(self.notes, self.classification, Brief()).concepts
-        self.study = engine.study_notes(self.merged, self.classification, Brief()).notes
-        self.terms = engine.glossary(self.notes, self.classification).terms
+        self.concepts = engine.concepts(WritingOptions()).concepts
+        self.study = engine.study_notes(WritingOptions()).notes
+        self.terms = engine.glossary(self.notes).terms
         self.glossary = {term.term: term.definition for term in self.terms}
         points = [point for chapter in self.chapters for point in chapter.key_points]
         self.claims = [*points, *self.concepts, *self.study, *self.terms]
 
-    def summary(self, **brief):
-        return self.engine.summary(self.merged, self.classification, Brief(**brief)).summary
+    def summary(self, **options):
+        return self.engine.summary(self.merged, WritingOptions(**options)).summary

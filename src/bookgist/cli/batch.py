@@ -21,11 +21,12 @@ from bookgist.cli.wishes import Wishes, name_of, usable_folder
 from bookgist.engine import Halt, Usage
 from bookgist.errors import BadInput, Stopped, as_stop
 from bookgist.jobs.advance import Request, advance, cancel
-from bookgist.jobs.estimate import Estimate, estimate
 from bookgist.jobs.intake import keep_book
 from bookgist.jobs.library import Library, job_id
+from bookgist.jobs.pipeline import estimate
 from bookgist.jobs.records import Job, LatestRun
 from bookgist.jobs.status import Status, describe
+from bookgist.steps.estimate import Estimate
 from bookgist.store import StoreError
 
 _AT_ONCE = 4  # books, so that one's reading fills the gaps in another's merging
@@ -100,7 +101,17 @@ def _take_in(library: Library, paths: list[Path], wishes: Wishes) -> list[_Item]
                 say(f"{path} is the same book as {first[id]}.")
                 continue
             job, book = wishes.job_for(library, name_of(path), data)
-            estimates.append(estimate(library, id, book, job.settings, wishes.endpoint))
+            estimates.append(
+                estimate(
+                    library.place(job),
+                    job.settings,
+                    book,
+                    wishes.endpoint,
+                    window=None,
+                    earlier=None,
+                    refresh=False,
+                )
+            )
             keep_book(library, data, job.settings, book)
             if library.job(id) is None:  # so that `list` and `delete` know of the book, even if it never runs
                 library.save(job)
@@ -113,10 +124,7 @@ def _take_in(library: Library, paths: list[Path], wishes: Wishes) -> list[_Item]
             say(item.refusal if str(path) in item.refusal else f"{path}: {item.refusal}")
         items.append(item)
     if estimates:
-        sums = {name: [getattr(each, name) for each in estimates] for name in Estimate.model_fields}
-        total = Estimate.model_validate(
-            {name: None if None in all else sum(all) for name, all in sums.items()}
-        )
+        total = sum(estimates[1:], estimates[0])
         say(f"{counted(len(estimates), 'book')}, {describe_estimate(total, wishes.settings.writer)}")
     return items
 

@@ -9,13 +9,15 @@ from bookgist.cli import flags
 from bookgist.cli.progress import scan_progress
 from bookgist.cli.terminal import counted, dollars, say, show, show_json, show_table
 from bookgist.cli.wishes import name_of
+from bookgist.engine import Place
 from bookgist.jobs.config import load_config
 from bookgist.jobs.endpoints import current_endpoint
-from bookgist.jobs.estimate import Estimate, estimate
 from bookgist.jobs.intake import open_book
 from bookgist.jobs.library import job_id, open_library
+from bookgist.jobs.pipeline import estimate
 from bookgist.jobs.settings import Settings, Writer
 from bookgist.steps.chunk import unit_numbers
+from bookgist.steps.estimate import Estimate
 from bookgist.text import count_tokens
 
 
@@ -34,7 +36,15 @@ def inspect(
     data, library, endpoint = load_file(path), open_library(), current_endpoint(model)
     settings = Settings(file_name=name_of(path), options=options, writer=Writer.of(endpoint))
     book = open_book(library, data, settings, password, scan_progress)
-    expected = estimate(library, job_id(data), book, settings, endpoint)
+    expected = estimate(
+        Place(library.store, job_id(data), settings.revision),
+        settings,
+        book,
+        endpoint,
+        window=None,
+        earlier=None,
+        refresh=False,
+    )
     numbered = list(zip(unit_numbers(book), book.units, strict=True))
     warn_about(book)
     if json:

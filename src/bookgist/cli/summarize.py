@@ -13,14 +13,15 @@ from bookgist.cli.following import default_folder, follow, report_stop
 from bookgist.cli.inspect import describe_estimate, warn_about
 from bookgist.cli.terminal import counted, say
 from bookgist.cli.wishes import Wishes, name_of, usable_folder
+from bookgist.engine import Place
 from bookgist.errors import BadInput, Stopped
 from bookgist.jobs import reviews
 from bookgist.jobs.advance import Request
 from bookgist.jobs.config import load_config
 from bookgist.jobs.endpoints import current_endpoint, endpoint_if_set, endpoint_of
-from bookgist.jobs.estimate import estimate
 from bookgist.jobs.intake import check_step, keep_book
 from bookgist.jobs.library import Library, open_library
+from bookgist.jobs.pipeline import estimate
 from bookgist.jobs.runner import Order
 from bookgist.jobs.settings import Settings, Writer
 from bookgist.publish import checked_target
@@ -121,7 +122,20 @@ def _summarize_one(library: Library, path: Path, wishes: Wishes, out: Path | Non
     chapters = counted(len(chosen_units(book, settings.options.chapters)), "chapter")
     say(f"{book.title}: {chapters}. Job {job.id}.")
     try:
-        say(describe_estimate(estimate(library, job.id, book, settings, endpoint), settings.writer))
+        say(
+            describe_estimate(
+                estimate(
+                    Place(library.store, job.id, settings.revision),
+                    settings,
+                    book,
+                    endpoint,
+                    window=None,
+                    earlier=None,
+                    refresh=False,
+                ),
+                settings.writer,
+            )
+        )
         if library.workers:
             keep_book(library, data, settings, book)
         else:

@@ -53,7 +53,8 @@ class Answers:
         if artifact := parse(key, data, schema):
             if artifact.envelope.job != self._place.job or name not in self._ledger.answers:
                 claim(self._place, name, data, artifact.envelope.job)
-            return artifact.value, Use(digest=digest(data), usage=artifact.envelope.usage)
+            envelope = artifact.envelope
+            return artifact.value, Use(digest=digest(data), usage=envelope.usage, author=envelope.author)
         self._place.set_aside(key, data)
         self._place.store.delete(key)
         self._log(f"{key} is damaged: set aside")
@@ -67,8 +68,10 @@ class Answers:
         value = buy(tab)
         if name not in self._ledger.answers:  # it was free, so no record shows whose it is
             self._ledger.note(step, name)
-        data = sealed(value, fingerprint=name, step=step, job=self._place.job, usage=tab.usage)
+        data = sealed(
+            value, fingerprint=name, step=step, job=self._place.job, usage=tab.usage, author=tab.author
+        )
         while not self._place.store.put_new(self._place.answer(name), data):
             if winner := self.find(name, schema):
                 return winner
-        return value, Use(digest=digest(data), usage=tab.usage)
+        return value, Use(digest=digest(data), usage=tab.usage, author=tab.author)

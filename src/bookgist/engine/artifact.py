@@ -1,6 +1,7 @@
 """A saved value with the fingerprint of what produced it."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -17,6 +18,7 @@ class Use(BaseModel):
 
     digest: str  # of the answer's file, so that any edit or damage shows
     usage: Usage
+    author: str | None = None
 
 
 class Envelope(BaseModel):
@@ -28,6 +30,7 @@ class Envelope(BaseModel):
     value: dict[str, Any]
     made_as: str = ""  # the value's hash when it was saved
     usage: Usage = Usage()  # what an answer cost
+    author: str | None = None  # who wrote an answer, if not the one that its request names
     uses: dict[str, Use] = {}
     partial: bool = False
 
@@ -40,6 +43,20 @@ class Envelope(BaseModel):
 class Artifact(Generic[Value]):
     envelope: Envelope
     value: Value
+
+
+@dataclass(frozen=True)
+class SavedOutput:
+    """A step's saved output, for the step to judge whether it still serves."""
+
+    value: BaseModel
+    from_earlier_release: bool
+    answer_files: Mapping[str, bytes | None]  # by key
+
+    def answers(self, schema: type[Value]) -> list[Value]:
+        """The answers that it was made from, of those that have this schema."""
+        found = (parse(key, data, schema) for key, data in self.answer_files.items())
+        return [artifact.value for artifact in found if artifact]
 
 
 def sealed(value: BaseModel, **about: Any) -> bytes:

@@ -41,6 +41,11 @@ class Context:
         value, self.uses[name] = found
         return value
 
+    @property
+    def authors(self) -> set[str]:
+        """The `Tab.author` of every answer used so far, whether it was bought or found."""
+        return {use.author for use in self.uses.values() if use.author}
+
     def map(self, work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:
         """In parallel and in order. After a failure nothing more starts, and what has started finishes."""
         failures: list[BaseException] = []

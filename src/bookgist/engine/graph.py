@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from bookgist.engine.artifact import SavedOutput
 from bookgist.engine.fingerprint import fingerprint
 
 StepKind = Literal["compute", "unguarded", "human", "action"]
@@ -29,6 +30,8 @@ class Step:
     # What shapes the output and changes only with a new release of the program, such as a prompt.
     # An output made by an earlier release is kept until a run is asked to refresh it.
     release: Mapping[str, object] = field(default_factory=dict)
+    # Gives the reason, if there is one, to make a saved output again although its recipe is unchanged.
+    outdated: Callable[[SavedOutput], str | None] = lambda _: None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
-from bookgist.engine.artifact import Artifact, Use, digest_of, parse, sealed
+from bookgist.engine.artifact import Artifact, SavedOutput, Use, digest_of, parse, sealed
 from bookgist.engine.checkpoint import Checkpoint
 from bookgist.engine.fingerprint import digest, fingerprint
 from bookgist.engine.graph import Graph, Step
@@ -31,7 +31,7 @@ class Guard:
         made_with: Mapping[str, str] | None = None,
     ) -> None:
         """`made_with` is a recorded recipe. The guard then looks for the output of that recipe's release."""
-        self._place, self._step = place, step
+        self._place, self._step, self._earlier_release = place, step, made_with is not None
         parts = {**step.recipe, **step.release, "contract": step.contract}
         parts |= {f"output of {need}": inputs[need].digest for need in step.needs if need in inputs}
         self.recipe = {name: fingerprint(part) for name, part in parts.items()}
@@ -43,7 +43,8 @@ class Guard:
 
     @cached_property
     def fresh(self) -> Artifact[BaseModel] | None:
-        return None if self._saved and self._saved.envelope.partial else self.fresh_but_for_gaps
+        saved = self.fresh_but_for_gaps
+        return None if saved and (saved.envelope.partial or self._outdated) else saved
 
     @cached_property
     def fresh_but_for_gaps(self) -> Artifact[BaseModel] | None:
@@ -58,7 +59,7 @@ class Guard:
         if self._changed_answers:
             return f"{len(self._changed_answers)} of its saved answers changed or went missing"
         if self._saved:
-            return "it has gaps"
+            return self._outdated or "it has gaps"
         if not last_recipe:
             return None
         names = sorted(self.recipe.keys() | last_recipe.keys())
@@ -78,10 +79,24 @@ class Guard:
         return self.reference(value)
 
     @cached_property
+    def _outdated(self) -> str | None:
+        if self._saved is None:
+            return None
+        return self._step.outdated(SavedOutput(self._saved.value, self._earlier_release, self._answer_files))
+
+    @cached_property
+    def _answer_files(self) -> dict[str, bytes | None]:
+        keys = [self._place.answer(name) for name in self._uses]
+        return dict(zip(keys, get_each(self._place.store, keys), strict=True))
+
+    @property
+    def _uses(self) -> dict[str, Use]:
+        return self._saved.envelope.uses if self._saved else {}
+
+    @cached_property
     def _changed_answers(self) -> list[str]:
-        place, uses = self._place, self._saved.envelope.uses if self._saved else {}
-        saved = zip(uses, get_each(place.store, map(place.answer, uses)), strict=True)
-        return [name for name, data in saved if digest(data or b"") != uses[name].digest]
+        saved = zip(self._uses.items(), self._answer_files.values(), strict=True)
+        return [name for (name, use), data in saved if digest(data or b"") != use.digest]
 
 
 def guard_for(
@@ -110,14 +125,25 @@ def last_recipes(place: Place, earlier: Place | None = None) -> dict[str, dict[s
 
 
 def explain(
-    graph: Graph, place: Place, *, earlier: Place | None = None, refresh: bool = False
+    graph: Graph,
+    place: Place,
+    *,
+    earlier: Place | None = None,
+    refresh: bool = False,
+    known: Mapping[str, BaseModel] | None = None,
 ) -> dict[str, str | None]:
-    """The guarded steps that a run would work on now, each with why it is stale (None: never made)."""
+    """The guarded steps that a run would work on now, each with why it is stale (None: never made).
+
+    `known` holds outputs, by step, that the caller already has and expects the run to give.
+    """
     recipes = last_recipes(place, earlier)
     outputs: dict[str, Reference] = {}
     reasons: dict[str, str | None] = {}
     for step in graph.steps:
         if not step.enabled or step.kind != "compute":
+            continue
+        if known and step.id in known:
+            outputs[step.id] = Reference("", digest_of(known[step.id]))
             continue
         last_recipe = recipes.get(step.id, {})
         if unsettled := [need for need in step.needs if need in reasons]:

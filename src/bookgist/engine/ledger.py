@@ -181,6 +181,7 @@ class Tab:
     def __init__(self, ledger: Ledger, halt: Halt, step: str, answer: str) -> None:
         self.ledger, self.halt, self.step, self.answer = ledger, halt, step, answer
         self.usage = Usage()
+        self.author: str | None = None  # set it if someone other than the one asked gave the answer
         self.tried_before = answer in ledger.answers  # paid for already, with nothing to show
 
     def attempt(self, worst_case: Usage, likely: Usage | None = None) -> "Attempt":

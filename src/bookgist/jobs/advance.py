@@ -7,19 +7,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from bookgist.books import Book
-from bookgist.engine import Halt, Run
+from bookgist.engine import Context, Halt, Run
 from bookgist.errors import Stopped, as_stop
-from bookgist.jobs.corrections import correction_digest, current_corrections
+from bookgist.jobs.corrections import current_corrections
 from bookgist.jobs.endpoints import connect_for
+from bookgist.jobs.exporting import export
+from bookgist.jobs.intake import parse_book
 from bookgist.jobs.library import Busy, Library
-from bookgist.jobs.pipeline import MIGRATIONS, pipeline
+from bookgist.jobs.pipeline import MIGRATIONS, Runtime, pipeline
 from bookgist.jobs.publishing import Publishing
 from bookgist.jobs.records import Job, LatestRun
 from bookgist.jobs.runner import Order
 from bookgist.jobs.settings import Settings
 from bookgist.jobs.status import Status, add_files_and_ticket, describe
-from bookgist.jobs.work import Work
 from bookgist.models import MAX_CONCURRENCY, Endpoint
+from bookgist.report.content import Report
+from bookgist.steps.corrections import correction_digest
 from bookgist.steps.read import CHAIN_LENGTH
 from bookgist.store import StoreError
 
@@ -133,10 +136,17 @@ class _Attended:
             for each in (endpoint, spare)
         ]
         corrections, publishing = current_corrections(library, job), Publishing(library, job, latest)
+
+        def read_book(context: Context) -> Book:
+            return request.book or parse_book(
+                library, library.book(job.id), job.settings, None, context.progress
+            )
+
+        def render(context: Context, report: Report) -> None:
+            export(context, library, job, report)
+
         self._run = Run(
-            pipeline(
-                job.settings, Work(library, job, request.book, model, spare_model, corrections, publishing)
-            ),
+            pipeline(job.settings, Runtime(read_book, render, publishing, model, spare_model, corrections)),
             library.place(job),
             budget=options.budget,
             halt=halt,

@@ -12,7 +12,6 @@ from bookgist.engine.facts import last_number
 from bookgist.engine.ledger import Record
 from bookgist.engine.place import ANSWERS
 from bookgist.engine.tickets import Assignment, Opening
-from bookgist.jobs.corrections import Correction
 from bookgist.jobs.exporting import Rendered
 from bookgist.jobs.holdings import Holdings, outputs_of
 from bookgist.jobs.library import Format, Library, job_id
@@ -22,6 +21,7 @@ from bookgist.jobs.records import Job, LatestRun, State
 from bookgist.jobs.settings import Settings
 from bookgist.models import EndpointProfile
 from bookgist.publish.post import DraftClaim
+from bookgist.steps.corrections import Correction
 
 FREE = "the job's next run makes it again, at no cost"
 PAID = "the next run that needs it buys it again"

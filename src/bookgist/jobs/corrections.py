@@ -3,32 +3,20 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from pydantic import BaseModel
 from rapidfuzz import fuzz, process
 
-from bookgist.engine import digest, fingerprint
+from bookgist.engine import fingerprint
 from bookgist.engine.facts import Damaged, last_number, need_fact, record_fact
 from bookgist.errors import BadInput
 from bookgist.jobs.library import Library
 from bookgist.jobs.records import Job
-from bookgist.report.content import KeyPoint, Paragraph, Report, Section, Summary
-from bookgist.steps.results import Chapters, FinalSummary
+from bookgist.report.content import KeyPoint, Paragraph, Report
+from bookgist.steps.corrections import SUMMARY, Correction, correction_digest
 from bookgist.text import same_language
 
 LONGEST = 200_000  # characters
-SUMMARY = "summary"
 
 Written = TypeVar("Written", Paragraph, KeyPoint)
-
-
-class Correction(BaseModel):
-    """The final summary's holds for one choice of style, length and so on; a chapter's, for its language."""
-
-    part: str  # "summary", or the chapter's index
-    scope: str
-    paragraphs: list[Paragraph]  # in a chapter, a heading begins a section
-    key_points: list[KeyPoint] = []
-    by: str | None = None
 
 
 def editable_text(report: Report, part: str) -> str:
@@ -76,29 +64,6 @@ def current_corrections(library: Library, job: Job) -> dict[str, Correction]:
         for correction in every
         if correction.scope == _scope(job, correction.part)
     }
-
-
-def correction_digest(correction: Correction) -> str:
-    return digest(correction.model_dump_json(include={"paragraphs", "key_points"}).encode())
-
-
-def corrected_chapters(written: Chapters, corrections: dict[str, Correction]) -> Chapters:
-    for chapter in written.chapters:
-        if correction := corrections.get(str(chapter.chapter)):
-            first, *rest = correction.paragraphs
-            sections = [Section(title="", summary=first.text)]
-            for paragraph in rest:
-                if paragraph.heading:
-                    sections.append(Section(title=paragraph.heading, summary=paragraph.text))
-                else:
-                    sections[-1].summary += f"\n\n{paragraph.text}"
-            chapter.summary, chapter.sections = sections[0].summary, sections[1:]
-            chapter.key_points, chapter.corrected = correction.key_points, True
-    return written
-
-
-def corrected_summary(correction: Correction) -> FinalSummary:
-    return FinalSummary(summary=Summary(paragraphs=correction.paragraphs))
 
 
 def _content(report: Report, part: str) -> tuple[list[Paragraph], list[KeyPoint]]:

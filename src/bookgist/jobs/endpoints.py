@@ -1,19 +1,14 @@
 """Which endpoint a job may use, and what has been learned about it."""
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 
-from pydantic import JsonValue
-
-from bookgist.engine import Halt, Tab, fingerprint
+from bookgist.engine import Halt, fingerprint
 from bookgist.errors import Stopped
 from bookgist.jobs.config import load_config
 from bookgist.jobs.library import Library
 from bookgist.jobs.records import Job
-from bookgist.jobs.settings import Writer
 from bookgist.models import Endpoint, EndpointProfile, Model, connect, find_endpoint
-from bookgist.models.question import Answer, Question
 
 
 def current_endpoint(model: str | None = None) -> Endpoint | None:
@@ -46,26 +41,6 @@ def endpoint_if_set(job: Job) -> Endpoint | None:
         return endpoint_of(job)
     except Stopped:
         return None
-
-
-@dataclass(frozen=True)
-class Unreachable:
-    """A job's model while its endpoint is not set: saved answers are found, and a call stops the run."""
-
-    writer: Writer
-    window: int | None = None
-
-    @property
-    def identity(self) -> Mapping[str, JsonValue]:
-        return self.writer.identity
-
-    def room(self, question: Question[Answer]) -> int | None:
-        return None
-
-    def ask(self, question: Question[Answer], tab: Tab) -> Answer:
-        raise Stopped(
-            f"This needs {self.writer.model} at {self.writer.endpoint}, which is not set here.", "endpoint"
-        )
 
 
 def connect_for(

@@ -6,7 +6,7 @@ from bookgist.books import Book, ScanCache, read_book
 from bookgist.engine import Guard, Place
 from bookgist.errors import BadInput
 from bookgist.jobs.library import Library, job_id
-from bookgist.jobs.pipeline import pipeline
+from bookgist.jobs.pipeline import extract_step, pipeline
 from bookgist.jobs.settings import Settings
 from bookgist.steps.chunk import chosen_units
 
@@ -35,7 +35,7 @@ def keep_book(library: Library, data: bytes, settings: Settings, book: Book) -> 
 
 
 def _extraction(library: Library, data: bytes, settings: Settings) -> Guard:
-    return Guard(Place(library.store, job_id(data)), pipeline(settings).steps[0], {})
+    return Guard(Place(library.store, job_id(data)), extract_step(settings), {})
 
 
 def parse_book(

@@ -1,77 +1,102 @@
-"""The pipeline's order, and what each step's output depends on."""
+"""A job's graph: the steps that make its report, then review and publishing."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Any, Protocol
-
-from pydantic import BaseModel
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 from bookgist import offline
-from bookgist.books import READER_VERSION, Book
-from bookgist.engine import Context, Graph, Receipt, Step
+from bookgist.books import Book
+from bookgist.engine import Context, Graph, Place, Receipt, Step
 from bookgist.engine.continuity import Migration
-from bookgist.jobs.corrections import SUMMARY
-from bookgist.jobs.publishing import Approval
-from bookgist.jobs.settings import OUTPUTS, Settings
-from bookgist.report.content import Report
-from bookgist.steps import chapters, classify, concepts, glossary, labels, read, results, study_notes, summary
+from bookgist.jobs.publishing import Approval, Publishing
+from bookgist.jobs.settings import Settings
+from bookgist.models import Endpoint, Model
+from bookgist.report.content import Chapter, Report
+from bookgist.steps.assemble import EXPORT
+from bookgist.steps.corrections import Correction
+from bookgist.steps.estimate import Estimate, estimate_run
+from bookgist.steps.extract import EXTRACT
+from bookgist.steps.graph import cannot_run, engine_step, engine_steps
+from bookgist.steps.options import StepSettings, WritingOptions
+from bookgist.steps.preview import ChaptersSoFar, saved_chapters
+from bookgist.steps.step import Resources
 
 GRAPH_ID, GRAPH_VERSION = "bookgist", 1
 # A change to the steps, their needs or their contracts raises the version and adds a migration here.
 MIGRATIONS: dict[int, Migration] = {}
 
 
-class Performer(Protocol):
-    def perform(self, step: str, context: Context, *inputs: Any) -> BaseModel: ...
+@dataclass(frozen=True)
+class Runtime:
+    """What a graph needs in order to run."""
 
-    def look(self, step: str, *inputs: Any) -> BaseModel | None: ...
+    read_book: Callable[[Context], Book]
+    export: Callable[[Context, Report], None]
+    publishing: Publishing
+    model: Model | None  # None with a writer: only saved answers are used, and a call raises Stopped
+    spare: Model | None
+    corrections: Mapping[str, Correction]
 
 
-def pipeline(settings: Settings, work: Performer | None = None) -> Graph:
-    """Without `work`, the graph can be explained but not run."""
-    options, writer, wanted = settings.options, settings.writer, settings.options.outputs
+def pipeline(settings: Settings, runtime: Runtime | None = None) -> Graph:
+    """Without a `runtime`, the graph can be explained but not run."""
+    review = Step("review", Approval, cannot_run, [EXPORT.id], kind="human", enabled=settings.reviewed)
+    publish = Step(
+        "publish", Receipt, cannot_run, [EXPORT.id, review.id], kind="action", enabled=bool(settings.publish)
+    )
+    if runtime:
+        publishing = runtime.publishing
+        review = replace(review, run=lambda _, report: publishing.review(report), look=publishing.approval)
+        publish = replace(publish, run=publishing.publish, look=publishing.receipt)
+    steps = engine_steps(_for_steps(settings), _resources(runtime) if runtime else None)
+    return Graph(GRAPH_ID, GRAPH_VERSION, [*steps, review, publish])
 
-    def step(
-        name: str,
-        output: type[BaseModel],
-        needs: Sequence[str],
-        weight: float,
-        recipe: Mapping[str, object],
-        **more: Any,
-    ) -> Step:
-        if work is None:
-            return Step(name, output, output, needs, recipe, weight=weight, **more)
-        run, look = partial(work.perform, name), partial(work.look, name)
-        return Step(name, output, run, needs, recipe, weight=weight, look=look, **more)
 
-    def written(prompts: str, *shaping: str) -> dict[str, object]:
-        by = {"model": writer.identity, "prompt": prompts} if writer else {"model": offline.VERSION}
-        return by | {name: getattr(options, name) for name in shaping}
+def extract_step(settings: Settings) -> Step:
+    """The graph's first step, to look up or save the book's text."""
+    return engine_step(EXTRACT, _for_steps(settings))
 
-    text, voice = ["extract", "chunk"], ("style", "language", "focus")
-    reading = {"reader": READER_VERSION, "file name": settings.file_name, "encoding": options.encoding}
-    cutting = {"reader": READER_VERSION, "chunk size": options.chunk_tokens, "chapters": options.chapters}
-    by_chapter = {part: text for part, text in settings.corrections.items() if part != SUMMARY}
-    steps = [
-        step("extract", Book, [], 2, reading),
-        step("chunk", results.Chunks, ["extract"], 1, cutting),
-        step("read", results.Notes, text, 70, written(read.prompts(), "continuity")),
-        step("classify", results.Classification, text, 1, written(classify.prompts())),
-        step("labels", results.Headings, text, 0, written(labels.prompts(), "language")),
-        step("chapters", results.Chapters, [*text, "read"], 8,
-             written(chapters.prompts(), "language") | {"corrections": by_chapter},
-             enabled=not {"chapters", "summary", "study_notes"}.isdisjoint(wanted)),
-        step("summary", results.FinalSummary, [*text, "read", "chapters", "classify"], 5,
-             written(summary.prompts(), *voice, "words") | {"correction": settings.corrections.get(SUMMARY)},
-             enabled="summary" in wanted),
-        step("concepts", results.Concepts, [*text, "read", "classify"], 3,
-             written(concepts.prompts(), *voice), enabled="concepts" in wanted),
-        step("study_notes", results.StudyNotes, [*text, "chapters", "classify"], 4,
-             written(study_notes.prompts(), *voice), enabled="study_notes" in wanted),
-        step("glossary", results.Glossary, [*text, "read", "classify"], 3,
-             written(glossary.prompts(), "language"), enabled="glossary" in wanted),
-        step("export", Report, [*text, "read", "classify", "labels", *OUTPUTS], 3, {}, kind="unguarded"),
-        step("review", Approval, ["export"], 1, {}, kind="human", enabled=settings.reviewed),
-        step("publish", Receipt, ["export", "review"], 1, {}, kind="action", enabled=bool(settings.publish)),
-    ]  # fmt: skip
-    return Graph(GRAPH_ID, GRAPH_VERSION, steps)
+
+def estimate(
+    place: Place,
+    settings: Settings,
+    book: Book,
+    endpoint: Endpoint | None,
+    *,
+    window: int | None,
+    earlier: Place | None,
+    refresh: bool,
+) -> Estimate:
+    graph, chosen = pipeline(settings), _for_steps(settings)
+    return estimate_run(graph, place, chosen, book, endpoint, window=window, earlier=earlier, refresh=refresh)
+
+
+def chapters_so_far(place: Place, settings: Settings, book: Book, known: dict[int, Chapter]) -> ChaptersSoFar:
+    return saved_chapters(place, _for_steps(settings), book, known)
+
+
+def _for_steps(settings: Settings) -> StepSettings:
+    options = settings.options
+    return StepSettings(
+        file_name=settings.file_name,
+        encoding=options.encoding,
+        chapters=options.chapters,
+        chunk_tokens=options.chunk_tokens,
+        continuity=options.continuity,
+        context_window=options.context_window,
+        outputs=options.outputs,
+        writing=WritingOptions(options.style, options.language, options.words, options.focus),
+        writer=settings.writer,
+        offline_version=offline.VERSION,
+        corrections=settings.corrections,
+    )
+
+
+def _resources(runtime: Runtime) -> Resources:
+    return Resources(
+        read_book=runtime.read_book,
+        export=runtime.export,
+        model=runtime.model,
+        spare=runtime.spare,
+        offline=offline.SharedEngine(),
+        corrections=runtime.corrections,
+    )

@@ -9,8 +9,8 @@ from bookgist.jobs.library import Library
 from bookgist.jobs.records import Job
 from bookgist.models import Endpoint, NoAnswer
 from bookgist.steps.ask import Reply, answer, look_up, passages_of
-from bookgist.steps.asking import Asker
 from bookgist.steps.chunk import chosen_units
+from bookgist.steps.common.asking import Asker
 
 LONGEST_QUESTION = 500
 QUESTIONS = "questions"  # stands where a revision's id would

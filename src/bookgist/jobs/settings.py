@@ -11,7 +11,8 @@ from bookgist.export import DEFAULT_FORMATS, FORMATS
 from bookgist.models import Endpoint
 from bookgist.publish.post import checked_slug
 from bookgist.report.content import Output, Style
-from bookgist.steps.brief import Brief
+from bookgist.steps.common.asking import public_name
+from bookgist.steps.options import WritingOptions
 
 OUTPUTS: tuple[Output, ...] = get_args(Output)
 _NOT_SHAPING = {"formats", "concurrency", "max_cost", "context_window", "review", "slug"}
@@ -76,8 +77,8 @@ class Options(BaseModel, extra="forbid", frozen=True):
             raise BadInput(f"--{flag}:{problem}.") from error
 
     @property
-    def brief(self) -> Brief:
-        return Brief(self.style, self.language, self.words, self.focus)
+    def brief(self) -> WritingOptions:
+        return WritingOptions(self.style, self.language, self.words, self.focus)
 
     @property
     def budget(self) -> Budget:
@@ -93,9 +94,7 @@ class Writer(BaseModel, frozen=True):
 
     @property
     def credit(self) -> str:
-        """The model as a report names it. llama.cpp names one by its file's path, which is private."""
-        is_path = self.model.endswith(".gguf") or self.model.startswith("/")
-        return re.split(r"[/\\]", self.model.rstrip("/"))[-1] if is_path else self.model
+        return public_name(self.model)
 
     @classmethod
     def of(cls, endpoint: Endpoint | None) -> "Writer | None":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bookgist.engine import Halt
 from bookgist.errors import Stopped
 from bookgist.models.endpoint import Endpoint
-from bookgist.models.profile import ProfileStore
+from bookgist.models.profile import EndpointProfile, ProfileStore
 from bookgist.models.prompt import Json, system_message
 from bookgist.models.question import Answer, Question
 from bookgist.models.replies import as_object
@@ -24,6 +24,12 @@ class Survey(NamedTuple):
     complete: bool = False
     window: int | None = None
     truncates: bool = False  # Ollama cuts a long prompt and answers anyway
+
+
+def room_in(window: int, question: Question[Answer], profile: EndpointProfile) -> int:
+    """How many tokens of material fit in the window beside the instructions, the schema and the answer."""
+    taken = count_tokens(system_message(question)) + _ADVICE_TOKENS + question.answer_tokens
+    return max(0, int((window - _TEMPLATE_TOKENS) / profile.token_ratio) - taken)
 
 
 class Window:
@@ -44,8 +50,7 @@ class Window:
     def room(self, question: Question[Answer]) -> int | None:
         if (size := self.size) is None:
             return None
-        taken = count_tokens(system_message(question)) + _ADVICE_TOKENS + question.answer_tokens
-        return max(0, int((size - _TEMPLATE_TOKENS) / self._profiles.current.token_ratio) - taken)
+        return room_in(size, question, self._profiles.current)
 
     def left_after(self, prompt: int, counted: int | None) -> float:
         """Tokens left for the answer. `counted` is the endpoint's figure for an earlier try."""

@@ -1,5 +1,5 @@
 """Reports without a model: the book's own sentences and terms, chosen the same way every time."""
 
-from bookgist.offline.engine import VERSION, OfflineEngine
+from bookgist.offline.engine import VERSION, OfflineEngine, SharedEngine
 
-__all__ = ["VERSION", "OfflineEngine"]
+__all__ = ["VERSION", "OfflineEngine", "SharedEngine"]

@@ -48,7 +48,7 @@ class Candidate:
 
 
 class Phrases:
-    """Finds them in any language but Chinese."""
+    """Finds candidate terms in any language but Chinese."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._stop, self._cues = corpus.stop | corpus.english, corpus.cues

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from bookgist.offline.corpus import Corpus
-from bookgist.offline.picking import Picker, Taste
+from bookgist.offline.selection import Picker, Scorer
 from bookgist.offline.sentence import Sentence
 from bookgist.report.content import Chapter, KeyPoint, Listing, Section
 from bookgist.steps.results import Chunk, Note
@@ -19,7 +19,7 @@ _PLACEHOLDER = re.compile(r"\s*\{\{.*\}\}\s*", re.S)  # code that a site generat
 _OPENING = 200  # characters shown of a passage that has no prose
 
 
-def note_on(corpus: Corpus, taste: Taste, chunk: Chunk) -> Note:
+def note_on(corpus: Corpus, scorer: Scorer, chunk: Chunk) -> Note:
     """The chunk's share of its chapter's summary and key points, which repeat no sentence."""
     sentences = corpus.between(chunk.chapter, chunk.start, chunk.end)
     if not sentences:
@@ -27,7 +27,7 @@ def note_on(corpus: Corpus, taste: Taste, chunk: Chunk) -> Note:
     whole, own = corpus.lengths[chunk.chapter], corpus.length(sentences)
     enough = 0.15 * max(sentence.clarity for sentence in sentences)
     clear = [sentence for sentence in sentences if sentence.clarity >= enough]
-    picker = Picker(corpus, taste)
+    picker = Picker(corpus, scorer)
     # A chapter four times as long gets about twice as much.
     words = min(own / 3, (25 + 1.5 * math.sqrt(whole)) * own / whole)
     summary = picker.fill(clear, words * corpus.cues.word_length)
@@ -52,7 +52,7 @@ def _evenly(items: list[_T], count: int) -> list[list[_T]]:
 
 
 def _note_without_prose(corpus: Corpus, chunk: Chunk) -> Note:
-    """Nothing, if the chapter has prose elsewhere. Otherwise its opening, or at least its title."""
+    """The summary of a chunk with no prose: its opening or title, unless the chapter has prose elsewhere."""
     unit = corpus.book.units[chunk.chapter]
     if corpus.chapters[chunk.chapter] or unit.text[: chunk.start].strip():
         return Note(**chunk.model_dump(), summary="")
@@ -64,7 +64,7 @@ def _note_without_prose(corpus: Corpus, chunk: Chunk) -> Note:
     return Note(**chunk.model_dump(), summary=text, key_points=[KeyPoint(text=text, evidence=evidence)])
 
 
-def chapters_from(corpus: Corpus, taste: Taste, notes: list[Note]) -> list[Chapter]:
+def chapters_from(corpus: Corpus, scorer: Scorer, notes: list[Note]) -> list[Chapter]:
     chapters = []
     for index, group in groupby(notes, key=lambda note: note.chapter):
         unit, own = corpus.book.units[index], list(group)
@@ -75,7 +75,7 @@ def chapters_from(corpus: Corpus, taste: Taste, notes: list[Note]) -> list[Chapt
                 title=unit.title,
                 part=unit.part,
                 summary=("" if corpus.unspaced else " ").join(note.summary for note in own if note.summary),
-                sections=_sections(corpus, taste, index, own) if corpus.kind != "fiction" else [],
+                sections=_sections(corpus, scorer, index, own) if corpus.kind != "fiction" else [],
                 key_points=[point for note in own for point in note.key_points],
                 listings=_listings(corpus, index) if technical else [],
             )
@@ -83,7 +83,7 @@ def chapters_from(corpus: Corpus, taste: Taste, notes: list[Note]) -> list[Chapt
     return chapters
 
 
-def _sections(corpus: Corpus, taste: Taste, chapter: int, notes: list[Note]) -> list[Section]:
+def _sections(corpus: Corpus, scorer: Scorer, chapter: int, notes: list[Note]) -> list[Section]:
     unit = corpus.book.units[chapter]
     if len(unit.sections) < 2:
         return []
@@ -96,13 +96,13 @@ def _sections(corpus: Corpus, taste: Taste, chapter: int, notes: list[Note]) -> 
         fresh = [s for s in prose if s.text not in shown and s.text not in summaries]
         if prose:
             count = 1 if len(prose) < 15 else 2
-            summary = corpus.join(Picker(corpus, taste).best(fresh or prose, count))
+            summary = corpus.join(Picker(corpus, scorer).best(fresh or prose, count))
             sections.append(Section(title=mark.label, summary=summary))
     return sections
 
 
 def _listings(corpus: Corpus, chapter: int) -> list[Listing]:
-    """The best short listing from each stretch of the chapter, captioned by what leads into it."""
+    """The best short listing from each part of the chapter, captioned by what leads into it."""
     found = [item for item in corpus.listings[chapter] if not _PLACEHOLDER.fullmatch(item[1].text)]
     listings = []
     for stretch in _evenly(found, _LISTINGS):

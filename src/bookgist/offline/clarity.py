@@ -14,7 +14,7 @@ _ASIDE = re.compile(r"[(\[（*_]|\d+\.\d")
 
 
 def clarity(sentence: Sentence, cues: Cues, kind: Kind) -> float:
-    """1 for a whole statement of a comfortable length that needs no context, and towards 0 for a scrap."""
+    """Score from 1, for a whole statement of moderate length that needs no context, to 0, for a fragment."""
     text, lower, story = sentence.text, folded(sentence.text), kind == "fiction"
     length, ending = sentence.words / cues.word_length, text[-8:]
     score = min(1, length / 12) ** 2 * min(1, 38 / length) ** 2

@@ -69,7 +69,7 @@ def _defines(corpus: Corpus, sentence: Sentence, term: re.Match[str]) -> tuple[f
 
 
 def _is_spelled_out(text: str, start: int, end: int) -> bool:
-    """As in "maximum transmission unit (MTU)" or "MTU (maximum transmission unit)"."""
+    """Find an abbreviation explained as "maximum transmission unit (MTU)", or the other way round."""
     if text.endswith(("(", "（"), 0, start) and text.startswith((")", "）"), end):
         return True
     long_form = _BRACKETED.match(text, end)

@@ -10,7 +10,7 @@ from bookgist.offline.study import study_notes
 from bookgist.offline.summary import paragraphs
 from bookgist.offline.terms import key_concepts, mentions
 from bookgist.report.content import Paragraph, Summary, Term
-from bookgist.steps.brief import Brief
+from bookgist.steps.options import WritingOptions
 from bookgist.steps.results import (
     Chapters,
     Chunks,
@@ -27,10 +27,7 @@ VERSION = 1  # raise it whenever the same book would give a different result
 
 
 class OfflineEngine:
-    """Methods may be called in any order and from several threads.
-
-    They take what a model's steps take, though most go back to the book itself, since that costs nothing.
-    """
+    """The `OfflineWriter` for one book. Its methods may be called in any order and from several threads."""
 
     def __init__(self, book: Book, chunks: Chunks) -> None:
         self._book = book
@@ -45,7 +42,7 @@ class OfflineEngine:
             terms.setdefault(term.evidence[0].chapter, []).append(term)
         notes = []
         for chunk in self._chunks.chunks:
-            note = note_on(analysis.corpus, analysis.taste, chunk)
+            note = note_on(analysis.corpus, analysis.scorer, chunk)
             note.terms = [
                 t for t in terms.get(chunk.chapter, []) if chunk.start <= t.evidence[0].start < chunk.end
             ]
@@ -60,22 +57,22 @@ class OfflineEngine:
 
     def chapters(self, notes: Notes) -> Chapters:
         analysis = self._analysis()
-        return Chapters(chapters=chapters_from(analysis.corpus, analysis.taste, notes.notes))
+        return Chapters(chapters=chapters_from(analysis.corpus, analysis.scorer, notes.notes))
 
-    def summary(self, chapters: Chapters, classification: Classification, brief: Brief) -> FinalSummary:
-        words = brief.words_for(self._book, self._chunks)
-        written = paragraphs(self._analysis(), brief.style, brief.focus, words)
+    def summary(self, chapters: Chapters, options: WritingOptions) -> FinalSummary:
+        words = options.words_for(self._book, self._chunks)
+        written = paragraphs(self._analysis(), options.style, options.focus, words)
         # A book of nothing but code has no sentence to choose.
         written = written or [Paragraph(text=c.summary, chapters=[c.chapter]) for c in chapters.chapters]
         return FinalSummary(summary=Summary(paragraphs=written))
 
-    def concepts(self, notes: Notes, classification: Classification, brief: Brief) -> Concepts:
-        return Concepts(concepts=key_concepts(self._analysis(), brief.focus))
+    def concepts(self, options: WritingOptions) -> Concepts:
+        return Concepts(concepts=key_concepts(self._analysis(), options.focus))
 
-    def study_notes(self, chapters: Chapters, classification: Classification, brief: Brief) -> StudyNotes:
-        return StudyNotes(notes=study_notes(self._analysis(), brief.focus))
+    def study_notes(self, options: WritingOptions) -> StudyNotes:
+        return StudyNotes(notes=study_notes(self._analysis(), options.focus))
 
-    def glossary(self, notes: Notes, classification: Classification) -> Glossary:
+    def glossary(self, notes: Notes) -> Glossary:
         found = (term for note in notes.notes for term in note.terms)
         terms = [Term(term=term.term, definition=term.definition, evidence=term.evidence) for term in found]
         return Glossary(terms=sorted(terms, key=lambda term: term.term.casefold()))
@@ -84,3 +81,16 @@ class OfflineEngine:
         with self._lock:
             self._analysed = self._analysed or Analysis(self._book, self._chunks)
             return self._analysed
+
+
+class SharedEngine:
+    """Gives all the steps of one run the same engine, so that the book is analysed once."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._engine: OfflineEngine | None = None
+
+    def __call__(self, book: Book, chunks: Chunks) -> OfflineEngine:
+        with self._lock:
+            self._engine = self._engine or OfflineEngine(book, chunks)
+            return self._engine

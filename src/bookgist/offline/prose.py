@@ -32,8 +32,8 @@ class Line:
     end: int
     text: str  # for showing: on one line, with no bullet, and with its quotation marks paired
     spoken: float  # the share of it that a character says
-    opens: bool  # its paragraph
-    alone: bool  # in its paragraph
+    opens: bool  # it is the first in its paragraph
+    alone: bool  # it is a whole paragraph
     scrap: bool  # a table row or a stage direction
 
 

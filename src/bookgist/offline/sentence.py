@@ -1,4 +1,4 @@
-"""The unit that the engine chooses."""
+"""A sentence of the book, with what the offline engine knows about it."""
 
 from dataclasses import dataclass
 
@@ -11,10 +11,10 @@ class Sentence:
     start: int
     end: int
     text: str  # as a report shows it
-    keys: tuple[str, ...]  # of its words
+    keys: tuple[str, ...]  # the stem of each word
     words: int
     spoken: float  # the share of it that a character says
-    opens: bool  # its paragraph
+    opens: bool  # it is the first in its paragraph
     heading: bool
     scrap: bool  # a table row or a stage direction
     block: int  # which of the book's equal stretches it lies in

@@ -8,7 +8,7 @@ from bookgist.offline.analysis import Analysis
 from bookgist.offline.corpus import Corpus
 from bookgist.offline.definitions import EXPLAINS
 from bookgist.offline.lexicon import Entry, Lexicon
-from bookgist.offline.picking import Picker
+from bookgist.offline.selection import Picker
 from bookgist.offline.sentence import Sentence, folded
 from bookgist.report.content import StudyNote
 from bookgist.text import count_words
@@ -25,15 +25,15 @@ _MEANING = {
 
 
 @dataclass(frozen=True)
-class _Card:
+class _Flashcard:
     question: str
     answer: str
 
 
 def study_notes(analysis: Analysis, focus: str | None) -> list[StudyNote]:
     corpus, lexicon = analysis.corpus, analysis.lexicon
-    suits = analysis.taste_for("study", focus)
-    asker = _Asker(corpus, lexicon)
+    suits = analysis.scorer_for("study", focus)
+    asker = _CardMaker(corpus, lexicon)
     notes = []
     for chapter, sentences in corpus.chapters.items():
         count = max(1, round(math.sqrt(corpus.lengths[chapter]) / (35 if corpus.kind == "fiction" else 12)))
@@ -53,7 +53,7 @@ def study_notes(analysis: Analysis, focus: str | None) -> list[StudyNote]:
     return notes
 
 
-class _Asker:
+class _CardMaker:
     """Asks for a reason or a meaning where a sentence gives one, and otherwise for a missing word."""
 
     def __init__(self, corpus: Corpus, lexicon: Lexicon) -> None:
@@ -63,7 +63,7 @@ class _Asker:
         self._language = language if language in _WHY else language.split("-")[0]
         self._asked: dict[Entry, int] = {}
 
-    def card(self, sentence: Sentence) -> _Card:
+    def card(self, sentence: Sentence) -> _Flashcard:
         return self._meaning(sentence) or self._reason(sentence) or self._cloze(sentence)
 
     def answers(self, sentence: Sentence) -> list[Entry]:
@@ -73,23 +73,25 @@ class _Asker:
             e for e in self._lexicon.named_in(sentence) if e.strength >= EXPLAINS or (story and e.is_name)
         ]
 
-    def _meaning(self, sentence: Sentence) -> _Card | None:
+    def _meaning(self, sentence: Sentence) -> _Flashcard | None:
         for entry in self._lexicon.named_in(sentence) if self._language in _MEANING else []:
             best = entry.explanations[0]
             if best.sentence is sentence and best.meaning and not entry.is_name:
-                return _Card(_MEANING[self._language].format(term=entry.name), _capitalised(best.meaning))
+                return _Flashcard(
+                    _MEANING[self._language].format(term=entry.name), _capitalised(best.meaning)
+                )
         return None
 
-    def _reason(self, sentence: Sentence) -> _Card | None:
+    def _reason(self, sentence: Sentence) -> _Flashcard | None:
         link = self._corpus.cues.reason.search(folded(sentence.text))
         if not link or sentence.spoken or self._language not in _WHY:
             return None
         fact, cause = sentence.text[: link.start()], sentence.text[link.start() :].lstrip(",， ")
         if min(count_words(fact), count_words(cause)) < 5 or _UNFINISHED.search(fact):
             return None
-        return _Card(_WHY[self._language].format(fact=fact), _capitalised(cause))
+        return _Flashcard(_WHY[self._language].format(fact=fact), _capitalised(cause))
 
-    def _cloze(self, sentence: Sentence) -> _Card:
+    def _cloze(self, sentence: Sentence) -> _Flashcard:
         text = sentence.text
         if entries := self.answers(sentence) or self._lexicon.named_in(sentence):
             # The hero's name is no answer worth learning twenty times.
@@ -101,10 +103,10 @@ class _Asker:
                 ),
             )
             self._asked[entry] = self._asked.get(entry, 0) + 1
-            return _Card(entry.pattern.sub(_BLANK, text), entry.pattern.findall(text)[0])
+            return _Flashcard(entry.pattern.sub(_BLANK, text), entry.pattern.findall(text)[0])
         uses = self._corpus.uses
         word = max(find_words(text), key=lambda w: (w.key in uses, w.end - w.start))
-        return _Card(text[: word.start] + _BLANK + text[word.end :], text[word.start : word.end])
+        return _Flashcard(text[: word.start] + _BLANK + text[word.end :], text[word.start : word.end])
 
 
 def _capitalised(text: str) -> str:

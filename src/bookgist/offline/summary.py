@@ -1,4 +1,4 @@
-"""The final summary: a paragraph for each stretch of the book, as long as that stretch deserves."""
+"""The final summary: a paragraph for each part of the book, in proportion to its length."""
 
 import math
 from collections import Counter
@@ -7,7 +7,7 @@ from itertools import groupby
 from bookgist.offline.analysis import Analysis
 from bookgist.offline.corpus import Corpus
 from bookgist.offline.lexicon import Entry, Lexicon
-from bookgist.offline.picking import Picker
+from bookgist.offline.selection import Picker
 from bookgist.offline.sentence import Sentence
 from bookgist.report.content import Paragraph, Style
 
@@ -16,7 +16,7 @@ _PARAGRAPH_WORDS: dict[Style, int] = {"executive": 100, "technical": 110, "study
 
 def paragraphs(analysis: Analysis, style: Style, focus: str | None, words: int) -> list[Paragraph]:
     corpus, lexicon = analysis.corpus, analysis.lexicon
-    picker = Picker(corpus, analysis.taste_for(style, focus))
+    picker = Picker(corpus, analysis.scorer_for(style, focus))
     count = max(1, round(words / corpus.cues.word_length / _PARAGRAPH_WORDS[style]))
     parts = _parts(corpus, count, whole_chapters=style == "chapters")
     unread, left = _length(corpus.sentences), float(words)
@@ -38,7 +38,7 @@ def paragraphs(analysis: Analysis, style: Style, focus: str | None, words: int) 
 
 
 def _stretches(part: list[Sentence], budget: float) -> list[list[Sentence]]:
-    """Its chapters, if each can have a sentence or two, so that a vivid one cannot crowd out the rest."""
+    """Divide a part by chapter if each can have a sentence or two, so that none crowds out the rest."""
     chapters = [list(group) for _, group in groupby(part, key=lambda sentence: sentence.chapter)]
     return chapters if budget * min(map(_length, chapters)) / _length(part) >= 30 else [part]
 

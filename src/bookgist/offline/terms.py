@@ -4,9 +4,9 @@ from bookgist.offline.analysis import Analysis
 from bookgist.offline.corpus import Corpus
 from bookgist.offline.definitions import EXPLAINS
 from bookgist.offline.lexicon import Entry, Lexicon
-from bookgist.offline.picking import Picker
+from bookgist.offline.scoring import focused
+from bookgist.offline.selection import Picker
 from bookgist.offline.sentence import Sentence
-from bookgist.offline.taste import focused
 from bookgist.report.content import Concept
 from bookgist.steps.results import Mention
 
@@ -40,7 +40,7 @@ def _deserves(entry: Entry, *, story: bool, weighty: bool) -> bool:
 
 
 def key_concepts(analysis: Analysis, focus: str | None) -> list[Concept]:
-    """What the book keeps coming back to, each with what it is and what else is said of it."""
+    """The book's most frequent subjects, each with a definition and one more sentence about it."""
     corpus, lexicon = analysis.corpus, analysis.lexicon
     wanted = focused(corpus, focus)
 
@@ -64,12 +64,12 @@ def key_concepts(analysis: Analysis, focus: str | None) -> list[Concept]:
 def _one_more(
     analysis: Analysis, entry: Entry, used: set[Sentence], wanted: dict[Sentence, float]
 ) -> list[Sentence]:
-    """A further sentence, best of all one that opens with the term and so is about it."""
+    """Pick one more sentence about the term, preferring one that opens with it."""
 
-    def taste(sentence: Sentence) -> float:
+    def score(sentence: Sentence) -> float:
         about = entry.pattern.search(sentence.text, 0, len(entry.name) + 12)
-        return analysis.taste(sentence) * wanted.get(sentence, 1) * (1.8 if about else 1)
+        return analysis.scorer(sentence) * wanted.get(sentence, 1) * (1.8 if about else 1)
 
     fresh = [s for s in entry.uses if s.clarity > 0.45 and s not in used]
     about_it = [s for s in fresh if s not in analysis.lexicon.defining]  # and not about another term
-    return Picker(analysis.corpus, taste).best(about_it, 1)
+    return Picker(analysis.corpus, score).best(about_it, 1)

@@ -9,10 +9,9 @@ from bookgist.errors import BadInput
 from bookgist.export import FORMATS
 from bookgist.jobs import corrections, reviews
 from bookgist.jobs.endpoints import endpoint_if_set, endpoint_of
-from bookgist.jobs.estimate import Estimate, estimate
 from bookgist.jobs.intake import check_settings
 from bookgist.jobs.library import Library
-from bookgist.jobs.preview import ChaptersSoFar, chapters_so_far
+from bookgist.jobs.pipeline import chapters_so_far, estimate
 from bookgist.jobs.proposals import check_endpoint
 from bookgist.jobs.questions import ask_book, book_of
 from bookgist.jobs.records import Job
@@ -20,6 +19,8 @@ from bookgist.report.content import Chapter, Report
 from bookgist.server.problems import Refusal
 from bookgist.steps.ask import Reply
 from bookgist.steps.chunk import chosen_units, unit_numbers
+from bookgist.steps.estimate import Estimate
+from bookgist.steps.preview import ChaptersSoFar
 from bookgist.text import count_tokens
 
 _BOOKS_KEPT = 4
@@ -116,7 +117,9 @@ def forecast(library: Library, job: Job) -> Forecast:
     book, writer, endpoint = _open(library, job).book, job.settings.writer, endpoint_if_set(job)
     check_settings(book, job.settings)
     return Forecast(
-        **estimate(library, job.id, book, job.settings, endpoint).model_dump(),
+        **estimate(
+            library.place(job), job.settings, book, endpoint, window=None, earlier=None, refresh=False
+        ).model_dump(),
         endpoint=writer.endpoint if writer else None,
         model=writer.model if writer else None,
         reachable=bool(writer is None or endpoint or library.workers),
@@ -132,7 +135,9 @@ def checked_for_start(library: Library, job: Job) -> Job:
 
 def chapters(library: Library, job: Job) -> ChaptersSoFar:
     opened = _open(library, job)
-    return chapters_so_far(library, job, opened.book, opened.chapters.setdefault(job.settings.revision, {}))
+    return chapters_so_far(
+        library.place(job), job.settings, opened.book, opened.chapters.setdefault(job.settings.revision, {})
+    )
 
 
 def ask(library: Library, job: Job, question: str, offline: bool) -> Reply:

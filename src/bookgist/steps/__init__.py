@@ -1,1 +1,1 @@
-"""One module per pipeline step, with its prompt and its schema."""
+"""The pipeline's steps. Each module declares one step, and graph.py lists them."""

@@ -7,10 +7,10 @@ from pydantic import BaseModel
 from bookgist.books import Book, split_text
 from bookgist.models.question import Question, TooLong
 from bookgist.report.content import Evidence
-from bookgist.steps.asking import Asker, at_most
-from bookgist.steps.evidence import Locator
+from bookgist.steps.common.asking import Asker
+from bookgist.steps.common.evidence import Locator
+from bookgist.steps.common.prompts import GROUND_RULES, at_most, instructions, numbered
 from bookgist.steps.results import Chunk
-from bookgist.steps.wording import GROUND_RULES, instructions, numbered
 from bookgist.text.search import best_passages
 
 SEARCH = """The user message is a question about a book. Do not answer it.
@@ -69,12 +69,12 @@ def answer(asker: Asker, book: Book, passages: list[Chunk], question: str) -> Re
                 raise
             best = best[: len(best) * 2 // 3]
             continue
-        if not (finding.answered and finding.answer):
+        if not (finding.answered and finding.answer.strip()):
             break
         finders = [Locator(book, passage) for passage in best]
         spans = [max(finders, key=methodcaller("likeness", quote)).quote(quote) for quote in finding.quotes]
         evidence = list(dict.fromkeys(span for found in spans for span in found))
-        return Reply(question=question, answer=finding.answer, evidence=evidence)
+        return Reply(question=question, answer=finding.answer.strip(), evidence=evidence)
     return Reply(question=question)
 
 

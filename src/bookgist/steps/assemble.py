@@ -1,65 +1,68 @@
-"""Put the steps' outputs together as a report."""
-
-from collections.abc import Collection
+"""Put the steps' outputs together as a report, and hand it over to be rendered."""
 
 from bookgist.books import Book
-from bookgist.report.content import Gap, Output, Report, Source
+from bookgist.report.content import Coverage, Gap, Report, Source
 from bookgist.report.labels import Labels, built_in_labels
-from bookgist.steps.brief import Brief
-from bookgist.steps.results import (
-    Chapters,
-    Chunks,
-    Classification,
-    Concepts,
-    FinalSummary,
-    Glossary,
-    Headings,
-    Notes,
-    StudyNotes,
-)
+from bookgist.steps.chapters import CHAPTERS
+from bookgist.steps.chunk import CHUNK
+from bookgist.steps.classify import CLASSIFY
+from bookgist.steps.common.asking import public_name
+from bookgist.steps.concepts import CONCEPTS
+from bookgist.steps.extract import EXTRACT
+from bookgist.steps.glossary import GLOSSARY
+from bookgist.steps.labels import LABELS
+from bookgist.steps.read import READ
+from bookgist.steps.step import CodeStep, Inputs
+from bookgist.steps.study_notes import STUDY_NOTES
+from bookgist.steps.summary import FINAL_SUMMARY
 
 
-def assemble(
-    book: Book,
-    chunks: Chunks,
-    notes: Notes,
-    about: Classification,
-    headings: Headings,
-    summary: FinalSummary | None,
-    chapters: Chapters | None,
-    concepts: Concepts | None,
-    study_notes: StudyNotes | None,
-    glossary: Glossary | None,
-    *,
-    brief: Brief,
-    outputs: Collection[Output],
-    model: str | None,
-) -> Report:
+def _export(inputs: Inputs) -> Report:
+    report = _assemble(inputs)
+    inputs.resources.export(inputs.context, report)
+    return report
+
+
+def _assemble(inputs: Inputs) -> Report:
+    book, chunks, about, headings = inputs[EXTRACT], inputs[CHUNK], inputs[CLASSIFY], inputs[LABELS]
+    summary, chapters = inputs.optional(FINAL_SUMMARY), inputs.optional(CHAPTERS)
+    concepts, glossary = inputs.optional(CONCEPTS), inputs.optional(GLOSSARY)
+    study_notes = inputs.optional(STUDY_NOTES)
+    options, outputs, writer = inputs.settings.writing, inputs.settings.outputs, inputs.settings.writer
+    model = public_name(writer.model) if writer else None
     written = {chapter.chapter: chapter for chapter in chapters.chapters} if chapters else {}
     named = {index: written.get(index) or book.units[index] for index in (c.chapter for c in chunks.chunks)}
-    results = [result for result in (notes, chapters, summary, concepts, study_notes, glossary) if result]
+    results = [
+        each
+        for each in (inputs[READ], about, headings, chapters, summary, concepts, study_notes, glossary)
+        if each
+    ]
+    whole = {index for index, unit in enumerate(book.units) if unit.included and unit.text.strip()}
+    unread = [Gap(missing="pages", reason="unreadable", pages=book.unread_pages)] if book.unread_pages else []
     return Report(
         title=book.title,
         author=book.author,
-        language=brief.language_for(book),
+        language=options.language_for(book),
         book_language=book.language,
-        style=brief.style,
+        style=options.style,
         kind=about.kind,
         subjects=about.subjects,
         model=model,
-        labels=built_in_labels(brief.language_for(book)) or Labels(**headings.translated),
+        other_models=sorted({name for result in results for name in result.other_models if name != model}),
+        coverage=Coverage(chapters=len(named.keys() & whole), of=len(whole)),
+        labels=built_in_labels(options.language_for(book)) or Labels(**headings.translated),
         sources=[Source(chapter=index, title=unit.title, part=unit.part) for index, unit in named.items()],
         summary=summary.summary if summary and summary.summary.paragraphs else None,
         chapters=list(written.values()) if "chapters" in outputs else [],
         concepts=concepts.concepts if concepts else [],
         study_notes=study_notes.notes if study_notes else [],
         glossary=glossary.terms if glossary else [],
-        gaps=_joined(book, [gap for result in results for gap in result.gaps]),
+        gaps=unread + _joined(book, [gap for result in results for gap in result.gaps]),
     )
 
 
 def _joined(book: Book, gaps: list[Gap]) -> list[Gap]:
-    """One gap for each unbroken stretch that was not read, and one for each output and reason."""
+    """One gap for each unbroken passage that was not read, and one for each output and reason."""
     joined: list[Gap] = []
     for gap in gaps:
         last = joined[-1] if joined else None
@@ -75,3 +78,13 @@ def _joined(book: Book, gaps: list[Gap]) -> list[Gap]:
         else:
             joined.append(gap.model_copy())
     return joined
+
+
+EXPORT = CodeStep(
+    id="export",
+    output=Report,
+    needs=(EXTRACT, CHUNK, READ, CLASSIFY, LABELS, FINAL_SUMMARY, CHAPTERS, CONCEPTS, STUDY_NOTES, GLOSSARY),
+    weight=3,
+    kind="unguarded",
+    compute=_export,
+)

@@ -1,52 +1,65 @@
 """Merge each chapter's notes, in the target language. One note in the right language needs no call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import groupby
+from typing import Any
 
-from bookgist.books import Book, Unit
-from bookgist.models.question import NoAnswer
+from bookgist.books import Unit
+from bookgist.models.question import NoAnswer, Question
 from bookgist.report.content import Chapter, Gap, Section
-from bookgist.steps.asking import Asker, prompt_digest, reason
-from bookgist.steps.batching import EACH, TRANSLATE, translate
-from bookgist.steps.brief import Brief
-from bookgist.steps.merging import RETELL, Reteller, Retelling, Stretch, short_quote
-from bookgist.steps.picking import best_of_each
-from bookgist.steps.results import Chapters, Note, Notes
-from bookgist.steps.wording import GROUND_RULES
+from bookgist.steps.chunk import CHUNK
+from bookgist.steps.common.asking import Asker, planned_for_another_window, reason
+from bookgist.steps.common.batching import translate, translation
+from bookgist.steps.common.merging import (
+    SAMPLE_PARTS,
+    PartSummary,
+    SummaryMerger,
+    estimate_retelling,
+    retell_question,
+    short_quote,
+)
+from bookgist.steps.common.picking import best_of_each
+from bookgist.steps.common.prompts import SAMPLE_LANGUAGES, tokens_for
+from bookgist.steps.common.sizing import ITEM_TOKENS, Call, ExpectedNote, Sizes
+from bookgist.steps.corrections import SUMMARY, corrected_chapters
+from bookgist.steps.extract import EXTRACT
+from bookgist.steps.model_step import ModelStep
+from bookgist.steps.read import READ
+from bookgist.steps.results import Chapters, Note
+from bookgist.steps.step import Inputs
 from bookgist.text import count_words
 
 _MOST_WORDS = 350
+_EXTRA_POINTS = 4  # a chapter keeps this many key points more than it has notes
 
 
-def prompts() -> str:
-    return prompt_digest(RETELL, TRANSLATE, EACH, GROUND_RULES, Retelling)
-
-
-def write_chapters(asker: Asker, book: Book, notes: Notes, *, brief: Brief) -> Chapters:
-    reteller = Reteller(asker, "chapters", brief.language_for(book), brief.translates(book))
+def _write_chapters(asker: Asker, inputs: Inputs) -> Chapters:
+    book, notes, options = inputs[EXTRACT], inputs[READ], inputs.settings.writing
+    merger = SummaryMerger(asker, "chapters", options.language_for(book), options.translates(book))
     groups = [list(group) for _, group in groupby(notes.notes, lambda note: note.chapter)]
     several = [note.summary for group in groups if len(group) > 1 for note in group]
     window = asker.planned_window(several) if several else 0
     asker.context.progress(0, len(groups))
 
     def merged(group: list[Note]) -> str | None:
-        summary = _merge(reteller, group, window) if len(group) > 1 else None
+        summary = _merge(merger, group, window) if len(group) > 1 else None
         asker.context.tick()
         return summary
 
     summaries = asker.context.map(merged, groups)
     chapters = [
-        _gather(book.units[g[0].chapter], g, summary) for g, summary in zip(groups, summaries, strict=True)
+        gather_chapter(book.units[g[0].chapter], g, summary)
+        for g, summary in zip(groups, summaries, strict=True)
     ]
-    if not reteller.translating:
-        return Chapters(chapters=chapters, gaps=reteller.gaps)
-    translated = _translate(asker, chapters, set(summaries), reteller.language)
-    return Chapters(chapters=translated.chapters, gaps=reteller.gaps + translated.gaps)
+    if not merger.translating:
+        return Chapters(chapters=chapters, gaps=merger.gaps)
+    translated = _translate(asker, chapters, set(summaries), merger.language)
+    return Chapters(chapters=translated.chapters, gaps=merger.gaps + translated.gaps)
 
 
-def _merge(reteller: Reteller, notes: list[Note], window: int) -> str | None:
-    stretches = [
-        Stretch(
+def _merge(merger: SummaryMerger, notes: list[Note], window: int) -> str | None:
+    parts = [
+        PartSummary(
             n.summary,
             n.end - n.start,
             [n.chapter],
@@ -54,21 +67,25 @@ def _merge(reteller: Reteller, notes: list[Note], window: int) -> str | None:
         )
         for n in notes
     ]
-    noted = sum(count_words(note.summary) for note in notes)
-    words = min(noted, 120 + noted // 4, _MOST_WORDS, window // 8)
-    merged = reteller.merge(stretches, lambda parts: reteller.retell(parts, words))
+    words = _merged_words(sum(count_words(note.summary) for note in notes), window)
+    merged = merger.merge(parts, lambda last: merger.retell(last, words))
     # A small model may answer with a phrase. The notes themselves, joined, then say more.
     return merged if merged and count_words(merged) >= words // 8 else None
 
 
-def _gather(unit: Unit, notes: list[Note], summary: str | None) -> Chapter:
+def _merged_words(noted: int, window: int) -> int:
+    return min(noted, 120 + noted // 4, _MOST_WORDS, window // 8)
+
+
+def gather_chapter(unit: Unit, notes: list[Note], summary: str | None = None) -> Chapter:
+    """A chapter from its notes. Without a merged `summary`, theirs are joined."""
     return Chapter(
         chapter=notes[0].chapter,
         title=unit.title,
         part=unit.part,
         summary=summary or "\n\n".join(note.summary for note in notes),
         sections=_sections(unit, notes),
-        key_points=best_of_each([note.key_points for note in notes], 4 + len(notes)),
+        key_points=best_of_each([note.key_points for note in notes], _EXTRA_POINTS + len(notes)),
         listings=best_of_each([note.listings for note in notes], 2 + len(notes) // 3),
     )
 
@@ -89,7 +106,7 @@ def _sections(unit: Unit, notes: list[Note]) -> list[Section]:
 
 
 def _translate(asker: Asker, chapters: list[Chapter], done: set[str | None], language: str) -> Chapters:
-    """Paragraph by paragraph, so that any window will do. What gets no translation stays, with a gap."""
+    """Translate by paragraphs, which fit any window. One that fails stays as it is, and is a gap."""
 
     def paragraphs(text: str) -> list[str]:
         return [] if text in done else [part for part in text.split("\n\n") if any(map(str.isalpha, part))]
@@ -131,3 +148,56 @@ def _rewritten(chapter: Chapter, rewrite: Callable[[str], str]) -> Chapter:
         key_points=[point.model_copy(update={"text": rewrite(point.text)}) for point in chapter.key_points],
         listings=[block.model_copy(update={"caption": rewrite(block.caption)}) for block in chapter.listings],
     )
+
+
+def _prompts() -> Iterator[Question[Any]]:
+    for language in SAMPLE_LANGUAGES:
+        yield retell_question(SAMPLE_PARTS, 100, language)
+    yield translation("sv").question(["A paragraph.", "Another."])
+
+
+def expected_summary_tokens(sizes: Sizes, notes: list[ExpectedNote]) -> int:
+    """The likely size of the summary of the chapter that has these notes."""
+    if len(notes) == 1:
+        return notes[0].summary_tokens
+    return tokens_for(_expected_words(sizes, notes), sizes.language)
+
+
+def _expected_words(sizes: Sizes, notes: list[ExpectedNote]) -> int:
+    noted = sum(note.summary_tokens for note in notes) * 100 // tokens_for(100, sizes.book.language)
+    return _merged_words(noted, sizes.window)
+
+
+def _estimate(sizes: Sizes) -> list[Call]:
+    calls, untranslated = [], []
+    for notes in sizes.chapters:
+        summaries = [note.summary_tokens for note in notes]
+        if len(notes) > 1:
+            last = retell_question([], _expected_words(sizes, notes), sizes.language)
+            calls += estimate_retelling(sizes.window, summaries, last, sizes.language)
+        if len(notes) == 1 or sizes.book.units[notes[0].chapter].sections:
+            untranslated += summaries
+        points = min(sum(note.points for note in notes), _EXTRA_POINTS + len(notes))
+        untranslated += [ITEM_TOKENS // 2] * (points + 1)  # and the title; quotes are not translated
+    if sizes.writing.translates(sizes.book):
+        calls += translation(sizes.language).estimate(sizes.window, untranslated)
+    return calls
+
+
+CHAPTERS = ModelStep(
+    id="chapters",
+    output=Chapters,
+    needs=(EXTRACT, CHUNK, READ),
+    weight=8,
+    optional=True,
+    options=lambda settings: {
+        "language": settings.writing.language,
+        "corrections": {part: digest for part, digest in settings.corrections.items() if part != SUMMARY},
+    },
+    outdated=planned_for_another_window,
+    write=_write_chapters,
+    offline=lambda engine, inputs: engine.chapters(inputs[READ]),
+    corrected=lambda corrections, write: corrected_chapters(write(), corrections),
+    prompts=_prompts,
+    estimate=_estimate,
+)

@@ -1,8 +1,10 @@
 """Cut the chosen chapters into chunks. No chunk crosses a chapter."""
 
-from bookgist.books import Book, split_text
+from bookgist.books import READER_VERSION, Book, split_text
 from bookgist.errors import BadInput
+from bookgist.steps.extract import EXTRACT
 from bookgist.steps.results import Chunk, Chunks
+from bookgist.steps.step import CodeStep
 
 
 def chunk(book: Book, choice: str | None, max_tokens: int) -> Chunks:
@@ -16,7 +18,7 @@ def chunk(book: Book, choice: str | None, max_tokens: int) -> Chunks:
 
 
 def unit_numbers(book: Book) -> list[int]:
-    """What `--chapters` calls each unit. Matter that is left out comes last, so that chapter 1 is 1."""
+    """Each unit's number for `--chapters`. Matter that is left out comes last, so that chapter 1 is 1."""
     order = sorted(range(len(book.units)), key=lambda index: not book.units[index].included)
     numbers = {index: number for number, index in enumerate(order, 1)}
     return [numbers[index] for index in range(len(book.units))]
@@ -38,3 +40,14 @@ def chosen_units(book: Book, choice: str | None) -> list[int]:
     if not units:
         raise BadInput(f"--chapters {choice} holds no text.")
     return units
+
+
+CHUNK = CodeStep(
+    id="chunk",
+    output=Chunks,
+    needs=(EXTRACT,),
+    weight=1,
+    options=lambda settings: {"chunk size": settings.chunk_tokens, "chapters": settings.chapters},
+    versions={"reader": READER_VERSION},
+    compute=lambda inputs: chunk(inputs[EXTRACT], inputs.settings.chapters, inputs.settings.chunk_tokens),
+)

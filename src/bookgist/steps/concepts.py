@@ -1,22 +1,28 @@
 """Merge the ideas noted in every chunk into the book's key concepts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from pydantic import BaseModel, Field, create_model
 
-from bookgist.books import Book
 from bookgist.models.question import NoAnswer, Question
 from bookgist.report.content import Concept, Gap, Kind, Style
-from bookgist.steps.asking import Asker, at_most, prompt_digest, reason
-from bookgist.steps.brief import Brief
-from bookgist.steps.merging import merge
-from bookgist.steps.names import name_key
-from bookgist.steps.picking import spread
-from bookgist.steps.results import Classification, Concepts, Notes, nothing_noted
-from bookgist.steps.wording import GROUND_RULES, Prose, instructions, numbered, tokens_for
+from bookgist.steps.chunk import CHUNK
+from bookgist.steps.classify import CLASSIFY
+from bookgist.steps.common.asking import Asker, reason
+from bookgist.steps.common.merging import estimate_merge, merge
+from bookgist.steps.common.names import name_key
+from bookgist.steps.common.picking import spread
+from bookgist.steps.common.prompts import SAMPLE_FOCUS, Prose, at_most, instructions, numbered, tokens_for
+from bookgist.steps.common.sizing import ITEM_TOKENS, Call, Sizes
+from bookgist.steps.extract import EXTRACT
+from bookgist.steps.model_step import ModelStep
+from bookgist.steps.options import writing_options
+from bookgist.steps.read import READ
+from bookgist.steps.results import Concepts, Notes, nothing_noted
+from bookgist.steps.step import Inputs
 
 TASK = """The numbered items are {kind} noted in a book, with how often each came up.
 Merge those that are the same, and give the {count} that matter most, the most important first.
@@ -55,33 +61,19 @@ class _Candidate:
         return f"{self.concept.name} ({self.mentions}×): {self.concept.explanation}"
 
 
-def prompts() -> str:
-    return prompt_digest(TASK, KINDS, STYLES, GROUND_RULES, Ideas)
-
-
-def write_concepts(
-    asker: Asker, book: Book, notes: Notes, about: Classification, *, brief: Brief
-) -> Concepts:
+def _write_concepts(asker: Asker, inputs: Inputs) -> Concepts:
+    book, notes, kind, options = inputs[EXTRACT], inputs[READ], inputs[CLASSIFY].kind, inputs.settings.writing
     gaps: list[Gap] = []
 
     def ask(
-        group: Sequence[_Candidate], count: int, style: str, language: str, divisible: bool = False
+        group: Sequence[_Candidate], count: int, style: Style | None, language: str, divisible: bool = False
     ) -> list[_Candidate]:
-        question = Question(
-            instructions(
-                TASK.format(kind=KINDS[about.kind], count=count, style=style), language, brief.focus
-            ),
-            numbered([candidate.shown for candidate in group]),
-            _schema(count),
-            count * tokens_for(65, language),
-            language,
-            language != book.language,
-        )
+        question = _question(group, count, kind, style, language, options.focus, language != book.language)
         return [_merged(idea, group) for idea in asker.ask(question, divisible=divisible).concepts[:count]]
 
     def condense(group: Sequence[_Candidate]) -> list[_Candidate]:
-        # In the book's language and no style, so that another report reuses these levels.
-        return ask(group, min(_MOST, max(1, len(group) // 3)), "", book.language, divisible=len(group) > 1)
+        # These levels are in the book's language and have no style, so that another report reuses them.
+        return ask(group, _condensed_count(len(group)), None, book.language, divisible=len(group) > 1)
 
     def give_up(candidate: _Candidate, failure: NoAnswer) -> list[_Candidate]:
         chapters = [span.chapter for span in candidate.concept.evidence]
@@ -89,8 +81,9 @@ def write_concepts(
         return []
 
     def finish(group: list[_Candidate]) -> list[_Candidate]:
-        count = min(len(group), _MOST, 5 + len(notes.notes) // 8)
-        return ask(group, count, STYLES[brief.style], brief.language_for(book))
+        return ask(
+            group, _final_count(len(group), len(notes.notes)), options.style, options.language_for(book)
+        )
 
     candidates = _candidates(notes)
     if not candidates:
@@ -100,6 +93,34 @@ def write_concepts(
     except NoAnswer as failure:
         return Concepts(concepts=[], gaps=[Gap(missing="concepts", reason=reason(failure))])
     return Concepts(concepts=list({name_key(c.concept.name): c.concept for c in chosen}.values()), gaps=gaps)
+
+
+def _condensed_count(candidates: int) -> int:
+    return min(_MOST, max(1, candidates // 3))
+
+
+def _final_count(candidates: int, notes: int) -> int:
+    return min(candidates, _MOST, 5 + notes // 8)
+
+
+def _question(
+    group: Sequence[_Candidate],
+    count: int,
+    kind: Kind,
+    style: Style | None,
+    language: str,
+    focus: str | None = None,
+    translating: bool = False,
+) -> Question[Ideas]:
+    task = TASK.format(kind=KINDS[kind], count=count, style=STYLES[style] if style else "")
+    return Question(
+        instructions(task, language, focus),
+        numbered([candidate.shown for candidate in group]),
+        _schema(count),
+        count * tokens_for(65, language),
+        language,
+        translating,
+    )
 
 
 @cache
@@ -136,3 +157,36 @@ def _merged(idea: Idea, group: Sequence[_Candidate]) -> _Candidate:
     evidence = spread(list(dict.fromkeys(span for source in sources for span in source.concept.evidence)), 3)
     concept = Concept(name=idea.name, explanation=idea.explanation, evidence=evidence)
     return _Candidate(concept, max(1, sum(source.mentions for source in sources)))
+
+
+def _prompts() -> Iterator[Question[Ideas]]:
+    group = [_Candidate(Concept(name="An idea", explanation="What it is."), 2)]
+    for kind in KINDS:
+        yield _question(group, 5, kind, None, "en")
+    for style in STYLES:
+        yield _question(group, 5, "nonfiction", style, "en", SAMPLE_FOCUS)
+
+
+def _estimate(sizes: Sizes) -> list[Call]:
+    def condensing(group: Sequence[int]) -> tuple[Question[Ideas], list[int]]:
+        count = _condensed_count(len(group))
+        return _question([], count, "nonfiction", None, sizes.book.language), [ITEM_TOKENS] * count
+
+    candidates = sum(note.concepts for note in sizes.notes)
+    count = _final_count(candidates, len(sizes.notes))
+    last = _question([], count, "nonfiction", sizes.writing.style, sizes.language)
+    return estimate_merge(sizes.window, [ITEM_TOKENS] * candidates, condensing, last)
+
+
+CONCEPTS = ModelStep(
+    id="concepts",
+    output=Concepts,
+    needs=(EXTRACT, CHUNK, READ, CLASSIFY),
+    weight=3,
+    optional=True,
+    options=writing_options,
+    write=_write_concepts,
+    offline=lambda engine, inputs: engine.concepts(inputs.settings.writing),
+    prompts=_prompts,
+    estimate=_estimate,
+)

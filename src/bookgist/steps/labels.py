@@ -2,21 +2,21 @@
 
 import re
 
-from bookgist.books import Book
 from bookgist.report.labels import Labels, built_in_labels
-from bookgist.steps.asking import Asker, prompt_digest
-from bookgist.steps.batching import EACH, TRANSLATE, translate
-from bookgist.steps.brief import Brief
+from bookgist.steps.chunk import CHUNK
+from bookgist.steps.common.asking import Asker
+from bookgist.steps.common.batching import translate, translation
+from bookgist.steps.common.sizing import Call, Sizes
+from bookgist.steps.extract import EXTRACT
+from bookgist.steps.model_step import ModelStep
 from bookgist.steps.results import Headings
+from bookgist.steps.step import Inputs
+from bookgist.text import count_tokens
 
 
-def prompts() -> str:
-    return prompt_digest(TRANSLATE, EACH, Labels)
-
-
-def write_labels(asker: Asker, book: Book, *, brief: Brief) -> Headings:
+def _write_labels(asker: Asker, inputs: Inputs) -> Headings:
     """A label that comes back broken stays in English."""
-    language = brief.language_for(book)
+    language = inputs.settings.writing.language_for(inputs[EXTRACT])
     if built_in_labels(language):
         return Headings()
     english = Labels().model_dump()
@@ -32,3 +32,22 @@ def write_labels(asker: Asker, book: Book, *, brief: Brief) -> Headings:
 
 def _placeholders(text: str) -> set[str]:
     return set(re.findall(r"\{\w+\}", text))
+
+
+def _estimate(sizes: Sizes) -> list[Call]:
+    if built_in_labels(sizes.language):
+        return []
+    return translation(sizes.language).estimate(sizes.window, [count_tokens(text) for _, text in Labels()])
+
+
+LABELS = ModelStep(
+    id="labels",
+    output=Headings,
+    needs=(EXTRACT, CHUNK),
+    weight=0,
+    options=lambda settings: {"language": settings.writing.language},
+    write=_write_labels,
+    offline=lambda _engine, _inputs: Headings(),
+    prompts=lambda: [translation("sv").question([text for _, text in Labels()])],
+    estimate=_estimate,
+)

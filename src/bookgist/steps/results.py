@@ -31,7 +31,10 @@ class Chunks(BaseModel):
 
 
 class Result(BaseModel):
+    """The output of a step that asks a model."""
+
     gaps: list[Gap] = []
+    other_models: list[str] = []  # those that answered in place of the job's own
 
 
 class Mention(Term):
@@ -49,17 +52,21 @@ class Note(Chunk):
     terms: list[Mention] = []
     listings: list[Listing] = []
 
+    @property
+    def has_only_a_summary(self) -> bool:
+        return not (self.key_points or self.concepts or self.terms or self.listings)
+
 
 class Notes(Result):
     notes: list[Note]
 
 
-class Classification(BaseModel):
+class Classification(Result):
     kind: Kind
     subjects: list[str]
 
 
-class Headings(BaseModel):
+class Headings(Result):
     translated: dict[str, str] = {}  # the report's labels, where none are built in for its language
 
 
@@ -84,5 +91,5 @@ class Glossary(Result):
 
 
 def nothing_noted(output: Output, notes: Notes) -> list[Gap]:
-    """A page or two may hold no concept or term. In a book, the model has failed to note any."""
-    return [Gap(missing=output, reason="unusable")] if len(notes.notes) > 2 else []
+    """The gap for an output that the notes leave empty. If all was read, the book has nothing to list."""
+    return [Gap(missing=output, reason=gap.reason) for gap in notes.gaps[:1]]

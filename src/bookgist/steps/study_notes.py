@@ -4,16 +4,37 @@ import math
 
 from pydantic import BaseModel
 
-from bookgist.books import Book
-from bookgist.models.question import NoAnswer
-from bookgist.report.content import Gap, KeyPoint, Kind, StudyNote
-from bookgist.steps.asking import Asker, prompt_digest, reason
-from bookgist.steps.batching import EACH, ask_each
-from bookgist.steps.brief import Brief
-from bookgist.steps.merging import short_quote, with_quote
-from bookgist.steps.picking import spread
-from bookgist.steps.results import Chapters, Classification, StudyNotes
-from bookgist.steps.wording import GROUND_RULES, Prose, tokens_for
+from bookgist.models.question import NoAnswer, Question
+from bookgist.report.content import (
+    Gap,
+    KeyPoint,
+    Kind,
+    StudyNote,
+    Style,
+)
+from bookgist.steps.chapters import CHAPTERS
+from bookgist.steps.chunk import CHUNK
+from bookgist.steps.classify import CLASSIFY
+from bookgist.steps.common.asking import Asker, reason
+from bookgist.steps.common.batching import BatchPrompt
+from bookgist.steps.common.merging import (
+    short_quote,
+    with_quote,
+)
+from bookgist.steps.common.picking import spread
+from bookgist.steps.common.prompts import (
+    SAMPLE_FOCUS,
+    Prose,
+    tokens_for,
+)
+from bookgist.steps.common.sizing import ITEM_TOKENS, Call, Sizes
+from bookgist.steps.extract import EXTRACT
+from bookgist.steps.model_step import ModelStep
+from bookgist.steps.options import writing_options
+from bookgist.steps.results import (
+    StudyNotes,
+)
+from bookgist.steps.step import Inputs
 from bookgist.text import count_tokens
 
 TASK = """Each numbered item is an idea to remember from a book.
@@ -33,33 +54,22 @@ class Card(BaseModel):
     answer: Prose
 
 
-def prompts() -> str:
-    return prompt_digest(TASK, KINDS, EACH, GROUND_RULES, Card)
-
-
-def write_study_notes(
-    asker: Asker, book: Book, chapters: Chapters, about: Classification, *, brief: Brief
-) -> StudyNotes:
-    language, ideas = brief.language_for(book), []
-    for chapter in chapters.chapters:
+def _write_study_notes(asker: Asker, inputs: Inputs) -> StudyNotes:
+    book, chapters, options = inputs[EXTRACT], inputs[CHAPTERS].chapters, inputs.settings.writing
+    ideas = []
+    for chapter in chapters:
         by_length = round(count_tokens(book.units[chapter.chapter].text) / TOKENS_PER_NOTE)
-        count = max(by_length, math.ceil(_FEWEST / len(chapters.chapters))) + (brief.style == "study")
+        count = _count(by_length, len(chapters), options.style)
         points = chapter.key_points or [KeyPoint(text=chapter.summary)]
         founded = [point for point in points if point.evidence] or points
         # One chunk's points are in order of importance; those of several, in the book's order.
         chosen = spread(founded, count) if by_length > 1 else founded[:count]
         ideas += [(chapter.chapter, point) for point in chosen]
 
-    cards = ask_each(
-        asker,
-        TASK.format(kind=KINDS[about.kind]),
-        [_shown(point) for _, point in ideas],
-        Card,
-        entry_tokens=lambda _: tokens_for(55, language),
-        language=language,
-        translating=brief.translates(book),
-        focus=brief.focus,
+    prompt = _prompt(
+        inputs[CLASSIFY].kind, options.language_for(book), options.translates(book), options.focus
     )
+    cards = prompt.ask_each(asker, [_shown(point) for _, point in ideas])
     result = StudyNotes(notes=[])
     for index, point in ideas:
         if isinstance(card := cards[_shown(point)], NoAnswer):
@@ -73,3 +83,44 @@ def write_study_notes(
 
 def _shown(point: KeyPoint) -> str:
     return with_quote(point.text, short_quote(point.evidence))
+
+
+def _count(by_length: int, chapters: int, style: Style) -> int:
+    """How many ideas to take from one chapter."""
+    return max(by_length, math.ceil(_FEWEST / chapters)) + (style == "study")
+
+
+def _prompt(
+    kind: Kind, language: str, translating: bool = False, focus: str | None = None
+) -> BatchPrompt[Card]:
+    task = TASK.format(kind=KINDS[kind])
+    return BatchPrompt(task, Card, lambda _: tokens_for(55, language), language, translating, focus)
+
+
+def _prompts() -> list[Question[BaseModel]]:
+    ideas = [with_quote("An idea.", "A sentence of the book."), "Another."]
+    return [_prompt(kind, "en", focus=SAMPLE_FOCUS).question(ideas) for kind in KINDS]
+
+
+def _estimate(sizes: Sizes) -> list[Call]:
+    chapters, count = sizes.chapters, 0
+    for notes in chapters:
+        by_length = round(sum(note.text_tokens for note in notes) / TOKENS_PER_NOTE)
+        count += min(
+            _count(by_length, len(chapters), sizes.writing.style), sum(note.points for note in notes)
+        )
+    return _prompt("nonfiction", sizes.language).estimate(sizes.window, [ITEM_TOKENS] * count)
+
+
+STUDY_NOTES = ModelStep(
+    id="study_notes",
+    output=StudyNotes,
+    needs=(EXTRACT, CHUNK, CHAPTERS, CLASSIFY),
+    weight=4,
+    optional=True,
+    options=writing_options,
+    write=_write_study_notes,
+    offline=lambda engine, inputs: engine.study_notes(inputs.settings.writing),
+    prompts=_prompts,
+    estimate=_estimate,
+)

@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 
 from bookgist.export import FORMATS
 from bookgist.jobs.exporting import downloads
-from bookgist.jobs.preview import ChaptersSoFar
 from bookgist.jobs.questions import LONGEST_QUESTION
 from bookgist.jobs.settings import Options
 from bookgist.report.content import Report
@@ -17,6 +16,7 @@ from bookgist.server import shelf
 from bookgist.server.problems import Refusal
 from bookgist.server.services import TheJob, Using
 from bookgist.steps.ask import Reply
+from bookgist.steps.preview import ChaptersSoFar
 
 router = APIRouter(prefix="/api/jobs/{job}", tags=["reading"])
 

@@ -1,4 +1,4 @@
-"""What makes a sentence worth more to one kind of book, style or question than to another."""
+"""Scoring sentences for the kind of book, the style and the reader's focus."""
 
 import math
 from collections.abc import Callable
@@ -6,14 +6,14 @@ from functools import cache
 
 from bookgist.offline.corpus import Corpus
 from bookgist.offline.lexicon import Lexicon
-from bookgist.offline.picking import Taste
+from bookgist.offline.selection import Scorer
 from bookgist.offline.sentence import Sentence, folded
 from bookgist.report.content import Style
 from bookgist.text.search import best_passages
 
 
-def general_taste(corpus: Corpus, lexicon: Lexicon) -> Taste:
-    """People and events for a story; definitions and opening statements for anything else."""
+def general_scorer(corpus: Corpus, lexicon: Lexicon) -> Scorer:
+    """Favour people and events in a story, and definitions and opening statements in any other book."""
     cues = corpus.cues
     leading = max([1, *(entry.weight for entry in lexicon.entries)])
     cast = [entry for entry in lexicon.entries if entry.is_name and entry.weight > 0.7 * leading]
@@ -26,18 +26,18 @@ def general_taste(corpus: Corpus, lexicon: Lexicon) -> Taste:
     def story(sentence: Sentence) -> float:
         text = folded(sentence.text)
         people = [entry.weight for entry in lexicon.named_in(sentence) if entry.is_name]
-        taste = 1 + 0.15 * sum(people[:2]) / leading
-        taste *= (1.3 if people and cues.fate.search(text) else 1) * (1.1 if cues.event.search(text) else 1)
-        taste *= (0.88 if cues.gesture.search(text) else 1) * (1.04 if sentence.opens else 1)
-        taste *= 1.15 if min(sentence.block, corpus.blocks - 1 - sentence.block) < ends else 1
-        taste *= 1 + 0.06 * min(3, len(titles[sentence.chapter].intersection(sentence.keys)))
-        return taste * (1.3 if sentence in introductions else 1)
+        score = 1 + 0.15 * sum(people[:2]) / leading
+        score *= (1.3 if people and cues.fate.search(text) else 1) * (1.1 if cues.event.search(text) else 1)
+        score *= (0.88 if cues.gesture.search(text) else 1) * (1.04 if sentence.opens else 1)
+        score *= 1.15 if min(sentence.block, corpus.blocks - 1 - sentence.block) < ends else 1
+        score *= 1 + 0.06 * min(3, len(titles[sentence.chapter].intersection(sentence.keys)))
+        return score * (1.3 if sentence in introductions else 1)
 
     def exposition(sentence: Sentence) -> float:
-        taste = (1.25 if sentence.opens else 1) * (1.3 if sentence.block in first else 1)
-        taste *= 1.5 if corpus.kind == "nonfiction" and sentence in closing else 1
-        taste *= 1 + 0.2 * min(2, len(titles[sentence.chapter].intersection(sentence.keys)))
-        return taste * (1.15 + 0.7 * lexicon.defining[sentence] if sentence in lexicon.defining else 1)
+        score = (1.25 if sentence.opens else 1) * (1.3 if sentence.block in first else 1)
+        score *= 1.5 if corpus.kind == "nonfiction" and sentence in closing else 1
+        score *= 1 + 0.2 * min(2, len(titles[sentence.chapter].intersection(sentence.keys)))
+        return score * (1.15 + 0.7 * lexicon.defining[sentence] if sentence in lexicon.defining else 1)
 
     return cache(story if corpus.kind == "fiction" else exposition)
 
@@ -55,7 +55,7 @@ def style_cue(corpus: Corpus, lexicon: Lexicon, style: Style) -> Callable[[Sente
 
 
 def focused(corpus: Corpus, focus: str | None) -> dict[Sentence, float]:
-    """How many times more the sentences that bear on the user's focus are worth."""
+    """The factor by which to multiply the score of each sentence that matches the user's focus."""
     if not focus:
         return {}
     texts = [sentence.text for sentence in corpus.sentences]

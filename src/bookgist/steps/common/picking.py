@@ -13,7 +13,7 @@ def spread(items: Sequence[Item], count: int) -> list[Item]:
 
 
 def best_of_each(rankings: Sequence[Sequence[Item]], count: int) -> list[Item]:
-    """The first of every ranking, then the second of every one, and so on; in the rankings' own order."""
+    """Take the first of every ranking, then the second, and so on. The result keeps the rankings' order."""
     picks: list[tuple[int, int]] = []
     for rank in range(max(map(len, rankings), default=0)):
         having = [index for index, ranking in enumerate(rankings) if rank < len(ranking)]

@@ -1,4 +1,4 @@
-"""Choosing the few sentences that say most of what a stretch of the book says."""
+"""Choosing the few sentences that say most of what a part of the book says."""
 
 import heapq
 import math
@@ -8,22 +8,22 @@ from collections.abc import Callable, Iterator, Sequence
 from bookgist.offline.corpus import Corpus, narrated
 from bookgist.offline.sentence import Sentence
 
-Taste = Callable[[Sentence], float]
+Scorer = Callable[[Sentence], float]
 
 _RETELLING = 350  # words in the retelling that a story's sentences are measured against
 
 
 class Picker:
-    """Picks for one piece of writing, and remembers what that has said so far."""
+    """Picks the sentences for one text, and avoids repeating those that it has already picked."""
 
-    def __init__(self, corpus: Corpus, taste: Taste) -> None:
+    def __init__(self, corpus: Corpus, scorer: Scorer) -> None:
         self._corpus = corpus
-        self._taste = taste
+        self._scorer = scorer
         self._said = Counter[str]()
         self._taken: set[str] = set()
 
     def best(self, sentences: Sequence[Sentence], count: int) -> list[Sentence]:
-        """Up to `count` sentences, in the book's order."""
+        """Pick up to `count` sentences, in the book's order."""
         chosen: list[Sentence] = []
         for sentence in self._ranked(sentences):
             chosen.append(self._take(sentence))
@@ -32,7 +32,7 @@ class Picker:
         return sorted(chosen, key=lambda sentence: sentence.place)
 
     def fill(self, sentences: Sequence[Sentence], words: float, *, spill: float = 0.2) -> list[Sentence]:
-        """About `words` words, in the book's order. One sentence at least, unless there are none."""
+        """Pick about `words` words, in the book's order, and at least one sentence if there is one."""
         chosen: list[Sentence] = []
         length = 0
         for sentence in self._ranked(sentences):
@@ -49,7 +49,7 @@ class Picker:
         return sentence
 
     def _ranked(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
-        """Best first, given what has been taken in the meantime.
+        """Yield the best sentence left, ranking the rest anew after each one that is taken.
 
         Taking a sentence can only lower the others' worth, so only the leader needs rating again.
         """
@@ -75,15 +75,15 @@ class Picker:
                     left[key] *= values[key][1]
 
     def _appeal(self, sentences: Sequence[Sentence]) -> list[float]:
-        """What each sentence is worth for its manner, against the room that it takes."""
+        """Score each sentence by its style and clarity, in proportion to its length."""
         if self._corpus.kind != "fiction":
-            return [self._taste(s) * s.clarity / (s.words + 8) ** 0.7 for s in sentences]
+            return [self._scorer(s) * s.clarity / (s.words + 8) ** 0.7 for s in sentences]
         # The more sentences there are to choose from, the choosier it can be.
         choosy = 1 + max(0, math.log10(len(sentences) / 200 + 0.1))
-        return [(self._taste(s) * s.clarity**0.27) ** choosy / (s.words + 2) for s in sentences]
+        return [(self._scorer(s) * s.clarity**0.27) ** choosy / (s.words + 2) for s in sentences]
 
     def _values(self, sentences: Sequence[Sentence]) -> dict[str, tuple[float, float]]:
-        """What each word is worth, and the share of that which is left each time it has been said."""
+        """Give each word a score, and the factor by which that falls each time the word is used."""
         corpus = self._corpus
         counts = narrated(sentences)
         if corpus.kind != "fiction":

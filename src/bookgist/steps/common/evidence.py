@@ -1,4 +1,4 @@
-"""From a model's quotation to the book's own sentences. Models misquote, so their wording is never shown."""
+"""Finding the book's own sentences for a model's quotation. Models misquote, so theirs is never shown."""
 
 import re
 from bisect import bisect_right
@@ -39,7 +39,7 @@ class Locator:
         return list(dict.fromkeys(map(self._evidence, spans)))
 
     def likeness(self, quote: str) -> float:
-        """For choosing among chunks: highest where the quotation stands word for word."""
+        """Score how closely this chunk holds the quotation. A word-for-word match scores highest."""
         return sum(fuzz.partial_ratio(part, self._folded) for part in _parts(quote))
 
     def term(self, term: str, definition: str) -> list[Evidence]:

@@ -1,0 +1,75 @@
+"""The steps that make a report, and how they are given to the engine."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NoReturn
+
+from pydantic import BaseModel
+
+from bookgist.engine import Context, Step
+from bookgist.steps.assemble import EXPORT
+from bookgist.steps.chapters import CHAPTERS
+from bookgist.steps.chunk import CHUNK
+from bookgist.steps.classify import CLASSIFY
+from bookgist.steps.concepts import CONCEPTS
+from bookgist.steps.extract import EXTRACT
+from bookgist.steps.glossary import GLOSSARY
+from bookgist.steps.labels import LABELS
+from bookgist.steps.options import StepSettings
+from bookgist.steps.read import READ
+from bookgist.steps.step import BookStep, Inputs, Resources
+from bookgist.steps.study_notes import STUDY_NOTES
+from bookgist.steps.summary import FINAL_SUMMARY
+
+# Each comes after the steps that it needs.
+STEPS: Sequence[BookStep[Any]] = (
+    EXTRACT,
+    CHUNK,
+    READ,
+    CLASSIFY,
+    LABELS,
+    CHAPTERS,
+    FINAL_SUMMARY,
+    CONCEPTS,
+    STUDY_NOTES,
+    GLOSSARY,
+    EXPORT,
+)
+
+
+def engine_steps(settings: StepSettings, resources: Resources | None = None) -> list[Step]:
+    """Without `resources`, the steps can be explained but not run."""
+    enabled = {step for step in STEPS if not step.optional or step.id in settings.outputs}
+    for step in reversed(STEPS):
+        if step.optional and step in enabled:
+            enabled.update(step.needs)
+    return [replace(engine_step(step, settings, resources), enabled=step in enabled) for step in STEPS]
+
+
+def engine_step(step: BookStep[Any], settings: StepSettings, resources: Resources | None = None) -> Step:
+    needs = [need.id for need in step.needs]
+
+    def run(context: Context, *outputs: BaseModel | None) -> BaseModel:
+        if resources is None:
+            cannot_run()
+        output: BaseModel = step.run(
+            Inputs(context, settings, resources, dict(zip(needs, outputs, strict=True)))
+        )
+        return output
+
+    return Step(
+        step.id,
+        step.output,
+        run,
+        needs,
+        step.recipe(settings),
+        kind=step.kind,
+        weight=step.weight,
+        release=step.release(settings),
+        outdated=partial(step.outdated, settings),
+    )
+
+
+def cannot_run(*_: object) -> NoReturn:
+    raise RuntimeError("this step was built to be explained, not run")
