@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from support.cluster import cluster  # noqa: F401 (a fixture)
 from support.endpoint import FakeEndpoint
 
 

@@ -72,7 +72,7 @@ def test_a_later_book_of_the_same_name_does_not_silently_replace_a_report(shell)
     reports = [path.read_text() for path in sorted(shell.folder.glob("out/*/report.md"))]
     assert [("third" in text, "fourth" in text) for text in reports] == [(True, False), (False, True)]
     alone = shell.run("summarize", "later/One.txt", "--format", "md", "--out", "out/One")
-    assert f"resume {earlier['job']}" in alone.stderr
+    assert f"export {earlier['job']}" in alone.stderr
 
 
 def test_the_exit_code_is_the_worst_and_concurrency_bounds_the_whole_batch(shell, fake):
@@ -91,6 +91,8 @@ def test_ctrl_c_stops_the_batch_and_the_same_command_goes_on(shell, fake):
     with shell.started("summarize", "shelf", *QUICK, "--concurrency", 1, "--json") as process:
         wait_until(lambda: len(fake.requests) == 4)
         process.send_signal(signal.SIGINT)
+        next(line for line in process.stderr if "waiting for 1 call" in line)
+        fake.release()
         printed, _ = process.communicate(timeout=30)
     assert process.returncode == 3
     assert [each["status"] for each in json.loads(printed)] == ["cancelled", "new", "new"]

@@ -1,3 +1,4 @@
+import os
 import resource
 import signal
 
@@ -5,6 +6,7 @@ import pytest
 from support.command import Shell, wait_until
 from support.endpoint import Hang
 from support.jobs import bought_twice
+from support.server import serving
 
 QUICK = ("summarize", "valley.md", "--format", "md")
 
@@ -36,25 +38,42 @@ def test_a_kill_leaves_no_lock_and_repeats_only_the_call_in_flight(shell, fake, 
     assert not bought_twice(fake)
 
 
-def test_ctrl_c_stops_though_a_call_hangs_and_says_how_to_go_on(shell, stuck):
-    stuck.send_signal(signal.SIGINT)
-    _, said = stuck.communicate(timeout=30)
-    assert stuck.returncode == 3
-    assert f"bookgist resume {shell.job}" in said
-    assert shell.json("status", shell.job)["status"] == "cancelled"
-
-
-def test_sigterm_saves_the_call_in_flight(shell, fake, stuck):
-    stuck.terminate()
-    next(line for line in stuck.stderr if "Stopping" in line)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_lets_the_call_in_flight_land(shell, fake, stuck, number):
+    stuck.send_signal(number)
+    wait_until(lambda: "waiting for 1 call" in (shell.json("list")[0]["message"] or ""))
+    if number == signal.SIGHUP:
+        stuck.send_signal(number)  # A closing terminal often sends two.
+    else:
+        next(line for line in stuck.stderr if "waiting for 1 call in flight" in line)
     fake.release()
     assert stuck.wait(30) == 3
-    shell.run("resume", shell.job)
+    assert shell.json("resume", shell.job)["uncertain"]["calls"] == 0
     assert not bought_twice(fake)
 
 
+def test_a_second_ctrl_c_drops_the_call_and_says_how_to_go_on(shell, stuck):
+    stuck.send_signal(signal.SIGINT)
+    next(line for line in stuck.stderr if "Ctrl-C again" in line)
+    stuck.send_signal(signal.SIGINT)
+    assert (f"bookgist resume {shell.job}" in stuck.stderr.read(), stuck.wait(30)) == (True, 3)
+    found = shell.json("status", shell.job)
+    assert (found["status"], found["uncertain"]["calls"]) == ("cancelled", 1)
+
+
+def test_a_cancelled_job_is_not_revived_though_its_process_died_first(shell, fake, stuck, tmp_path):
+    stuck.send_signal(signal.SIGINT)
+    next(line for line in stuck.stderr if "waiting for 1 call" in line)
+    stuck.kill()
+    stuck.wait()
+    assert shell.json("status", shell.job)["status"] == "cancelled"
+    with serving(tmp_path, BOOKGIST_HOME=os.environ["BOOKGIST_HOME"], **fake.environ) as server:
+        wait_until(lambda: server.status(shell.job)["events"][-1]["text"] == "cancelled")
+    assert len(fake.requests) == 4
+
+
 def test_cancel_reaches_a_run_in_another_process(shell, stuck):
-    assert shell.json("cancel", shell.job)["status"] == "cancelled"
+    assert shell.json("cancel", shell.job, "--now")["status"] == "cancelled"
     assert stuck.wait(30) == 3
     assert shell.json("resume", shell.job)["status"] == "completed"
 

@@ -10,8 +10,7 @@ from support.jobs import Desk, bought_twice, novel
 from support.server import serving
 from support.services import SECRET
 
-from bookgist.jobs.library import Busy
-from bookgist.jobs.runner import Order
+from bookgist import Busy
 
 
 def test_a_job_waits_for_a_worker_and_is_running_meanwhile(cluster, fake):
@@ -36,7 +35,7 @@ def test_a_job_waits_for_a_worker_and_is_running_meanwhile(cluster, fake):
     assert shell.json("check") == []
     assert shell.json("gc", "--yes")["bytes"] == 0
     shell.run("delete", job)
-    assert [entry.key for entry in cluster.library.store.list("")] == ["format.json"]
+    assert [entry.key for entry in cluster.runner.store.list("")] == ["format.json"]
 
     lines = [json.loads(line) for line in worker.log().splitlines()]
     address = f"http://127.0.0.1:{lines[0]['port']}"
@@ -82,19 +81,19 @@ def test_a_worker_sends_no_book_to_another_endpoint(cluster, fake):
 
 def test_a_hold_outlasts_its_term_and_keeps_out_clients_and_workers(cluster, fake, monkeypatch):
     monkeypatch.setattr("bookgist.cluster.temporal.HOLD_SECONDS", 6)
-    monkeypatch.setattr("bookgist.cluster.library.HOLD_SECONDS", 6)
-    library = cluster.library
+    monkeypatch.setattr("bookgist.cluster.runner.HOLD_SECONDS", 6)
+    runner = cluster.runner
     with cluster.summarizing():
-        wait_until(lambda: not library.temporal.is_held(cluster.job))
-    library.temporal.drop(cluster.job, library.temporal.turn(cluster.job))
+        wait_until(lambda: not runner.temporal.is_held(cluster.job))
+    runner.temporal.drop(cluster.job, runner.temporal.turn(cluster.job))
     assert cluster.status.status == "interrupted"
-    with library.writing(cluster.job):
-        library.temporal.wake(cluster.job)
+    with runner.lock(cluster.job):
+        runner.temporal.wake(cluster.job)
         cluster.worker()
-        wait_until(lambda: library.temporal.turn(cluster.job).heartbeat)
-        began = library.temporal.turn(cluster.job).heartbeat
-        wait_until(lambda: library.temporal.turn(cluster.job).heartbeat > began + 5)
-        with pytest.raises(Busy), library.writing(cluster.job, patience=0):
+        wait_until(lambda: runner.temporal.turn(cluster.job).heartbeat)
+        began = runner.temporal.turn(cluster.job).heartbeat
+        wait_until(lambda: runner.temporal.turn(cluster.job).heartbeat > began + 5)
+        with pytest.raises(Busy), runner.lock(cluster.job, patience=0):
             pass
         assert not fake.requests
     wait_until(lambda: cluster.status.status == "completed")
@@ -105,7 +104,7 @@ def test_a_data_folder_copied_into_a_bucket_goes_on_there(cluster, fake, tmp_pat
     desk.summarize()
     finished, report = desk.job, desk.download("md")
     desk.summarize(other, request={"until": "read"})
-    bucket = cluster.library.store.bucket
+    bucket = cluster.runner.store.bucket
     for path in filter(lambda path: path.is_file(), desk.folder.rglob("*")):  # locks and all
         bucket.put(path.relative_to(desk.folder).as_posix(), path.read_bytes())
 
@@ -113,9 +112,8 @@ def test_a_data_folder_copied_into_a_bucket_goes_on_there(cluster, fake, tmp_pat
     assert cluster.shell.json("check") == []
     assert cluster.shell.json("resume", finished.id, "--out", "moved")["ran"] == ["export"]
     assert (tmp_path / "moved/report.md").read_text() == report
-    cluster.library.workers.start(desk.job, Order())
-    wait_until(lambda: cluster.library.latest_run(desk.job.id).state == "completed")
-    assert "read" in cluster.library.latest_run(desk.job.id).restored
+    found = cluster.library.get(desk.id).run()
+    assert (found.status, "read" in found.restored) == ("completed", True)
     assert not bought_twice(fake)
 
 
@@ -126,7 +124,7 @@ def test_a_batch_is_queued_whole_and_ctrl_c_empties_the_queue(cluster, fake):
         (shelf / f"{number}.md").write_text(novel([number, 1]).replace("The ", f"The {number}th "))
     command = ("summarize", "shelf", "--format", "md", "--json")
     with shell.started(*command) as client:
-        wait_until(lambda: sum(library.latest_run(job).state == "running" for job in library.ids()) == 6)
+        wait_until(lambda: library.totals()[0]["queued"] == 6)
         client.send_signal(signal.SIGINT)
         printed, _ = client.communicate(timeout=60)
     assert [book["status"] for book in json.loads(printed)] == ["cancelled"] * 6

@@ -59,9 +59,9 @@ def test_an_outage_loses_not_even_the_answer_in_hand(cluster, fake, stuck, servi
         fake.release()
         wait_until(lambda: "waiting for the store" in worker.log())
     else:
-        wait_until(lambda: cluster.library.temporal.turn(cluster.job).heartbeat is None)
+        wait_until(lambda: cluster.runner.temporal.turn(cluster.job).heartbeat is None)
         fake.release()
-        wait_until(lambda: len(list(cluster.library.store.list("answers"))) == 4)
+        wait_until(lambda: len(list(cluster.runner.store.list("answers"))) == 4)
     assert (len(fake.requests), cluster.status.status) == (4, "running")
     cable.mend()
     assert stuck.wait(90) == 0
@@ -70,7 +70,7 @@ def test_an_outage_loses_not_even_the_answer_in_hand(cluster, fake, stuck, servi
 
 
 def test_a_frozen_worker_that_wakes_writes_buys_and_publishes_nothing(cluster, fake):
-    store, shell = cluster.library.store, cluster.shell
+    store, shell = cluster.runner.store, cluster.shell
     shell.environ |= ENVIRON
     fake.script = lambda request: Hang() if request.number == 4 else None
     with serving(Blog()) as blog:
@@ -95,11 +95,11 @@ def test_a_frozen_worker_that_wakes_writes_buys_and_publishes_nothing(cluster, f
 
 
 def test_a_write_that_was_held_up_on_its_way_loses_to_the_successor(cluster, monkeypatch):
-    from bookgist.cluster.fence import Fence, FencedStore
-    from bookgist.jobs.advance import HandOver
+    from bookgist.cluster.store import Fence, FencedStore
+    from bookgist.jobs.lifecycle import HandOver
     from bookgist.store.s3 import S3Store
 
-    store, fence, (cable, behind_it) = cluster.library.store, Fence(), cluster.cable("store")
+    store, fence, (cable, behind_it) = cluster.runner.store, Fence(), cluster.cable("store")
     monkeypatch.setenv(*behind_it.popitem())
     stale, once = FencedStore(S3Store.at(store.url, os.environ), fence), threading.Lock()
     stale.put("jobs/a/run.json", b"running")
@@ -124,7 +124,7 @@ def test_put_if_absent_knows_its_own_write_when_the_reply_was_lost(cluster, monk
 
     (cable, behind_it), puts = cluster.cable("store"), []
     monkeypatch.setenv(*behind_it.popitem())
-    store = S3Store.at(cluster.library.store.url, os.environ)
+    store = S3Store.at(cluster.runner.store.url, os.environ)
     cable.tap = lambda data: data.startswith(b"PUT") and (puts.append(data) or (len(puts) == 1 and "lose"))
     assert store.put_new("intent", b"same")
     assert len(puts) == 2

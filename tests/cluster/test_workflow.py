@@ -14,7 +14,7 @@ ESCALATING = '[review]\nhours = 0.0005\nreviewer = "editor"\nescalate_to = "chie
 
 
 def history_of(cluster):
-    temporal = cluster.library.temporal
+    temporal = cluster.runner.temporal
     return asyncio.run(temporal.client.get_workflow_handle(temporal.workflow_id(cluster.job)).fetch_history())
 
 
@@ -60,7 +60,7 @@ def test_a_long_life_does_not_make_a_long_history(cluster):
 
     from bookgist.cluster.workflow import ACTIVITY, JobWorkflow
 
-    temporal, turns = cluster.library.temporal, []
+    temporal, turns = cluster.runner.temporal, []
 
     @activity.defn(name=ACTIVITY)
     async def handed_on(job: str) -> float | None:

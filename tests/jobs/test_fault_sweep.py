@@ -8,7 +8,6 @@ from support.endpoint import Error, Hang, Reset
 from support.faults import Crash, FaultyStore
 from support.jobs import Desk
 
-from bookgist.engine import Halt
 from bookgist.errors import Stopped
 
 
@@ -49,10 +48,11 @@ def test_a_fault_at_any_write_loses_nothing(tmp_path, fake, expect_mended, mode)
 @pytest.mark.parametrize("mode", ["crash", "once", "lasting"])
 def test_a_fault_at_any_call_loses_nothing(tmp_path, fake, expect_mended, mode):
     for nth in itertools.count(1):
-        store, halt, met = FaultyStore(tmp_path / str(nth), 10**6, "crash"), Halt(), []
-        fake.script = failing(len(fake.requests) + nth, mode, store, halt, met)
+        store, met = FaultyStore(tmp_path / str(nth), 10**6, "crash"), []
+        desk = Desk(store.root, fake, store)
+        fake.script = failing(len(fake.requests) + nth, mode, desk, met)
         with suppress(Crash):
-            found = Desk(store.root, fake, store).summarize(request={"halt": halt})
+            found = desk.summarize()
             assert found.status == ("stopped" if met and mode != "once" else "completed")
         if not met:
             break
@@ -60,13 +60,14 @@ def test_a_fault_at_any_call_loses_nothing(tmp_path, fake, expect_mended, mode):
     assert nth == expect_mended.calls + 1
 
 
-def failing(number, mode, store, halt, met):
+def failing(number, mode, desk, met):
     def script(request):
         if request.number < number or (request.number > number and mode == "once"):
             return None
         met.append(request)
         if mode == "crash":
-            store.left = 0
+            desk.store.left = 0
+            halt, _ = desk.library.runner.running[desk.id]
             halt.request(Crash(), grace=0)
             return Hang()
         return Reset() if mode == "once" else Error(429, "You exceeded your quota.", "insufficient_quota")

@@ -2,9 +2,6 @@ import pytest
 from support.endpoint import Content
 from support.jobs import Desk, novel
 
-from bookgist.jobs.questions import ask_book, book_of
-from bookgist.models import EndpointConfig, find_endpoint
-
 FACT = "The beekeeper hid the brass key under the third hive."
 BOOK = f"{novel([9, 9])}\n{FACT}\n"
 
@@ -16,8 +13,7 @@ def ask(tmp_path, fake):
 
     def ask(question, finding=None):
         fake.script = lambda r: Content(finding if "Answer this" in r.system else {"words": ["key"]})
-        endpoint = find_endpoint(EndpointConfig(), fake.environ, None) if finding else None
-        return ask_book(desk.library, desk.job, book_of(desk.library, desk.job), question, endpoint)
+        return desk.job.ask(question, offline=not finding)
 
     ask.desk = desk
     return ask

@@ -18,7 +18,7 @@ def stale(desk):
 
 def test_a_finished_job_runs_only_its_export(desk, fake):
     first = desk.summarize()
-    assert first.restored == []
+    assert first.restored == ["extract"]  # Adding a book saves its text.
     assert first.usage.calls == len(fake.requests)
     again = desk.summarize()
     assert again.ran == ["export"]

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from bookgist.cli import setup
 from bookgist.errors import BadInput, Stopped
-from bookgist.jobs.config import config_path, load_config
+from bookgist.jobs import Environment
 from bookgist.models import PRESETS, find_endpoint
 
 app = typer.Typer()
@@ -33,22 +33,27 @@ def test_every_preset_gives_a_config_that_loads_and_holds_no_key(preset, monkeyp
     monkeypatch.setenv(table.get("key_variable", "UNUSED"), KEY)
     address = [] if "base_url" in table else ["--base-url", "https://mine.openai.azure.com/openai/v1"]
     run("init", preset.upper(), *address, *([] if "model" in table else ["--model", "mine"]))
-    endpoint = find_endpoint(load_config().endpoint, os.environ, None)
+    endpoint = find_endpoint(Environment().config.endpoint, os.environ, None)
     assert endpoint.config.extra_body == table.get("extra_body", {})
     assert bool(endpoint.headers) == ("key_variable" in table)
     assert endpoint.price_assumed == (preset in ("azure", "qwen"))
-    assert KEY not in config_path().read_text()
+    assert KEY not in Environment().config_path.read_text()
 
 
 def test_init_replaces_an_endpoint_only_when_told_and_keeps_the_rest():
     run("init", "deepseek")
     rest = '[defaults]\n# my choice\nstyle = "study"\n'
-    config_path().write_text(f"{config_path().read_text()}[endpoint.prices]\ninput = 1\noutput = 2\n{rest}")
+    Environment().config_path.write_text(
+        f"{Environment().config_path.read_text()}[endpoint.prices]\ninput = 1\noutput = 2\n{rest}"
+    )
     with pytest.raises(BadInput, match="--force"):
         run("init", "openai")
     run("init", "openai", "--force")
-    assert rest in config_path().read_text()
-    assert (load_config().endpoint.key_variable, load_config().endpoint.prices) == ("OPENAI_API_KEY", None)
+    assert rest in Environment().config_path.read_text()
+    assert (Environment().config.endpoint.key_variable, Environment().config.endpoint.prices) == (
+        "OPENAI_API_KEY",
+        None,
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,7 +70,7 @@ def test_init_replaces_an_endpoint_only_when_told_and_keeps_the_rest():
 def test_init_says_what_is_wrong_and_writes_nothing(words, message):
     with pytest.raises(BadInput, match=message):
         run("init", *words)
-    assert not config_path().exists()
+    assert not Environment().config_path.exists()
 
 
 def test_doctor_says_what_works_and_what_a_book_takes(fake):

@@ -9,13 +9,12 @@ from support.faults import Crash, FaultyStore
 from support.jobs import Desk
 
 from bookgist.errors import Stopped
-from bookgist.jobs import reviews
 
 
 def copy_of(desk, folder, store=None):
     shutil.copytree(desk.folder, folder, dirs_exist_ok=True)
     copy = Desk(folder, desk.fake, store)
-    copy.job, copy.endpoint = desk.job, desk.endpoint
+    copy.id = desk.id
     return copy
 
 
@@ -41,11 +40,11 @@ def test_a_fault_at_any_write_gives_one_post(desk, tmp_path, blog, receiver, kin
         shutil.rmtree(vault, ignore_errors=True)
         store = FaultyStore(tmp_path / str(nth), nth, mode)
         with suppress(Crash, Stopped):
-            go_through(faulty := copy_of(desk, store.root, store))
+            go_through(copy_of(desk, store.root, store))
         mending = Desk(store.root, desk.fake)
-        mending.job, mending.endpoint = faulty.job, faulty.endpoint
+        mending.id = desk.id
         if (found := go_through(mending)).cause == "unknown" and kind == "webhook":
-            reviews.settle(mending.library, mending.job, published=bool(posts()))
+            mending.job.review.settle(published=bool(posts()))
             found = mending.resume()
         assert (found.status, len(posts()), len(blog.visible)) == ("completed", 1, kind == "wordpress")
         assert len(list(store.root.glob("jobs/*/tickets/*/ticket.json"))) == 1
@@ -73,8 +72,8 @@ def test_trouble_at_any_request_gives_one_post(desk, tmp_path, blog, trouble, la
 
 def test_a_frozen_run_that_wakes_after_a_takeover_shows_no_second_post(desk, tmp_path, blog):
     desk.summarize(publish=f"wordpress:{blog.url}")
-    other = Desk(tmp_path / "other locks", desk.fake, desk.library.store)
-    other.job, other.endpoint, blog.requests = desk.job, desk.endpoint, 0
+    other = Desk(tmp_path / "other locks", desk.fake, desk.store)
+    other.id, blog.requests = desk.id, 0
 
     def freeze_at_the_draft(number):
         if number == 3:

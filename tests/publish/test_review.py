@@ -10,28 +10,26 @@ from support.jobs import is_read, paragraph
 from support.sites import SECRET
 
 from bookgist.errors import Stopped
-from bookgist.jobs import reviews
-from bookgist.jobs.corrections import correct, editable_text
 from bookgist.jobs.pipeline import GRAPH_VERSION, pipeline
 from bookgist.jobs.settings import Settings
 
 
 def amend(desk, part, text):
-    correct(desk.library, desk.job, reviews.report_of(desk.library, desk.job), part, text)
+    desk.job.review.correct(part, text)
 
 
 def test_a_job_waits_on_one_ticket_however_often_it_is_resumed(desk):
     first = desk.summarize(review=True)
     assert (first.status, desk.resume().ticket) == ("waiting", first.ticket)
-    assert [job.id for job, _ in reviews.inbox(desk.library)] == [desk.job.id]
-    desk.endpoint = None  # the reviewer has no key
+    assert [ticket.job for ticket in desk.library.reviews()] == [desk.job.id]
+    desk.endpoint = {}  # the reviewer has no key
     assert desk.approve().status == "completed"
-    assert not list(reviews.inbox(desk.library))
+    assert not desk.library.reviews()
 
 
 def test_a_rejection_ends_the_job_and_stands(desk, tmp_path):
     desk.summarize(publish=f"folder:{tmp_path}/vault")
-    reviews.decide(desk.library, desk.job, False, "editor", "Too long")
+    desk.job.review.decide(False, "editor", "Too long")
     with pytest.raises(Stopped, match="already rejected by editor"):
         desk.approve()
     assert desk.resume().status == "rejected"
@@ -40,11 +38,11 @@ def test_a_rejection_ends_the_job_and_stands(desk, tmp_path):
 
 def test_an_approval_covers_one_text_and_one_target(desk, tmp_path):
     seen = desk.summarize(publish=f"folder:{tmp_path}/a").ticket.id
-    reviews.decide(desk.library, desk.job, True, "editor")
+    desk.job.review.decide(True, "editor")
     assert desk.summarize(publish=f"folder:{tmp_path}/b").status == "waiting"
     assert desk.summarize(publish=f"folder:{tmp_path}/a", style="study").status == "waiting"
     with pytest.raises(Stopped, match="has changed"):
-        reviews.decide(desk.library, desk.job, True, "editor", seen=seen)
+        desk.job.review.decide(True, "editor", ticket=seen)
     assert not list(tmp_path.glob("[ab]"))
 
 
@@ -54,7 +52,7 @@ def test_a_corrected_chapter_rebuilds_the_summary_and_survives_every_run(desk, f
     amend(
         desk,
         str(index),
-        editable_text(reviews.report_of(desk.library, desk.job), str(index)).replace(
+        desk.job.review.text(index).replace(
             desk.report["chapters"][1]["summary"], "The pilot never came back.", 1
         ),
     )
@@ -84,7 +82,7 @@ def test_a_decision_on_a_report_with_a_gap_is_acted_on_as_it_stands(desk, fake, 
     fake.script = lambda r: Error(400, "Filtered.", "content_filter") if paragraph("1.0") in r.user else None
     desk.summarize(review=True)
     fake.script, asked = None, len(fake.requests)
-    reviews.decide(desk.library, desk.job, approved, "editor")
+    desk.job.review.decide(approved, "editor")
     assert (desk.resume().status, len(fake.requests)) == (ends, asked)
     assert desk.resume().status == ("waiting" if approved else "rejected")
 
@@ -106,13 +104,11 @@ def test_a_damaged_correction_or_decision_stops_the_job_by_name(desk):
     desk.summarize(review=True)
     desk.approve()
     next(desk.folder.glob("jobs/*/tickets/*/decision.json")).write_text("{")
-    with pytest.raises(Stopped, match=r"decision\.json"):
-        desk.resume()
+    assert "decision.json" in desk.resume().message
     assert (desk.status.status, desk.status.cause) == ("stopped", "damaged")
     amend(desk, "summary", "Short.")
     next(desk.folder.glob("jobs/*/corrections/1.json")).write_text("{")
-    with pytest.raises(Stopped, match=r"corrections/1\.json"):
-        desk.resume()
+    assert "corrections/1.json" in desk.resume().message
 
 
 def test_the_command_lists_reminds_reassigns_corrects_and_approves(tmp_path, receiver):

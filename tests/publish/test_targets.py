@@ -8,7 +8,6 @@ from support.jobs import Desk, novel
 from support.sites import PASSWORD, SECRET
 
 from bookgist.errors import BadInput
-from bookgist.jobs import reviews
 from bookgist.publish import checked_target
 
 
@@ -86,7 +85,7 @@ def test_a_webhook_is_signed_and_is_sent_again_only_when_a_person_says_so(desk, 
     assert desk.publish(f"webhook:{receiver.url}").cause == "unknown"
     receiver.reply = 200, {}
     assert (desk.resume().cause, len(receiver.received)) == ("unknown", 1)
-    reviews.settle(desk.library, desk.job, published=False)
+    desk.job.review.settle(published=False)
     assert desk.resume().status == "completed"
     (first, body), (second, again) = receiver.received
     assert Webhook(SECRET).verify(again, second)["data"]["report"]["title"] == "The Valley"
@@ -98,10 +97,10 @@ def test_a_webhook_is_signed_and_is_sent_again_only_when_a_person_says_so(desk, 
 def test_a_person_can_say_that_a_webhook_arrived(desk, receiver):
     receiver.reply = 502, {}
     desk.publish(f"webhook:{receiver.url}")
-    reviews.settle(desk.library, desk.job, published=True)
+    desk.job.review.settle(published=True)
     assert (desk.resume().status, len(receiver.received)) == ("completed", 1)
     with pytest.raises(BadInput, match="no post whose outcome is unknown"):
-        reviews.settle(desk.library, desk.job, published=False)
+        desk.job.review.settle(published=False)
 
 
 def test_a_webhook_that_declined_needs_no_person(desk, receiver):
@@ -113,7 +112,7 @@ def test_a_webhook_that_declined_needs_no_person(desk, receiver):
 
 def test_a_secret_url_stays_out_of_the_files_and_cannot_change_after_approval(desk, receiver, monkeypatch):
     monkeypatch.setenv("HOOK", f"{receiver.url}/?token=hush-hush")
-    desk.summarize(publish=checked_target("webhook:env:HOOK", os.environ))
+    desk.summarize(publish="webhook:env:HOOK")
     monkeypatch.setenv("HOOK", f"{receiver.url}/elsewhere")
     assert (desk.approve().cause, receiver.received) == ("target", [])
     monkeypatch.setenv("HOOK", f"{receiver.url}/?token=hush-hush")

@@ -7,7 +7,8 @@ import pytest
 from support.server import KEY, TOKEN, refusal
 
 from bookgist.errors import BadInput
-from bookgist.server.access import find_token
+from bookgist.jobs import Environment
+from bookgist.server import access
 from bookgist.server.openapi import schema_text
 
 SCHEMA = Path(__file__).parents[2] / "web" / "openapi.json"
@@ -110,7 +111,7 @@ def test_files_go_by_name_and_cannot_run_in_the_apps_origin(server, book):
         assert headers["content-security-policy"].startswith("sandbox; default-src 'none'")
         assert headers["x-content-type-options"] == "nosniff"
         assert path == "mind-map" or headers["content-disposition"].startswith("attachment")
-    for path in ("downloads/pdf", "downloads/settings.json", "downloads/..%2Fbook", "source/-1"):
+    for path in ("downloads/settings.json", "downloads/..%2Fbook", "source/-1"):
         assert refusal(server.http.get(f"/api/jobs/{job}/{path}")) == (404, "not_found")
     assert refusal(server.http.get(f"/api/jobs/{job}/downloads/html?revision=..")) == (422, "invalid")
     assert refusal(server.http.get("/assets/%2e%2e/%2e%2e/app.py")) == (404, "not_found")
@@ -136,6 +137,10 @@ def test_logs_and_metrics_hold_no_secret_and_no_word_of_a_book(server, book):
         f"{TOKEN}|{KEY}|valley|miller", server.log.read_text() + server.greeting + metrics, re.I
     )
     assert not re.search(f"{TOKEN}|{KEY}|hush", shown)
+
+
+def find_token(folder):
+    return access.find_token(Environment(home=folder))
 
 
 def test_a_generated_token_is_kept_for_its_owner_alone(tmp_path, monkeypatch):

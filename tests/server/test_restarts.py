@@ -8,14 +8,11 @@ from support.endpoint import Hang
 from support.jobs import Desk, bought_twice, is_read, novel
 from support.server import refusal, serving
 
-from bookgist.jobs import reviews
-from bookgist.jobs.proposals import add_book
-
 
 def add(desk, name, **options):
     text = novel([2] * 4).replace("The Valley", name).replace("The ", f"In {name} the ")
     changes = {"formats": ["md"], "outputs": ["chapters"]} | options
-    return add_book(desk.library, text.encode(), "book.md", changes, None)[0]
+    return desk.library.add(text.encode(), name="book.md", **changes)
 
 
 def desk_for(tmp_path, fake, monkeypatch):
@@ -42,7 +39,7 @@ def test_only_jobs_that_were_cut_off_go_on_and_no_answer_is_bought_twice(tmp_pat
             server.post(f"jobs/{job.id}/start")
         wait_until(lambda: len(reads()) == 2)
         server.post(f"jobs/{cancelled.id}/cancel")  # killed before its calls can land
-    wait_until(lambda: not desk.library.is_running(cut.id), 5)  # the runner died with the server
+    wait_until(lambda: cut.status().status != "running", 5)  # the runner died with the server
 
     landing = threading.Event()
     fake.script = lambda request: landing.wait() and None if is_read(request) else None
@@ -53,7 +50,7 @@ def test_only_jobs_that_were_cut_off_go_on_and_no_answer_is_bought_twice(tmp_pat
         time.sleep(0.3)
         landing.set()
         assert server.process.wait(20) == 0
-    stopped = desk.library.latest_run(cut.id)
+    stopped = cut.status()
     assert (stopped.cause, reads()[2].answered, len(reads())) == ("shutdown", True, 3)
 
     with serving(tmp_path, **fake.environ) as server:
@@ -80,7 +77,7 @@ def test_an_overdue_ticket_is_escalated_without_a_webhook(tmp_path, monkeypatch)
     desk = Desk(tmp_path / "home")
     desk.summarize(review=True)
     with serving(tmp_path, BOOKGIST_CONFIG=str(config)):
-        wait_until(lambda: reviews.ticket_of(desk.library, desk.job).assignee == "chief")
+        wait_until(lambda: desk.job.review.ticket().assignee == "chief")
 
 
 def test_a_job_that_keeps_crashing_the_runner_is_given_up_and_its_neighbour_is_not(
@@ -117,9 +114,9 @@ def test_a_server_without_the_jobs_endpoint_takes_up_decisions_and_reminders_but
     monkeypatch.setenv("BOOKGIST_CONFIG", str(tmp_path / "config.toml"))
     desk = desk_for(tmp_path, fake, monkeypatch)
     approved, overdue = [
-        desk.library.job(desk.summarize(novel([n, 2]), review=True, formats=["md"]).job) for n in (2, 3)
+        desk.library.get(desk.summarize(novel([n, 2]), review=True, formats=["md"]).job) for n in (2, 3)
     ]
-    reviews.decide(desk.library, approved, True, "editor")
+    approved.review.decide(True, "editor")
     unstarted, calls = add(desk, "Fir"), len(fake.requests)
     with (
         sites.serving(sites.Receiver()) as receiver,

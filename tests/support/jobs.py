@@ -1,19 +1,13 @@
-"""Small books, and jobs run in this process against a fake endpoint."""
+"""Small books, and jobs run through the Python API against a fake endpoint."""
 
 import json
+import os
 import random
 
-from bookgist.books import read_book
-from bookgist.engine import Halt
-from bookgist.jobs.advance import Request, advance
-from bookgist.jobs.exporting import downloads
-from bookgist.jobs.library import Library, job_id
-from bookgist.jobs.records import Job
-from bookgist.jobs.reviews import decide
-from bookgist.jobs.runner import Order
-from bookgist.jobs.settings import Options, Settings, Writer
-from bookgist.jobs.status import status
-from bookgist.models import EndpointConfig, find_endpoint
+from bookgist import Library
+from bookgist.jobs import Environment
+from bookgist.jobs.runner import InlineRunner
+from bookgist.jobs.storage import Storage
 from bookgist.store import FolderStore
 
 WHO = ["The miller", "The ferryman", "The orchard keeper", "The harbour pilot", "The schoolteacher"]
@@ -49,31 +43,36 @@ def bought_twice(fake):
 
 
 class Desk:
-    """One data folder."""
+    """One data folder, with the options that keep a test quick. Each run opens the library anew."""
 
     def __init__(self, folder, fake=None, store=None):
-        self.folder, self.fake = folder, fake
-        self.library = Library(store or FolderStore(folder), folder / ".locks")
+        self.folder, self.fake, self.store = folder, fake, store or FolderStore(folder)
+        self.endpoint = fake.environ if fake else {}
+        self.open()
 
-    def summarize(self, text=None, model=None, request=None, publish=None, **options):
-        data = (text or novel()).encode()
-        endpoint = find_endpoint(EndpointConfig(), self.fake.environ, model) if self.fake else None
-        chosen = Options().changed(**{"chunk_tokens": 250, "formats": "md,json"} | options)
-        settings = Settings(file_name="book.md", options=chosen, writer=Writer.of(endpoint), publish=publish)
-        book = read_book(data, settings.file_name)
-        self.job = Job.of(job_id(data), book, settings)
-        self.library.save_book(data)
-        self.endpoint = endpoint
-        return self.resume(book=book, **request or {})
+    def open(self):
+        environment = Environment(os.environ | self.endpoint, self.folder)
+        self.library = Library(InlineRunner(environment, Storage(self.store)))
+        return self.library
 
-    def resume(self, book=None, halt=None, **order):
-        found = advance(self.library, self.job, Request(Order(**order), self.endpoint, book, halt or Halt()))
-        self.job = self.library.job(self.job.id)
-        return found
+    @property
+    def job(self):
+        return self.open().get(self.id)
+
+    def add(self, text=None, **options):
+        options = {"chunk_tokens": 250, "formats": "md,json", "offline": not self.fake} | options
+        job = self.open().add((text or novel()).encode(), name="book.md", **options)
+        self.id = job.id
+        return job
+
+    def summarize(self, text=None, request=None, **options):
+        return self.add(text, **options).run(**request or {})
+
+    def resume(self, **options):
+        return self.job.run(**options)
 
     def approve(self):
-        decide(self.library, self.job, True, "editor")
-        return self.resume()
+        return self.job.review.approve("editor")
 
     def publish(self, target, *args, **options):
         assert self.summarize(*args, publish=target, **options).status == "waiting"
@@ -86,7 +85,7 @@ class Desk:
         return self.fake.requests[before:]
 
     def download(self, format):
-        return self.library.store.get(downloads(self.library, self.job)[format]).decode()
+        return self.job.render(format).decode()
 
     @property
     def report(self):
@@ -94,7 +93,7 @@ class Desk:
 
     @property
     def status(self):
-        return status(self.library, self.library.job(self.job.id), thorough=True)
+        return self.job.status(thorough=True)
 
     def answers(self, step=None):
         """The paid ones."""

@@ -3,15 +3,17 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from bookgist.cli import ask, care, inspect, jobs, review, serve, setup, summarize, worker
-from bookgist.cli.terminal import say
+from bookgist.cli import ask, inspect, jobs, maintenance, review, serve, setup, summarize
+from bookgist.cli.terminal import print_err
 from bookgist.errors import BookgistError
+from bookgist.jobs import BadOption
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -23,13 +25,14 @@ for command in (
     jobs.status,
     summarize.resume,
     jobs.cancel,
+    jobs.export,
     review.review,
     ask.ask,
-    care.check,
-    care.delete,
-    care.gc,
+    maintenance.check,
+    maintenance.delete,
+    maintenance.gc,
     serve.serve,
-    worker.worker,
+    serve.worker,
     setup.init,
     setup.doctor,
 ):
@@ -56,11 +59,14 @@ def main() -> None:
     # Imports and a book's notes are many small objects that all live on. Collecting less often, and
     # not at all on the way out, saves about a tenth of a run's CPU time.
     gc.set_threshold(50_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its pool costs more than our small sums.
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks the book's script
     try:
         app(prog_name="bookgist")
     except BookgistError as error:
-        say(str(error))
+        name, _, problem = str(error).partition(":")
+        flag = "--" + name.replace("_", "-").replace("formats", "format")
+        print_err(f"{flag}:{problem}" if isinstance(error, BadOption) else str(error))
         sys.exit(error.exit_code)

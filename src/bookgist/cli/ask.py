@@ -6,10 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from bookgist.cli import flags
-from bookgist.cli.terminal import show, show_json
-from bookgist.jobs.endpoints import endpoint_of
-from bookgist.jobs.library import open_library
-from bookgist.jobs.questions import ask_book, book_of
+from bookgist.cli.foreground import stopping_on_signals
+from bookgist.cli.terminal import print_json, print_out
+from bookgist.library import Library
 
 
 def ask(
@@ -19,24 +18,28 @@ def ask(
     json: flags.Json = False,
 ) -> None:
     """Answer a question from the book, with its own words as evidence."""
-    library = open_library()
-    job = library.find(name)
-    book, endpoint = book_of(library, job), None if offline else endpoint_of(job)
-    reply = ask_book(library, job, book, question, endpoint)
+    job = Library.open().get(name)
+    book, settings = job.book(), job.record.settings
+    with stopping_on_signals(lambda _: None):  # A question is short, so the first signal lets it finish.
+        reply = job.ask(question, offline)
     if json:
-        return show_json(reply.model_dump())
+        return print_json(reply.model_dump())
     if reply.answer:
-        show(
+        print_out(
             reply.answer if reply.evidence else f"{reply.answer}\n\nNo quote for this was found in the book."
         )
     elif reply.evidence:
-        show("Offline: the passages that match best.")
+        print_out("Offline: the passages that match best.")
     else:
-        show("The book does not say." if endpoint else "No passage of the book has those words.")
-    if chosen := job.settings.options.chapters:
-        show(f"Only this job's chapters, {chosen}, were searched.")
+        print_out(
+            "The book does not say."
+            if settings.writer and not offline
+            else "No passage of the book has those words."
+        )
+    if chosen := settings.options.chapters:
+        print_out(f"Only this job's chapters, {chosen}, were searched.")
     for span in reply.evidence:
         unit = book.units[span.chapter]
         place = ", ".join(filter(None, [unit.part, unit.title, span.page and f"p. {span.page}"]))
-        show(f"\n{textwrap.indent(span.quote, '> ', lambda _: True)}\n  — {place}")
+        print_out(f"\n{textwrap.indent(span.quote, '> ', lambda _: True)}\n  — {place}")
     return None

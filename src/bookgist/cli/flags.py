@@ -1,15 +1,13 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from bookgist.export import FORMATS
+from bookgist.jobs import FORMATS, OUTPUTS, Options, format_names
 
-BookFile = Annotated[
-    Path, Argument(metavar="BOOK", readable=False, help="A PDF, EPUB, TXT, Markdown, DOCX or HTML file.")
-]
+BookFile = Annotated[Path, Argument(metavar="BOOK", readable=False, help=f"A {format_names()} file.")]
 JobName = Annotated[str, Argument(metavar="JOB", help="A job's id, or the start of it.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="The model; also BOOKGIST_MODEL.")]
@@ -21,9 +19,7 @@ Chapters = Annotated[str | None, Option(metavar="1-3,7", help="Only these, as `i
 ChunkTokens = Annotated[int | None, Option(metavar="N", help="The most text in one call.  [default: 4000]")]
 Outputs = Annotated[
     str | None,
-    Option(
-        metavar="LIST", help="Some of summary, chapters, concepts, study_notes, glossary.  [default: all]"
-    ),
+    Option(metavar="LIST", help=f"Some of {', '.join(OUTPUTS)}.  [default: all]"),
 ]
 Formats = Annotated[
     str | None,
@@ -43,3 +39,13 @@ ContextWindow = Annotated[
     int | None, Option(metavar="TOKENS", help="The model's window.  [default: learned]")
 ]
 Until = Annotated[str | None, Option(metavar="STEP", help="Stop after this step.")]
+Refresh = Annotated[
+    bool,
+    Option("--refresh", help="Make again what an earlier release made, with today's prompts and readers."),
+]
+
+
+def options_in(context: Context) -> dict[str, Any]:
+    """Return the job options that the command was given. Each parameter is named after its option."""
+    given = {name: value for name, value in context.params.items() if name in Options.model_fields}
+    return {name: value for name, value in given.items() if value is not None and value is not False}

@@ -2,26 +2,17 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
-from bookgist.books import Book, load_file
 from bookgist.cli import flags
 from bookgist.cli.progress import scan_progress
-from bookgist.cli.terminal import counted, dollars, say, show, show_json, show_table
-from bookgist.cli.wishes import name_of
-from bookgist.engine import Place
-from bookgist.jobs.config import load_config
-from bookgist.jobs.endpoints import current_endpoint
-from bookgist.jobs.intake import open_book
-from bookgist.jobs.library import job_id, open_library
-from bookgist.jobs.pipeline import estimate
-from bookgist.jobs.settings import Settings, Writer
-from bookgist.steps.chunk import unit_numbers
-from bookgist.steps.estimate import Estimate
-from bookgist.text import count_tokens
+from bookgist.cli.terminal import print_err, print_json, print_out, print_table
+from bookgist.cli.wording import describe_estimate
+from bookgist.library import Library
 
 
 def inspect(
+    context: Context,
     path: flags.BookFile,
     chapters: flags.Chapters = None,
     chunk_tokens: flags.ChunkTokens = None,
@@ -32,59 +23,35 @@ def inspect(
     json: flags.Json = False,
 ) -> None:
     """Show a book's chapters and the likely cost, with no model call."""
-    options = load_config().defaults.changed(chapters=chapters, chunk_tokens=chunk_tokens, encoding=encoding)
-    data, library, endpoint = load_file(path), open_library(), current_endpoint(model)
-    settings = Settings(file_name=name_of(path), options=options, writer=Writer.of(endpoint))
-    book = open_book(library, data, settings, password, scan_progress)
-    expected = estimate(
-        Place(library.store, job_id(data), settings.revision),
-        settings,
-        book,
-        endpoint,
-        window=None,
-        earlier=None,
-        refresh=False,
-    )
-    numbered = list(zip(unit_numbers(book), book.units, strict=True))
-    warn_about(book)
+    library, options = Library.open(), flags.options_in(context)
+    if library.environment.endpoint(model) is None:  # Nothing is run, so a default language is no fault.
+        model, options = None, options | {"offline": True, "language": None}
+    job = library.inspect(path, password=password, on_scan=scan_progress, model=model, **options)
+    expected, book, entries = job.estimate(), job.book(), job.outline().chapters
+    for warning in book.warnings:
+        print_err(f"Warning: {warning}")
     if json:
-        fields = {"title", "part", "included", "reason"} | ({"text"} if text else set())
         units = [
-            {"number": n, "tokens": count_tokens(u.text), **u.model_dump(include=fields)} for n, u in numbered
+            entry.model_dump(include={"number", "tokens", "title", "part", "included", "reason"})
+            | ({"text": unit.text} if text else {})
+            for entry, unit in zip(entries, book.units, strict=True)
         ]
         about = book.model_dump(exclude={"units"})
-        return show_json({"job": job_id(data), **about, "estimate": expected.model_dump(), "chapters": units})
-    show(f"{book.title}{f', by {book.author}' if book.author else ''} ({book.format}, {book.language})\n")
+        return print_json({"job": job.id, **about, "estimate": expected.model_dump(), "chapters": units})
+    print_out(
+        f"{book.title}{f', by {book.author}' if book.author else ''} ({book.format}, {book.language})\n"
+    )
     rows = [
         (
-            number,
-            f"{unit.part} / {unit.title}" if unit.part else unit.title,
-            f"{count_tokens(unit.text):,}",
-            "" if unit.included else f"left out: {unit.reason}",
+            entry.number,
+            f"{entry.part} / {entry.title}" if entry.part else entry.title,
+            f"{entry.tokens:,}",
+            "" if entry.included else f"left out: {entry.reason}",
         )
-        for number, unit in numbered
+        for entry in entries
     ]
-    show_table(["No.", "Title", "Tokens", ""], rows, numbers=["No.", "Tokens"])
-    show(f"\n{describe_estimate(expected, settings.writer)}")
-    for number, unit in numbered if text else ():
-        show(f"\n===== {number}. {unit.title} =====\n\n{unit.text}")
+    print_table(["No.", "Title", "Tokens", ""], rows, numbers=["No.", "Tokens"])
+    print_out(f"\n{describe_estimate(expected, job)}")
+    for entry in entries if text else ():
+        print_out(f"\n===== {entry.number}. {entry.title} =====\n\n{book.units[entry.chapter].text}")
     return None
-
-
-def warn_about(book: Book) -> None:
-    for warning in book.warnings:
-        say(f"Warning: {warning}")
-
-
-def describe_estimate(expected: Estimate, writer: Writer | None) -> str:
-    chunks = counted(expected.chunks, "chunk")
-    if expected.saved_chunks:
-        chunks += f", {expected.saved_chunks:,} already read"
-    if not expected.calls:
-        return f"{chunks}. Everything is saved: no calls."
-    tokens = round(expected.input_tokens + expected.output_tokens, -2)
-    work = f"{counted(expected.calls, 'call')} and {tokens:,} tokens"
-    if writer is None:
-        return f"{chunks}. Offline: no calls, no cost. With a model (see `bookgist init`), about {work}."
-    price = "price unknown" if expected.cost_micros is None else f"about {dollars(expected.cost_micros)}"
-    return f"{chunks}. About {work} with {writer.model} at {writer.endpoint}: {price}."

@@ -8,21 +8,13 @@ from typing import Annotated
 import click
 from typer import Argument, Option
 
-from bookgist.books import load_file
 from bookgist.cli import flags
-from bookgist.cli.following import follow, report_stop
-from bookgist.cli.jobs import describe_ticket
-from bookgist.cli.terminal import counted, say, show, show_json, show_table
-from bookgist.errors import BadInput, Stopped
-from bookgist.jobs import corrections, reviews
-from bookgist.jobs.advance import Request
-from bookgist.jobs.endpoints import endpoint_if_set
-from bookgist.jobs.library import Library, open_library
-from bookgist.jobs.publishing import Subject
-from bookgist.jobs.questions import book_of
-from bookgist.jobs.records import Job
-from bookgist.jobs.runner import Order
-from bookgist.steps.chunk import chosen_units
+from bookgist.cli.foreground import reporting_stops, run_one
+from bookgist.cli.terminal import counted, print_err, print_json, print_out, print_table
+from bookgist.cli.wording import describe_ticket
+from bookgist.errors import BadInput
+from bookgist.jobs import Job, decode, load_file
+from bookgist.library import Library
 
 
 def review(
@@ -52,83 +44,68 @@ def review(
     json: flags.Json = False,
 ) -> None:
     """List, read, correct, approve, reject or reassign reports that wait for a person."""
-    library, chosen = open_library(), sum(map(bool, (approve, reject, assign, text_of, correct)))
+    library, chosen = Library.open(), sum(map(bool, (approve, reject, assign, text_of, correct)))
     if chosen > bool(name) or (source and not correct) or (remind and name):
         raise BadInput(
             "Give a JOB and at most one of --approve, --reject, --assign, --text-of and --correct."
         )
     if name is None:
         return _list(library, remind, json)
-    job = library.find(name)
+    job = library.get(name)
     if text_of:
-        return show(corrections.editable_text(reviews.report_of(library, job), _part(library, job, text_of)))
+        return print_out(job.review.text(_part(job, text_of)))
     if correct:
-        _correct(library, job, _part(library, job, correct), source, by or _login())
-        follow(library, job, Request(Order(note="corrected"), endpoint_if_set(job)), json)
+        part = _part(job, correct)
+        job.review.correct(part, _corrected(job.review.text(part), source), by or _login())
+        run_one(library, job, json, note="corrected")
     if approve or reject:
-        try:
-            reviews.decide(library, job, approve, by or _login(), reason, ticket)
-        except Stopped as stop:
-            report_stop(library, job, stop, json)
-        follow(
-            library,
-            job,
-            Request(Order(note="approved" if approve else "rejected"), endpoint_if_set(job)),
-            json,
-        )
-    found = reviews.reassign(library, job, assign) if assign else reviews.ticket_of(library, job)
+        with reporting_stops(job, json):
+            job.review.decide(approve, by or _login(), reason, ticket)
+        run_one(library, job, json, note="approved" if approve else "rejected")
+    found = job.review.assign(assign) if assign else job.review.ticket()
     if json:
-        return show_json({"job": job.id, **found.model_dump(mode="json")})
-    return show("\n".join([job.title, *describe_ticket(found)]))
+        return print_json(found.model_dump(mode="json"))
+    return print_out("\n".join([found.title, *describe_ticket(found)]))
 
 
 def _list(library: Library, remind: bool, json: bool) -> None:
     if remind:
-        sent = sum(reviews.remind(library, job) for job, _ in reviews.inbox(library))
-        say(f"Sent {counted(sent, 'notification')}.")
-    tickets = sorted(reviews.inbox(library), key=lambda found: found[1].due)
+        sent = sum(library.get(ticket.job).review.remind() for ticket in library.reviews())
+        print_err(f"Sent {counted(sent, 'notification')}.")
+    tickets = library.reviews()
     if json:
-        show_json([{"job": job.id, **ticket.model_dump(mode="json")} for job, ticket in tickets])
+        print_json([ticket.model_dump(mode="json") for ticket in tickets])
     elif tickets:
         rows = [
             (
-                job.id,
+                ticket.job,
                 f"{ticket.due.astimezone():%Y-%m-%d %H:%M}{' OVERDUE' if ticket.overdue else ''}",
                 ticket.assignee or "anyone",
-                job.title,
-                Subject.model_validate(ticket.subject).target or "",
+                ticket.title,
+                ticket.target or "",
             )
-            for job, ticket in tickets
+            for ticket in tickets
         ]
-        show_table(["Job", "Due", "For", "Title", "Target"], rows)
+        print_table(["Job", "Due", "For", "Title", "Target"], rows)
     else:
-        say("Nothing waits for a review.")
+        print_err("Nothing waits for a review.")
 
 
-def _part(library: Library, job: Job, given: str) -> str:
-    if given.isdecimal():
-        return str(chosen_units(book_of(library, job), given)[0])
-    return given.lower()
+def _part(job: Job, given: str) -> str:
+    """Turn a chapter's number, as `inspect` shows it, into its index."""
+    if not given.isdecimal():
+        return given.lower()
+    if indexes := [entry.chapter for entry in job.outline().chapters if entry.number == int(given)]:
+        return str(indexes[0])
+    raise BadInput(f"The book has no chapter {given}.")
 
 
-def _correct(library: Library, job: Job, part: str, source: Path | None, by: str | None) -> None:
-    report = reviews.report_of(library, job)
-    old = corrections.editable_text(report, part)
+def _corrected(old: str, source: Path | None) -> str:
     if source:
-        text = _text_in(source)
-    elif sys.stdin.isatty():
-        text = click.edit(old, extension=".md") or old
-    else:
+        return decode(load_file(source), name=source.name)
+    if not sys.stdin.isatty():
         raise BadInput("Without a terminal, --correct needs --from FILE.")
-    if text.strip() == old.strip():
-        raise BadInput("The text is unchanged.")
-    corrections.correct(library, job, report, part, text, by)
-
-
-def _text_in(path: Path) -> str:
-    from bookgist.books import decode
-
-    return decode(load_file(path), name=path.name)
+    return click.edit(old, extension=".md") or old
 
 
 def _login() -> str | None:

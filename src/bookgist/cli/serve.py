@@ -1,18 +1,17 @@
-"""`bookgist serve`."""
+"""`bookgist serve` and `bookgist worker`."""
 
 import sys
 import threading
-from contextlib import nullcontext
 from typing import Annotated
 from urllib.parse import quote
 
 from typer import Option
 
-from bookgist.books.limits import FILE_BYTES, MB
-from bookgist.cli.terminal import say
-from bookgist.jobs.config import home
-from bookgist.jobs.endpoints import current_endpoint
-from bookgist.jobs.library import open_library
+from bookgist.cli.terminal import print_err
+from bookgist.errors import BadInput
+from bookgist.jobs import FILE_BYTES, MB
+from bookgist.library import Library
+from bookgist.logs import log_as_json
 
 
 def serve(
@@ -36,25 +35,50 @@ def serve(
 
     from bookgist.server.access import TOKEN_FILE, TOKEN_VARIABLE, Access, find_token, is_loopback
     from bookgist.server.app import create_app
-    from bookgist.server.logs import log_as_json
-    from bookgist.server.runner import LocalRunner
+    from bookgist.server.runner import running_jobs
     from bookgist.server.serving import listen, serve_until_stopped
     from bookgist.server.targets import Targets
 
-    current_endpoint()  # a fault in the settings is better found now
-    library, targets, token = open_library(), Targets(publish or ()), find_token(home())
+    environment = (library := Library.open()).environment
+    environment.endpoint()  # A fault in the settings is better found now.
+    targets, token = Targets(environment, publish or ()), find_token(environment)
     access = Access(token, [host, *(allow_host or ())], any_address=not is_loopback(host))
     with listen(host, port) as listener:
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
         if sys.stdout.isatty():
             print(f"{address}/launch?token={quote(token, safe='')}", flush=True)
-            say("Bookgist is at the link above, which signs you in. Ctrl-C stops it.")
+            print_err("Bookgist is at the link above, which signs you in. Ctrl-C stops it.")
         else:  # most likely a log
-            print(f"{address}/ (the token is {TOKEN_VARIABLE}, or else in {home() / TOKEN_FILE})", flush=True)
+            print(
+                f"{address}/ (the token is {TOKEN_VARIABLE}, or else in {environment.home / TOKEN_FILE})",
+                flush=True,
+            )
         if not no_browser:
             link = f"{address}/launch?token={access.one_time_pass()}"
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
         log_as_json()
-        with nullcontext(library.workers) if library.workers else LocalRunner(open_library, jobs) as runner:
-            serve_until_stopped(create_app(library, runner, access, targets, max_upload * MB), listener)
+        with running_jobs(library, jobs) as served:
+            serve_until_stopped(create_app(served, access, targets, max_upload * MB), listener)
+
+
+def worker(
+    jobs: Annotated[int, Option(metavar="N", min=1, help="The most jobs at once.")] = 4,
+    grace: Annotated[
+        float, Option(metavar="SECONDS", min=0, max=3600, help="For calls in flight when it is told to stop.")
+    ] = 600,
+    port: Annotated[
+        int | None, Option(metavar="N", min=0, max=65535, help="Serve /healthz and /metrics there.")
+    ] = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where that port listens.")] = "127.0.0.1",
+) -> None:
+    """Run a cluster's jobs."""
+    library = Library.open()
+    library.environment.endpoint()  # A fault in the settings is better found now.
+    if not library.runner.remote:
+        raise BadInput("A worker needs BOOKGIST_STORE and BOOKGIST_TEMPORAL. One machine needs no worker.")
+
+    from bookgist.cluster.worker import work
+
+    log_as_json()
+    work(library.runner, jobs, grace, (host, port) if port is not None else None)

@@ -2,39 +2,30 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from bookgist.books import load_file
-from bookgist.cli import flags
-from bookgist.cli.batch import summarize_many
-from bookgist.cli.following import default_folder, follow, report_stop
-from bookgist.cli.inspect import describe_estimate, warn_about
-from bookgist.cli.terminal import counted, say
-from bookgist.cli.wishes import Wishes, name_of, usable_folder
-from bookgist.engine import Place
-from bookgist.errors import BadInput, Stopped
-from bookgist.jobs import reviews
-from bookgist.jobs.advance import Request
-from bookgist.jobs.config import load_config
-from bookgist.jobs.endpoints import current_endpoint, endpoint_if_set, endpoint_of
-from bookgist.jobs.intake import check_step, keep_book
-from bookgist.jobs.library import Library, open_library
-from bookgist.jobs.pipeline import estimate
-from bookgist.jobs.runner import Order
-from bookgist.jobs.settings import Settings, Writer
-from bookgist.publish import checked_target
-from bookgist.steps.chunk import chosen_units
+from bookgist.cli import flags, foreground
+from bookgist.cli.foreground import Item, reporting_stops
+from bookgist.cli.progress import scan_progress
+from bookgist.cli.terminal import counted, print_err
+from bookgist.cli.wording import describe_estimate
+from bookgist.errors import BadInput, Cause, Stopped, as_stop
+from bookgist.jobs import Job, default_folder, format_names, unicode_name
+from bookgist.library import Library
+
+_NAMED = 5  # files that were passed over
 
 
 def summarize(
+    context: Context,
     paths: Annotated[
         list[Path],
         Argument(
             metavar="BOOK...",
             readable=False,
-            help="PDF, EPUB, TXT, Markdown, DOCX or HTML files, or folders.",
+            help=f"{format_names()} files, or folders.",
         ),
     ],
     style: Annotated[
@@ -57,6 +48,15 @@ def summarize(
         bool, Option("--offline", help="Use no model: pick the book's own sentences.")
     ] = False,
     max_cost: flags.MaxCost = None,
+    max_total: Annotated[
+        float | None,
+        Option(
+            metavar="DOLLARS",
+            min=0,
+            max=1e6,
+            help="The most that many books may cost together.  [default: 10]",
+        ),
+    ] = None,
     concurrency: flags.Concurrency = None,
     chunk_tokens: flags.ChunkTokens = None,
     context_window: flags.ContextWindow = None,
@@ -71,87 +71,97 @@ def summarize(
     password: flags.Password = None,
     encoding: flags.Encoding = None,
     until: flags.Until = None,
+    refresh: flags.Refresh = False,
     json: flags.Json = False,
 ) -> None:
     """Turn a book, or many, into a report. Run it again to go on, or to change anything."""
-    library = open_library()
-    options = load_config().defaults.changed(
-        style=style,
-        language=language,
-        words=words,
-        focus=focus,
-        outputs=outputs,
-        chapters=chapters,
-        formats=formats,
-        max_cost=max_cost,
-        concurrency=concurrency,
-        chunk_tokens=chunk_tokens,
-        context_window=context_window,
-        continuity=continuity,
-        encoding=encoding,
-        review=review or None,
-        slug=slug,
+    library, options = Library.open(), flags.options_in(context)
+    library.environment.config.defaults.merged(options)  # A bad option is no fault of any one book.
+    options |= {
+        "model": model,
+        "offline": offline,
+        "publish": publish,
+        "password": password,
+        "on_scan": scan_progress,
+    }
+    many = len(paths) > 1 or os.path.isdir(paths[0])  # noqa: PTH112 (Path.is_dir raises on an unreadable path)
+    if many and slug:
+        raise BadInput("--slug names one post, so it takes one book.")
+    items = (
+        _add_many(library, paths, out, options)
+        if many
+        else [_add_one(library, paths[0], out, options, json, refresh)]
     )
-    endpoint = None if offline else current_endpoint(model)
-    if model and endpoint is None:
-        raise BadInput("--model needs an endpoint, and no --offline: set OPENAI_BASE_URL or OPENAI_API_KEY.")
-    if library.workers and endpoint is None and not offline:
-        raise BadInput(
-            "No endpoint is set here, so nothing says which model the workers should use. "
-            "Set the endpoint and model as they have them (no key is needed), or pass --offline."
-        )
-    settings = Settings(
-        file_name="",
-        options=options,
-        writer=Writer.of(endpoint),
-        publish=publish and checked_target(publish, os.environ),
-    )
-    check_step(settings, until)
-    wishes = Wishes(settings, endpoint, offline, max_cost is not None, password, Order(until=until))
-    if len(paths) > 1 or os.path.isdir(paths[0]):  # noqa: PTH112 (Path.is_dir raises on an unreadable path)
-        summarize_many(library, paths, wishes, out, json)
-    _summarize_one(library, paths[0], wishes, out, json)
+    batch = library.batch([item.job for item in items if item.job], max_total, until=until, refresh=refresh)
+    if many and batch.jobs:
+        print_err(f"{counted(len(batch.jobs), 'book')}, {describe_estimate(batch.estimate(), batch.jobs[0])}")
+    for job in batch.jobs:
+        _print_changes(job, refresh, f"{job.record.title}: " if many else "")
+    foreground.run(library, items, batch, many)
+    if many:
+        foreground.finish_many(items, json)
+    foreground.finish_one(items[0], json)
 
 
-def _summarize_one(library: Library, path: Path, wishes: Wishes, out: Path | None, json: bool) -> NoReturn:
-    data, name = load_file(path), name_of(path)
-    folder = usable_folder(out or default_folder(name))
-    job, book = wishes.job_for(library, name, data, folder)
-    settings, endpoint = job.settings, wishes.endpoint
-    warn_about(book)
-    chapters = counted(len(chosen_units(book, settings.options.chapters)), "chapter")
-    say(f"{book.title}: {chapters}. Job {job.id}.")
-    try:
-        say(
-            describe_estimate(
-                estimate(
-                    Place(library.store, job.id, settings.revision),
-                    settings,
-                    book,
-                    endpoint,
-                    window=None,
-                    earlier=None,
-                    refresh=False,
-                ),
-                settings.writer,
-            )
+def _add_one(
+    library: Library, path: Path, out: Path | None, options: dict[str, Any], json: bool, refresh: bool
+) -> Item:
+    job = library.inspect(path, out=out or default_folder(unicode_name(path.name)), **options)
+    with reporting_stops(job, json):
+        expected = job.estimate(refresh)
+        for warning in job.warnings():
+            print_err(f"Warning: {warning}")
+        print_err(f"{job.record.title}: {counted(len(job.chosen_chapters()), 'chapter')}. Job {job.id}.")
+        print_err(describe_estimate(expected, job))
+        return Item(job.register(), path)
+
+
+def _add_many(library: Library, paths: list[Path], out: Path | None, options: dict[str, Any]) -> list[Item]:
+    """Read every book into the library, and name each file before any is sent."""
+    found, items = library.find_books(paths), []
+    for link in found.links:
+        print_err(f"Passed over {link}, a link to a folder. Name it to have it read.")
+    if others := found.others:
+        names = ", ".join(file.name for file in others[:_NAMED]) + (", …" if others[_NAMED:] else "")
+        print_err(
+            f"Passed over {counted(len(others), 'file')} of a kind that Bookgist does not read: {names}"
         )
-        if library.workers:
-            keep_book(library, data, settings, book)
-        else:
-            library.save_book(data)
-    except Stopped as stop:
-        report_stop(library, job, stop, json)
-    follow(library, job, Request(wishes.order, endpoint, book), json, folder)
+    if not found.books:
+        raise BadInput(f"Cannot read {', '.join(map(str, paths))}: there is no book in the folder.")
+    first: dict[str, Path] = {}
+    for path in found.books:
+        try:
+            job = library.add(path, **options)
+            if first.setdefault(job.id, path) is not path:
+                print_err(f"{path} is the same book as {first[job.id]}.")
+                continue
+            job.estimate()  # It is worked out while the book is in memory, and kept.
+            print_err(f"{path}: job {job.id}." + "".join(f" Warning: {each}" for each in job.warnings()))
+            items.append(Item(job, path))
+        except Exception as failure:
+            if (stop := as_stop(failure)).cause == Cause.STORE:  # That is no fault of this book's.
+                raise
+            items.append(Item(None, path, refusal=str(stop)))
+            print_err(str(stop) if str(path) in str(stop) else f"{path}: {stop}")
+    jobs = [item.job for item in items if item.job]
+    for job, folder in zip(jobs, library.folders(jobs, out or Path()), strict=True):
+        job.update(out=folder)
+    return items
+
+
+def _print_changes(job: Job, refresh: bool, prefix: str = "") -> None:
+    for note in job.changes(refresh):
+        print_err(prefix + note)
 
 
 def resume(
+    context: Context,
     name: flags.JobName,
     max_cost: flags.MaxCost = None,
     fill_gaps: Annotated[
         str | None, Option(metavar="MODEL", help="Ask this model for what the job's own will not answer.")
     ] = None,
-    outputs: flags.Outputs = None,
+    outputs: Annotated[str | None, Option(metavar="LIST", help="Outputs to add to the report.")] = None,
     formats: flags.Formats = None,
     out: flags.Out = None,
     concurrency: flags.Concurrency = None,
@@ -166,33 +176,27 @@ def resume(
     restart: Annotated[
         bool, Option("--restart", help="Set the checkpoint aside; saved answers are kept.")
     ] = False,
+    refresh: flags.Refresh = False,
     json: flags.Json = False,
 ) -> None:
     """Go on with a job, with the settings that it was given."""
-    library = open_library()
-    job = library.find(name)
-    options = job.settings.options.changed(
-        max_cost=max_cost,
-        outputs=outputs,
-        formats=formats,
-        concurrency=concurrency,
-        context_window=context_window,
-    )
-    folder = usable_folder(out) if out else job.settings.out
-    job.settings = job.settings.model_copy(update={"options": options, "out": folder})
-    check_step(job.settings, until)
     if resend and mark_published:
         raise BadInput("Give --resend or --mark-published, not both.")
-    try:
-        needs_none = library.workers or library.latest_run(job.id).ticket
-        endpoint = endpoint_if_set(job) if needs_none else endpoint_of(job)
+    library, options = Library.open(), flags.options_in(context)
+    job = library.get(name)
+    if outputs is not None:
+        options["outputs"] = [*job.record.settings.options.outputs, *outputs.split(",")]
+    if options or out:
+        job.update(out=out, **options)
+    with reporting_stops(job, json):
         if resend or mark_published:
-            reviews.settle(library, job, mark_published)
-    except Stopped as stop:
-        report_stop(library, job, stop, json)
+            job.review.settle(mark_published)
+        if refresh or outputs:
+            print_err(describe_estimate(job.estimate(refresh), job))
+        _print_changes(job, refresh)
     try:
-        reviews.remind(library, job)
+        job.review.remind()
     except Stopped as stop:
-        say(f"The reminder was not sent. {stop}")
-    order = Order(spare_model=fill_gaps, until=until, restart=restart, note="resume requested")
-    follow(library, job, Request(order, endpoint), json, folder if out else None)
+        print_err(f"The reminder was not sent. {stop}")
+    asked = {"spare_model": fill_gaps, "until": until, "restart": restart, "refresh": refresh}
+    foreground.run_one(library, job, json, note="resume requested", **asked)

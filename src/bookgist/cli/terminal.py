@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.table import Table
 
-from bookgist.engine import Usage
+from bookgist.jobs import Usage
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -17,19 +17,19 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text)
 
 
-def show(text: str = "") -> None:
+def print_out(text: str = "") -> None:
     print(printable(text))
 
 
-def say(text: str) -> None:
+def print_err(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def show_json(value: object) -> None:
+def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def show_table(
+def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], numbers: Sequence[str] = ()
 ) -> None:
     table = Table(box=None, pad_edge=False)

@@ -9,27 +9,22 @@ import time
 from concurrent.futures import Future
 from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
-from bookgist.cluster.fence import Fence, FencedStore
 from bookgist.cluster.health import Health
 from bookgist.cluster.lease import now
-from bookgist.cluster.library import ClusterLibrary
+from bookgist.cluster.runner import TemporalRunner
+from bookgist.cluster.store import Fence, FencedStore
 from bookgist.cluster.workflow import ACTIVITY
-from bookgist.errors import BookgistError, Stopped
-from bookgist.jobs import reviews
-from bookgist.jobs.advance import HandOver, Request, advance_saved, cancel_requested, save_settings
-from bookgist.jobs.config import load_config
-from bookgist.jobs.endpoints import endpoint_if_set
-from bookgist.jobs.library import Busy, Library
-from bookgist.jobs.records import Job
-from bookgist.jobs.runner import Order
-from bookgist.server.logs import log
-from bookgist.store import StoreError
+from bookgist.errors import BookgistError
+from bookgist.jobs import Busy, Job, RunOptions, StoreError, lifecycle
+from bookgist.jobs.lifecycle import HandOver
+from bookgist.jobs.runner import InlineRunner
+from bookgist.jobs.storage import Storage
+from bookgist.logs import log
 
 AT_ONCE = 0.0
 _HEARTBEAT = 1.0  # seconds
@@ -37,13 +32,13 @@ _REMIND_AGAIN = 300.0  # seconds after a reminder that could not be sent
 _LAST_WRITES = 3.0  # seconds after the grace, for a run to record where it got to
 
 
-class Attendant:
-    def __init__(self, library: ClusterLibrary, grace: float, health: Health) -> None:
-        self._library, self._grace, self._health = library, grace, health
+class JobActivity:
+    def __init__(self, runner: TemporalRunner, grace: float, health: Health) -> None:
+        self._runner, self._grace, self._health = runner, grace, health
 
     @activity.defn(name=ACTIVITY)
     async def attend(self, job: str) -> float | None:
-        """Seconds until the job needs a worker again; None if it will not."""
+        """Return the seconds until the job needs a worker again, or None if it will not."""
         fence = Fence()
         await _heartbeat(fence, first=True)
         result: Future[float | None] = Future()
@@ -86,62 +81,47 @@ class Attendant:
         return None
 
     def _do_what_is_due(self, name: str, fence: Fence) -> float | None:
-        while self._library.temporal.is_held(name):
+        while self._runner.temporal.is_held(name):
             fence.sleep(0.1)
-        library = Library(FencedStore(self._library.store, fence), Path())
-        state = library.latest_run(name).state  # before the settings, which a client writes first
-        if (job := library.job(name)) is None:
+        storage, environment = Storage(FencedStore(self._runner.store, fence)), self._runner.environment
+        state = storage.latest_run(name).state  # It is read before the settings, which a client writes first.
+        if (record := storage.record(name)) is None:
             return None
-        if state == "running":  # a run that has ended is not repeated
+        if state == "running":  # A run that has ended is not repeated.
             log("job started", job=name)
             with self._health.jobs.track_inprogress(), self._health.seconds.time():
-                _run(library, job, fence)
-            ended = library.latest_run(name)
-            if (state := ended.state) == "running":  # its end was not recorded, or it has been queued anew
+                try:
+                    lifecycle.execute(storage, environment, record, fence, where="On the worker: ")
+                except HandOver:
+                    raise
+                except Exception as failure:
+                    log("job failed", failure, job=name)
+            ended = storage.latest_run(name)
+            if (state := ended.state) == "running":  # Its end was not recorded, or it has been queued anew.
                 return AT_ONCE
             log("job ended", job=name, status=state, cause=ended.cause)
             self._health.runs.labels(state).inc()
-        return self._mind_review(library, job) if state == "waiting" else None
+        # This job is never run here. It only has to write its reminders through the fenced store.
+        return (
+            self._watch_review(Job(InlineRunner(environment, storage), record))
+            if state == "waiting"
+            else None
+        )
 
-    def _mind_review(self, library: Library, job: Job) -> float | None:
+    def _watch_review(self, job: Job) -> float | None:
         # Reassigning wakes nobody, but its deadline is a whole period away, so one look a period finds it.
-        period = load_config().review.hours * 3600
+        period = self._runner.environment.config.review.hours * 3600
         try:
-            reviews.remind(library, job)
+            job.review.remind()
         except BookgistError as failure:
             log("reminder not sent", failure, job=job.id)
             return max(1.0, min(period, _REMIND_AGAIN))
-        ticket = reviews.ticket_of(library, job)
-        if ticket.decision:  # it came as the run was ending, or its client died
+        ticket = job.review.ticket()
+        if ticket.decision:  # It came as the run was ending, or its client died.
             with suppress(Busy):
-                self._library.start(library.job(job.id) or job, Order())
+                self._runner.start(job.record, RunOptions())
             return None
         return max(1.0, period if ticket.overdue else ticket.due.timestamp() - time.time())
-
-
-def _run(library: Library, job: Job, fence: Fence) -> None:
-    try:
-        order = library.order(job.id)
-        if cancel_requested(library, job):
-            fence.cancel()
-        endpoint = endpoint_if_set(job)
-        if (writer := job.settings.writer) and not endpoint and not library.latest_run(job.id).ticket:
-            raise Stopped(
-                f"This job asks for {writer.model} at {writer.endpoint}, and the worker is set otherwise. "
-                "Give clients and workers the same OPENAI_BASE_URL, and [endpoint] in the config file.",
-                "endpoint",
-            )
-        advance_saved(library, save_settings(library, job, queued=True), Request(order, endpoint, halt=fence))
-    except HandOver:
-        raise
-    except Exception as failure:
-        if not isinstance(failure, BookgistError):
-            log("job failed", failure, job=job.id)
-        if (latest := library.latest_run(job.id)).state == "running":  # it came before the run began
-            message = str(failure) if isinstance(failure, BookgistError) else type(failure).__name__
-            cause = failure.cause if isinstance(failure, Stopped) else "error"
-            latest.enter("stopped", f"On the worker: {message}", cause)
-            library.save_run(job.id, latest)
 
 
 async def _heartbeat(fence: Fence, *, first: bool = False) -> None:

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, Counter, Gauge, Histogram, generate_latest
 
 from bookgist.errors import BadInput
-from bookgist.server.logs import log
+from bookgist.logs import log
 
 _BUCKETS = (10, 30, 60, 120, 300, 600, 1800, 3600)
 

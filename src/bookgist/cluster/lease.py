@@ -6,14 +6,15 @@ from collections.abc import Callable
 
 
 def now() -> tuple[float, float]:
-    """By two clocks: the monotonic one stands still while a machine sleeps, and the other can be set back."""
+    """Read two clocks. The monotonic one stops while a machine sleeps, and the other can be set back."""
     return time.monotonic(), time.time()
 
 
 class Lease:
     """Temporal gives a job to nobody else until some seconds after it last heard from us.
 
-    Counting fewer seconds, from before we spoke, we always give up first. Once lost, it stays lost.
+    The lease is shorter than that, and is counted from before our request, so it always ends first.
+    A lease that has ended is never renewed.
     """
 
     def __init__(

@@ -5,7 +5,7 @@ import logging
 import re
 import threading
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any, NamedTuple, TypeVar
@@ -21,9 +21,8 @@ from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, Tele
 from temporalio.service import RPCError, RPCStatusCode
 
 from bookgist.cluster.workflow import WAKE, WORKFLOW
-from bookgist.engine import fingerprint
 from bookgist.errors import BadInput
-from bookgist.store import StoreError
+from bookgist.jobs import StoreError, fingerprint
 
 Result = TypeVar("Result")
 
@@ -41,8 +40,8 @@ class Turn(NamedTuple):
 
 
 class Temporal:
-    def __init__(self, address: str, store: str) -> None:
-        self.address = address
+    def __init__(self, address: str, store: str, environ: Mapping[str, str]) -> None:
+        self.address, self._environ = address, environ
         self.queue = f"bookgist-{fingerprint(store)[:12]}"  # libraries can share a namespace
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="bookgist-temporal", daemon=True).start()
@@ -54,7 +53,9 @@ class Temporal:
 
         async def connect() -> Client:
             try:
-                settings = ClientConfig.load_client_connect_config(disable_file=True)
+                settings = ClientConfig.load_client_connect_config(
+                    disable_file=True, override_env_vars=self._environ
+                )
                 settings["target_host"] = self.address
                 return await Client.connect(**settings, runtime=_runtime())
             except (OSError, ValueError) as error:

@@ -4,27 +4,36 @@ import asyncio
 import os
 import signal
 from datetime import timedelta
-from importlib import import_module
 
 from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
-from bookgist.cluster.activity import Attendant
+from bookgist.cluster.activity import JobActivity
 from bookgist.cluster.health import Health
-from bookgist.cluster.library import ClusterLibrary
+from bookgist.cluster.runner import TemporalRunner
 from bookgist.cluster.workflow import JobWorkflow
 from bookgist.errors import Stopped
-from bookgist.server.logs import log
+from bookgist.jobs import lifecycle
+from bookgist.jobs.runner import Runner
+from bookgist.logs import log
 
 
-async def work(library: ClusterLibrary, jobs: int, grace: float, health: Health) -> None:
-    """Until SIGTERM or Ctrl-C, which hands the jobs on. A second signal ends the process at once."""
-    for slow in ("bookgist.models.http", "langgraph.graph"):  # now, rather than in the midst of a takeover
-        import_module(slow)
+def work(runner: Runner, jobs: int, grace: float, address: tuple[str, int] | None) -> None:
+    """Run jobs until SIGTERM or Ctrl-C, which hands them on. A second signal ends the process at once."""
+    assert isinstance(runner, TemporalRunner)
+    list(runner.store.list("nothing"))  # To a plain read, a bucket that does not exist only looks empty.
+    lifecycle.preload()  # Importing in the midst of a takeover would delay it.
+    health = Health()
+    if address:
+        health.serve(*address)
+    asyncio.run(_work(runner, jobs, grace, health))
+
+
+async def _work(runner: TemporalRunner, jobs: int, grace: float, health: Health) -> None:
     worker = Worker(
-        library.temporal.client,
-        task_queue=library.temporal.queue,
+        runner.temporal.client,
+        task_queue=runner.temporal.queue,
         workflows=[JobWorkflow],
-        activities=[Attendant(library, grace, health).attend],
+        activities=[JobActivity(runner, grace, health).attend],
         max_concurrent_activities=jobs,
         graceful_shutdown_timeout=timedelta(seconds=grace + 10),
         # Temporal goes on offering work to a machine that has gone silent, and each offer costs a timeout:
@@ -46,10 +55,10 @@ async def work(library: ClusterLibrary, jobs: int, grace: float, health: Health)
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
     try:
         async with worker:
-            log("worker started", queue=library.temporal.queue, jobs=jobs)
+            log("worker started", queue=runner.temporal.queue, jobs=jobs)
             health.polling = True
             await stopping.wait()
             health.polling = False
             log("worker stopping")
     except RuntimeError as error:  # such as a namespace that does not exist
-        raise library.temporal.failure(error) from None
+        raise runner.temporal.failure(error) from None

@@ -1,1 +1,35 @@
-"""A job is a book. This room is the only door to it for the command line."""
+"""The application layer. Front ends import `Library` from `bookgist.library`, and all else from here."""
+
+from bookgist.books import decode, format_names, load_file
+from bookgist.books.limits import FILE_BYTES, MB
+from bookgist.engine import Halt, Usage, fingerprint
+from bookgist.export import FORMATS
+from bookgist.jobs.batch import Batch
+from bookgist.jobs.config import Environment
+from bookgist.jobs.corrections import LONGEST as LONGEST_CORRECTION
+from bookgist.jobs.delivery import Delivery, default_folder, unicode_name
+from bookgist.jobs.job import Job, OverLimit, Revision
+from bookgist.jobs.questions import LONGEST_QUESTION
+from bookgist.jobs.records import JobRecord, State
+from bookgist.jobs.runner import Busy
+from bookgist.jobs.settings import OUTPUTS, BadOption, Options, RunOptions, first_problem
+from bookgist.jobs.setup import preset, save_endpoint
+from bookgist.jobs.status import JobCard, ReviewTicket, Status, StepView
+from bookgist.jobs.storage import NoReport, NotFound
+from bookgist.jobs.text import Outline, SourceText
+from bookgist.models import ASSUMED_PRICE, PRESETS, check_up
+from bookgist.publish import checked_target
+from bookgist.report.content import Report
+from bookgist.steps.ask import Reply
+from bookgist.steps.estimate import Estimate
+from bookgist.steps.preview import ChaptersSoFar
+from bookgist.store import StoreError
+
+__all__ = [
+    "ASSUMED_PRICE", "FILE_BYTES", "FORMATS", "LONGEST_CORRECTION", "LONGEST_QUESTION", "MB", "OUTPUTS",
+    "PRESETS", "BadOption", "Batch", "Busy", "ChaptersSoFar", "Delivery", "Environment",
+    "Estimate", "Halt", "Job", "JobCard", "JobRecord", "NoReport", "NotFound", "Options", "Outline",
+    "OverLimit", "Reply", "Report", "ReviewTicket", "Revision", "RunOptions", "SourceText", "State",
+    "Status", "StepView", "StoreError", "Usage", "check_up", "checked_target", "decode", "default_folder",
+    "fingerprint", "first_problem", "format_names", "load_file", "preset", "save_endpoint", "unicode_name",
+]  # fmt: skip

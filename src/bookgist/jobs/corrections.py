@@ -8,8 +8,9 @@ from rapidfuzz import fuzz, process
 from bookgist.engine import fingerprint
 from bookgist.engine.facts import Damaged, last_number, need_fact, record_fact
 from bookgist.errors import BadInput
-from bookgist.jobs.library import Library
-from bookgist.jobs.records import Job
+from bookgist.jobs.paths import JobPaths
+from bookgist.jobs.records import JobRecord
+from bookgist.jobs.storage import Storage
 from bookgist.report.content import KeyPoint, Paragraph, Report
 from bookgist.steps.corrections import SUMMARY, Correction, correction_digest
 from bookgist.text import same_language
@@ -27,8 +28,12 @@ def editable_text(report: Report, part: str) -> str:
     return "\n\n".join(blocks)
 
 
-def correct(library: Library, job: Job, report: Report, part: str, text: str, by: str | None = None) -> None:
-    """The next run takes it up. A paragraph or point keeps the references of the old one that it is like."""
+def correct(
+    storage: Storage, job: JobRecord, report: Report, part: str, text: str, by: str | None = None
+) -> None:
+    """Save a correction for the next run. Each paragraph or point keeps the references of a like old one."""
+    if text.strip() == editable_text(report, part).strip():
+        raise BadInput("The text is unchanged.")
     old_paragraphs, old_points = _content(report, part)
     correction, heading = Correction(part=part, scope=_scope(job, part), paragraphs=[], by=by), ""
     lines = [line.rstrip() for line in text.splitlines()] if len(text) <= LONGEST else []
@@ -47,16 +52,16 @@ def correct(library: Library, job: Job, report: Report, part: str, text: str, by
             heading = ""
     if not correction.paragraphs:
         raise BadInput(f"A correction needs a paragraph of text, and at most {LONGEST:,} characters.")
-    store, folder = library.store, _folder(job)
+    store, folder = storage.store, JobPaths(job.id).corrections
     while not record_fact(store, f"{folder}/{last_number(store, folder) + 1}.json", correction):
         pass
 
 
-def current_corrections(library: Library, job: Job) -> dict[str, Correction]:
-    """The latest for each part."""
-    folder, settings = _folder(job), (library.job(job.id) or job).settings
-    numbers = range(1, last_number(library.store, folder) + 1)
-    every = [need_fact(library.store, f"{folder}/{number}.json", Correction) for number in numbers]
+def current_corrections(storage: Storage, job: JobRecord) -> dict[str, Correction]:
+    """Return the latest correction of each part that holds for the job's options."""
+    folder, settings = JobPaths(job.id).corrections, (storage.record(job.id) or job).settings
+    numbers = range(1, last_number(storage.store, folder) + 1)
+    every = [need_fact(storage.store, f"{folder}/{number}.json", Correction) for number in numbers]
     if not set(settings.corrections.values()) <= set(map(correction_digest, every)):
         raise Damaged(folder)
     return {
@@ -64,6 +69,12 @@ def current_corrections(library: Library, job: Job) -> dict[str, Correction]:
         for correction in every
         if correction.scope == _scope(job, correction.part)
     }
+
+
+def with_corrections(storage: Storage, record: JobRecord) -> JobRecord:
+    """Return the record with the corrections that are in force, which may make a new revision."""
+    digests = {part: correction_digest(each) for part, each in current_corrections(storage, record).items()}
+    return record.with_settings(record.settings.changed(corrections=digests))
 
 
 def _content(report: Report, part: str) -> tuple[list[Paragraph], list[KeyPoint]]:
@@ -83,14 +94,10 @@ def _most_like(text: str, old: Sequence[Written]) -> Written | None:
     return old[match[2]] if match else None
 
 
-def _scope(job: Job, part: str) -> str:
+def _scope(job: JobRecord, part: str) -> str:
     options = job.settings.options
     translated = options.language and not same_language(options.language, job.language)
     language = options.language if options.language and translated else job.language
     if part != SUMMARY:
         return language
     return fingerprint([language, options.style, options.words, options.focus, options.chapters])
-
-
-def _folder(job: Job) -> str:
-    return f"jobs/{job.id}/corrections"

@@ -1,14 +1,13 @@
 """The review and publish steps."""
 
-import os
 from contextlib import suppress
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bookgist.engine import Actions, Context, Decision, Receipt, Ticket, Tickets, Unknown, fingerprint
-from bookgist.jobs.config import load_config
-from bookgist.jobs.library import Library
-from bookgist.jobs.records import Job, LatestRun
+from bookgist.jobs.config import Environment
+from bookgist.jobs.records import JobRecord, LatestRun
+from bookgist.jobs.storage import Storage
 from bookgist.publish import publisher_for
 from bookgist.publish.post import Post, text_digest
 from bookgist.report.content import Report
@@ -18,12 +17,12 @@ class Subject(BaseModel):
     """What a ticket asks a person to approve."""
 
     title: str
-    revision: str
+    revision: str = Field(description="Of the report that the ticket is about.")
     gaps: int
     target: str | None = None
     post: str | None = None  # its folder in the store
     slug: str | None = None
-    replaces: str | None = None  # the live post's link, or else its id; None if this creates one
+    replaces: str | None = Field(default=None, description="The live post that an approval replaces.")
 
 
 class Approval(BaseModel):
@@ -32,15 +31,10 @@ class Approval(BaseModel):
 
 
 class Publishing:
-    def __init__(self, library: Library, job: Job, latest: LatestRun) -> None:
+    def __init__(self, storage: Storage, environment: Environment, job: JobRecord, latest: LatestRun) -> None:
         """The ticket and the link are noted in `latest`, where `review` and `status` find them."""
-        self._store, self._job, self._latest = library.store, job, latest
-        self._tickets = Tickets(library.place(job))
-
-    def decision_is_pending(self) -> bool:
-        """Until a decision has been acted on, filling a gap would change the text from under it."""
-        ticket = self._tickets.find(self._latest.ticket) if self._latest.ticket else None
-        return bool(ticket and ticket.decision) and self._latest.state != "incomplete"
+        self._store, self._job, self._latest = storage.store, job, latest
+        self._environment, self._tickets = environment, Tickets(storage.place(job))
 
     def approval(self, report: Report) -> Approval | None:
         ticket = self._ticket(report)
@@ -49,7 +43,7 @@ class Publishing:
         return None
 
     def review(self, report: Report) -> Approval:
-        config = load_config().review
+        config = self._environment.config.review
         ticket = self._ticket(report) or self._tickets.open(
             self._ticket_id(report), self._subject(report).model_dump(), config.reviewer, config.hours
         )
@@ -68,7 +62,7 @@ class Publishing:
         receipt = Actions(self._store, post.folder).perform(
             approval.ticket,
             {"job": job.id, "revision": job.settings.revision, "text": post.text, "approved": approved},
-            publisher_for(post, self._store, os.environ),
+            publisher_for(post, self._store, self._environment.variables),
             context.halt,
         )
         self._latest.link = receipt.link
@@ -101,5 +95,7 @@ class Publishing:
                 subject.replaces = live[1].link or post.id
             else:
                 with suppress(Unknown):  # the post may come from another data folder
-                    subject.replaces = publisher_for(post, self._store, os.environ).existing()
+                    subject.replaces = publisher_for(
+                        post, self._store, self._environment.variables
+                    ).existing()
         return subject

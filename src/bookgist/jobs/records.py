@@ -5,7 +5,6 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from bookgist.books import Book
 from bookgist.engine import Totals, Usage
 from bookgist.jobs.settings import Settings
 
@@ -20,7 +19,7 @@ def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
 
-class Job(BaseModel):
+class JobRecord(BaseModel):
     id: str
     title: str
     author: str | None = None
@@ -29,9 +28,10 @@ class Job(BaseModel):
     settings: Settings
     earlier_revision: str | None = None
 
-    @classmethod
-    def of(cls, id: str, book: Book, settings: Settings) -> "Job":
-        return cls(id=id, title=book.title, author=book.author, language=book.language, settings=settings)
+    def with_settings(self, settings: Settings) -> "JobRecord":
+        current = self.settings.revision
+        earlier = self.earlier_revision if settings.revision == current else current
+        return self.model_copy(update={"settings": settings, "earlier_revision": earlier})
 
 
 class Event(BaseModel):
@@ -40,7 +40,7 @@ class Event(BaseModel):
 
 
 class LatestRun(BaseModel):
-    """For display, and to find the current ticket. A run that finds it lost writes it again."""
+    """The state of a job and its current ticket. Only `lifecycle` writes it."""
 
     state: State = "new"
     message: str | None = None  # why it stopped, or what it is waiting for
@@ -57,7 +57,3 @@ class LatestRun(BaseModel):
     def log(self, text: str) -> None:
         self.events.append(Event(text=text))
         del self.events[:-MOST_EVENTS]
-
-    def enter(self, state: State, message: str | None = None, cause: str | None = None) -> None:
-        self.state, self.message, self.cause = state, message, cause
-        self.log(f"{state}: {message}" if state == "stopped" else state)

@@ -1,25 +1,40 @@
 """What a user can choose, and which of those choices make a revision."""
 
 import re
-from typing import Annotated, Literal, get_args
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
 
-from bookgist.engine import Budget, fingerprint
+from bookgist.engine import fingerprint
 from bookgist.errors import BadInput
 from bookgist.export import DEFAULT_FORMATS, FORMATS
 from bookgist.models import Endpoint
 from bookgist.publish.post import checked_slug
 from bookgist.report.content import Output, Style
-from bookgist.steps.common.asking import public_name
-from bookgist.steps.options import WritingOptions
 
 OUTPUTS: tuple[Output, ...] = get_args(Output)
 _NOT_SHAPING = {"formats", "concurrency", "max_cost", "context_window", "review", "slug"}
+# These are always part of a revision's id. Any other option is part of it only when it is not at its
+# default, so that a new option leaves the ids of old reports as they are.
+_ALWAYS_IN_ID = {"style", "outputs", "chunk_tokens", "continuity"}
+DEFAULT_LIMIT = 10.0  # dollars, for one job and for a batch
+
+
+class BadOption(BadInput):
+    """An option has a value that it cannot take. The message starts with the option's name."""
 
 
 def _some_of(known: tuple[str, ...]) -> BeforeValidator:
-    """A list or a comma-separated string, put in one order so that equal choices are equal."""
+    """Accept a list or a comma-separated string, and sort it so that equal choices are equal."""
 
     def parse(value: str | list[str]) -> list[str]:
         given = value.split(",") if isinstance(value, str) else value
@@ -46,83 +61,103 @@ def _ranges(text: str) -> str:
 
 
 class Options(BaseModel, extra="forbid", frozen=True):
-    """From flags, or the config file's [defaults]."""
+    """The choices that flags, requests, Python and the config file's [defaults] can make."""
 
     style: Style = "executive"
     language: Annotated[str, AfterValidator(_language_tag)] | None = None
     words: int | None = Field(default=None, ge=20, le=20_000)
     focus: str | None = Field(default=None, max_length=500)
     outputs: Annotated[list[Output], _some_of(OUTPUTS)] = list(OUTPUTS)
-    chapters: Annotated[str, AfterValidator(_ranges)] | None = None
+    chapters: Annotated[str, AfterValidator(_ranges)] | None = Field(
+        default=None, description='By their numbers, such as "1-3,7".'
+    )
     chunk_tokens: int = Field(default=4000, ge=200, le=100_000)
     continuity: Literal["chains", "book"] = "chains"
-    encoding: str | None = None
+    encoding: str | None = Field(default=None, pattern=r"^[ -~]{1,50}$")
 
     # These do not shape the text, so they are no part of a revision.
     formats: Annotated[list[str], _some_of(tuple(FORMATS))] = list(DEFAULT_FORMATS)
     concurrency: int | None = Field(default=None, ge=1, le=256)
-    max_cost: float = Field(default=10.0, ge=0, le=1e6)
+    max_cost: float = Field(
+        default=DEFAULT_LIMIT, ge=0, le=1e6, description="In dollars, over all of the job's runs."
+    )
     context_window: int | None = Field(default=None, ge=1024)
     review: bool = False
     slug: Annotated[str, AfterValidator(checked_slug)] | None = None
 
-    def changed(self, **changes: object) -> "Options":
-        """With every change that is not None."""
-        given = {name: value for name, value in changes.items() if value is not None}
+    def merged(self, changes: Mapping[str, object]) -> "Options":
+        """Return a copy with the changes. None clears an option that can be empty, and keeps others."""
+        required = {name for name, field in Options.model_fields.items() if field.default is not None}
+        given = {name: value for name, value in changes.items() if value is not None or name not in required}
         try:
             return Options.model_validate(self.model_dump() | given)
         except ValidationError as error:
-            name, _, problem = first_problem(error).partition(":")
-            flag = "format" if name == "formats" else name.replace("_", "-")
-            raise BadInput(f"--{flag}:{problem}.") from error
-
-    @property
-    def brief(self) -> WritingOptions:
-        return WritingOptions(self.style, self.language, self.words, self.focus)
-
-    @property
-    def budget(self) -> Budget:
-        return Budget(round(self.max_cost * 1_000_000))
+            raise BadOption(f"{first_problem(error)}.") from error
 
 
-class Writer(BaseModel, frozen=True):
+class ModelRef(BaseModel, frozen=True):
     """The endpoint and model that a job was given. It holds no key."""
 
     endpoint: str
     model: str
     identity: dict[str, JsonValue]
 
-    @property
-    def credit(self) -> str:
-        return public_name(self.model)
-
     @classmethod
-    def of(cls, endpoint: Endpoint | None) -> "Writer | None":
-        if endpoint is None:
-            return None
+    def of(cls, endpoint: Endpoint) -> Self:
         return cls(endpoint=endpoint.name, model=endpoint.model, identity=dict(endpoint.identity))
 
 
 class Settings(BaseModel, frozen=True):
+    """All that is saved of the user's choices for a job."""
+
     file_name: str  # a hint to the format, and the title of last resort
     options: Options = Options()
-    writer: Writer | None = None  # None: the offline engine
+    writer: ModelRef | None = None  # None: the offline engine
     out: str | None = None  # the folder that the command line delivers to
     publish: str | None = None
     corrections: dict[str, str] = {}  # the digest of each one in force
+    limit_from: Literal["default", "config", "job"] | None = None  # who set `max_cost`; None if unknown
+    revision: str = ""  # the id of the text that these settings give
+
+    @model_validator(mode="after")
+    def _name_revision(self) -> Self:
+        if not self.revision:
+            self.__dict__["revision"] = fingerprint([self.text_id, self.corrections])[:12]
+        return self
 
     @property
-    def revision(self) -> str:
-        return fingerprint([self.uncorrected_revision, self.corrections])[:12]
-
-    @property
-    def uncorrected_revision(self) -> str:
-        shaping = self.options.model_dump(exclude=_NOT_SHAPING, exclude_none=True)
+    def text_id(self) -> str:
+        """A hash of all that shapes the text, apart from corrections."""
+        shaping = self.options.model_dump(exclude=_NOT_SHAPING, exclude_defaults=True)
+        shaping |= self.options.model_dump(include=_ALWAYS_IN_ID)
         return fingerprint([self.file_name, shaping, self.writer and self.writer.identity])[:12]
 
     @property
     def reviewed(self) -> bool:
         return self.options.review or self.publish is not None
+
+    def changed(self, **changes: Any) -> "Settings":
+        """Return a copy with the changes. It keeps its revision unless they shape the text."""
+        new = Settings.model_validate(dict(self) | changes | {"revision": ""})
+        same_text = (new.text_id, new.corrections) == (self.text_id, self.corrections)
+        return new.model_copy(update={"revision": self.revision}) if same_text else new
+
+    def same_review(self, other: "Settings") -> bool:
+        """Whether a ticket that was opened under one of the two also stands under the other."""
+        first, second = ((s.revision, s.reviewed, s.publish, s.options.slug) for s in (self, other))
+        return first == second
+
+
+class RunOptions(BaseModel, extra="forbid", frozen=True):
+    """What one run is asked, beside the job's settings. It is saved for whoever takes the run over."""
+
+    spare_model: str | None = None  # is asked for what the job's own model will not answer
+    until: str | None = None  # the last step to run
+    restart: bool = False  # set the checkpoint aside
+    refresh: bool = False  # make again what an earlier release made
+    keep_gaps: bool = False  # do not try the gaps again
+    ceiling_micros: int | None = None  # what a batch's total lets this job cost in all
+    note: str | None = None  # a line for the event log
 
 
 def first_problem(error: ValidationError) -> str:

@@ -1,115 +1,148 @@
-"""What is done, what it cost, and why a step is stale."""
+"""The one status of a job: what is done, what it cost, and why a step is stale."""
 
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from bookgist.engine import Checkpoint, Ledger, StepStatus, Ticket, Tickets, Usage, explain
+from bookgist.engine import Checkpoint, Ledger, Place, StepStatus, Ticket, Tickets, Usage, explain
 from bookgist.engine.facts import Damaged
-from bookgist.jobs.exporting import downloads
-from bookgist.jobs.library import Library
+from bookgist.errors import Cause
+from bookgist.jobs import lifecycle
+from bookgist.jobs.delivery import downloads
 from bookgist.jobs.pipeline import pipeline
-from bookgist.jobs.records import Event, Job, LatestRun, State
+from bookgist.jobs.publishing import Subject
+from bookgist.jobs.records import Event, JobRecord, LatestRun, State
+from bookgist.jobs.runner import Runner
 from bookgist.jobs.settings import Options
+from bookgist.jobs.storage import Storage
 
 
-class StepLine(BaseModel):
+class ReviewTicket(Ticket, Subject):
+    job: str
+
+
+class StepView(BaseModel):
     name: str
-    status: StepStatus | Literal["interrupted"]
-    key: str
-    attempts: int
-    milliseconds: int
-    done: int
-    total: int
-    usage: Usage
-    stale: str | None = None  # why a run would have to work on it
+    needs: list[str] = Field(description="The graph's edges: the steps that come before it.")
+    status: StepStatus | Literal["restored", "interrupted"] = "pending"
+    key: str = ""
+    done: int = 0
+    total: int = 0
+    attempts: int = 0
+    milliseconds: int = 0
+    usage: Usage = Usage()
+    stale: str | None = Field(default=None, description="Why a run would have to work on it.")
 
 
-class Status(BaseModel):
+class JobCard(BaseModel):
+    """The part of a status that a list of jobs shows."""
+
     job: str
     title: str
     author: str | None
+    language: str = Field(description="The book's.")
     file_name: str
     added: datetime
     revision: str
-    endpoint: str | None
+    endpoint: str | None = Field(description="Where the book is sent; null for the offline engine.")
     model: str | None
-    options: Options
     status: State
-    message: str | None
-    cause: str | None
+    queued: bool = Field(description="It is `running`, but waits for its turn.")
+    message: str | None = Field(description="Why it stopped, or what it is waiting for.")
+    cause: str | None = Field(description=f"Why it stopped: one of {', '.join(Cause)}.")
     progress: float
+    usage: Usage = Field(description="Over all runs and revisions.")
+    downloads: list[str] = []
+    target: str | None = Field(description="Where an approved report is published.")
+    link: str | None = Field(description="The published post.")
+    ticket: ReviewTicket | None = None
+
+
+class Status(JobCard):
+    options: Options
     restored: list[str]
     ran: list[str]
-    usage: Usage  # over all runs and revisions
-    uncertain: Usage  # the worst case of the calls that were lost in flight
-    reused: Usage  # what the latest run did not have to buy
+    in_flight: int = Field(description="Calls that have been sent and not yet answered.")
+    uncertain: Usage = Field(description="The likely cost of the calls that were lost in flight.")
+    reused: Usage = Field(description="What the latest run did not have to buy.")
     damaged_cost_records: list[str]
-    steps: list[StepLine]
+    steps: list[StepView] = []
     events: list[Event]
-    target: str | None
-    link: str | None
-    ticket: Ticket | None = None
-    downloads: list[str] = []
 
 
-def describe(job: Job, latest: LatestRun, checkpoint: Checkpoint | None) -> Status:
-    settings, totals = job.settings, latest.totals
+def current_run(runner: Runner, job: str) -> LatestRun:
+    """Return the job's latest run, corrected if the process that ran it has died."""
+    storage = runner.storage
+    latest = storage.latest_run(job)
+    if latest.state == "running" and not runner.is_running(job):
+        latest = storage.latest_run(job)  # It may have ended a moment ago.
+        if latest.state == "running":
+            latest.state, latest.message, latest.cause = "interrupted", None, None
+            if lifecycle.cancel_requested(storage, job):
+                latest.state, latest.message, latest.cause = "cancelled", "Cancelled.", Cause.CANCELLED
+            latest.totals = Ledger(storage.store, Place(storage.store, job).ledger).totals()
+    return latest
+
+
+def describe(record: JobRecord, latest: LatestRun) -> Status:
+    """Make a status from these two records alone, without reading the store."""
+    settings, totals, running = record.settings, latest.totals, latest.state == "running"
     return Status(
-        job=job.id,
-        title=job.title,
-        author=job.author,
+        job=record.id,
+        **record.model_dump(include={"title", "author", "language", "added"}),
+        **latest.model_dump(include={"message", "cause", "progress", "restored", "ran", "link"}),
         file_name=settings.file_name,
-        added=job.added,
         revision=settings.revision,
         endpoint=settings.writer.endpoint if settings.writer else None,
         model=settings.writer.model if settings.writer else None,
         options=settings.options,
+        target=settings.publish,
         status=latest.state,
-        message=latest.message,
-        cause=latest.cause,
-        progress=latest.progress,
-        restored=latest.restored,
-        ran=latest.ran,
+        queued=running and latest.cause == Cause.QUEUED,
+        in_flight=totals.in_flight if running else 0,
         usage=totals.billed,
         uncertain=totals.uncertain,
         reused=latest.reused,
         damaged_cost_records=totals.damaged,
-        steps=[
-            StepLine(name=name, usage=totals.by_step.get(name, Usage()), **record.model_dump())
-            for name, record in (checkpoint.steps if checkpoint else {}).items()
-        ],
         events=latest.events,
-        target=settings.publish,
-        link=latest.link,
     )
 
 
-def add_files_and_ticket(library: Library, job: Job, latest: LatestRun, found: Status) -> None:
-    found.downloads = list(downloads(library, job))
+def read_status(
+    storage: Storage, record: JobRecord, latest: LatestRun, *, steps: bool = True, thorough: bool = False
+) -> Status:
+    place, thorough = storage.place(record), thorough and latest.state != "running"
+    if thorough:
+        latest.totals = Ledger(storage.store, place.ledger).totals()
+    found = describe(record, latest)
+    found.downloads = list(downloads(storage, record))
     try:
-        found.ticket = Tickets(library.place(job)).get(latest.ticket) if latest.ticket else None
+        found.ticket = review_ticket(record.id, Tickets(place).get(latest.ticket)) if latest.ticket else None
     except Damaged as damage:
         found.message = str(damage)
-
-
-def status(library: Library, job: Job, *, thorough: bool = False) -> Status:
-    """`thorough` reads the whole ledger, and asks each step's guard, instead of trusting the latest run."""
-    place, latest = library.place(job), library.latest_run(job.id)
-    if latest.state == "running" and not library.is_running(job.id):
-        latest = library.latest_run(job.id)  # it may have ended a moment ago
-        if latest.state == "running":
-            latest.state, latest.message = "interrupted", None
-    if latest.state == "running":
-        latest.message = library.hold_up(job.id) or latest.message
-    if latest.state == "interrupted" or (thorough and latest.state != "running"):
-        latest.totals = Ledger(library.store, place.ledger).totals()
-    found = describe(job, latest, Checkpoint.load(place))
-    add_files_and_ticket(library, job, latest, found)
-    reasons = explain(pipeline(job.settings), place) if thorough and latest.state != "running" else {}
-    for step in found.steps:
-        step.stale = reasons.get(step.name)
-        if step.status == "running" and latest.state != "running":
-            step.status = "interrupted"
+    if steps:
+        found.steps = _steps(place, record, latest, thorough)
     return found
+
+
+def review_ticket(job: str, ticket: Ticket) -> ReviewTicket:
+    return ReviewTicket.model_validate(dict(ticket) | ticket.subject | {"job": job})
+
+
+def _steps(place: Place, record: JobRecord, latest: LatestRun, thorough: bool) -> list[StepView]:
+    graph, checkpoint, views = pipeline(record.settings), Checkpoint.load(place), []
+    reasons = explain(graph, place) if thorough else {}
+    running, halted = latest.state == "running", latest.cause in (Cause.CANCELLED, Cause.SHUTDOWN)
+    for step in graph.steps:
+        saved = checkpoint.steps.get(step.id) if checkpoint else None
+        view = StepView(name=step.id, needs=list(step.needs), **saved.model_dump() if saved else {})
+        view.usage, view.stale = latest.totals.by_step.get(step.id, Usage()), reasons.get(step.id)
+        if not step.enabled:
+            view.status = "skipped"
+        elif view.status == "skipped" or (running and step.id not in latest.ran + latest.restored):
+            view.status = "pending"  # Its record is an earlier run's.
+        elif (view.status == "running" and not running) or (view.status == "failed" and halted):
+            view.status = "interrupted"
+        views.append(view)
+    return views

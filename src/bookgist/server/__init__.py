@@ -1,5 +1,5 @@
-"""The HTTP door to the jobs, and the web app's files.
+"""The HTTP API, and the web app's files.
 
-The server's own process only reads small records. `runner` advances jobs in a child process, and
-`pools` do whatever needs a whole book in others.
+The server's own process only reads small records. `runner` runs the jobs in a child process, and
+`processes` does whatever needs a whole book in others.
 """

@@ -6,7 +6,6 @@ from our own pages. A browser sends a host's cookies to all of its ports, so eac
 """
 
 import hmac
-import os
 import secrets
 from collections.abc import Collection
 from ipaddress import ip_address
@@ -17,17 +16,17 @@ from filelock import FileLock
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bookgist.errors import BadInput
-from bookgist.server.problems import Refusal
-from bookgist.store import StoreError
+from bookgist.errors import BadInput, Cause, Stopped
+from bookgist.jobs import Environment
+from bookgist.server.errors import ApiError
 
 TOKEN_VARIABLE, TOKEN_FILE = "BOOKGIST_TOKEN", ".token"
 _SHORTEST_TOKEN = 16
 _COOKIE_SECONDS = 30 * 24 * 3600
 
 
-def find_token(folder: Path) -> str:
-    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+def find_token(environment: Environment) -> str:
+    folder, token = environment.home, environment.variables.get(TOKEN_VARIABLE, "").strip()
     source = TOKEN_VARIABLE if token else folder / TOKEN_FILE
     token = token or _kept_token(folder / TOKEN_FILE)
     if len(token) < _SHORTEST_TOKEN or not (token.isascii() and token.isprintable()):
@@ -45,7 +44,7 @@ def _kept_token(path: Path) -> str:
                 path.write_text(token := secrets.token_urlsafe(32))
             return token
     except OSError as error:
-        raise StoreError(f"Cannot keep the token in {path}: {error.strerror}.") from error
+        raise Stopped(f"Cannot keep the token in {path}: {error.strerror}.", Cause.STORE) from error
 
 
 def is_loopback(host: str) -> bool:
@@ -63,7 +62,7 @@ class Access:
         self._passes: set[str] = set()
 
     def one_time_pass(self) -> str:
-        """For the link that opens the browser, whose command line other users can see."""
+        """Make a pass for the link that opens the browser, whose command line other users can see."""
         self._passes.add(made := secrets.token_urlsafe(32))
         return made
 
@@ -82,18 +81,18 @@ class Access:
                 return
         except ValueError:
             pass
-        raise Refusal("foreign_host", "This server does not go by that name. `--allow-host` adds one.")
+        raise ApiError("foreign_host", "This server does not go by that name. `--allow-host` adds one.")
 
     def check_caller(self, request: Request) -> None:
         scheme, _, offered = request.headers.get("authorization", "").partition(" ")
         name, value = self._cookie(request)
         by_token = scheme.lower() == "bearer" and _equal(offered.strip(), self._token)
         if not by_token and not _equal(request.cookies.get(name, ""), value):
-            raise Refusal("unauthorized", "Open the link that `bookgist serve` shows, or send its token.")
+            raise ApiError("unauthorized", "Open the link that `bookgist serve` shows, or send its token.")
         origin, host = request.headers.get("origin"), request.headers["host"]
         ours = by_token if origin is None else origin in (f"http://{host}", f"https://{host}")
         if request.method not in ("GET", "HEAD") and not ours:
-            raise Refusal("foreign_origin", "A change must come from this server's own pages.")
+            raise ApiError("foreign_origin", "A change must come from this server's own pages.")
 
     def _cookie(self, request: Request) -> tuple[str, str]:
         name = f"bookgist-{_authority(request)[1] or 'default'}"

@@ -9,36 +9,27 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
-from bookgist.books.limits import FILE_BYTES
 from bookgist.errors import BookgistError
-from bookgist.jobs.library import Library, open_library
-from bookgist.jobs.runner import Runner
-from bookgist.server import routes, shelf
+from bookgist.library import Library
+from bookgist.logs import log
+from bookgist.server import routes
 from bookgist.server.access import Access
-from bookgist.server.gate import Gate, refused
-from bookgist.server.inbox import keep_reminding
-from bookgist.server.pools import Opener
-from bookgist.server.problems import Refusal
+from bookgist.server.errors import ApiError
+from bookgist.server.middleware import AccessMiddleware, refused
 from bookgist.server.routes.site import STATIC
 from bookgist.server.services import Services
 from bookgist.server.targets import Targets
 
+_REMIND_EVERY = 60  # seconds
 
-def create_app(
-    library: Library,
-    runner: Runner,
-    access: Access,
-    targets: Targets | None = None,
-    upload_bytes: int = FILE_BYTES,
-    opener: Opener = open_library,
-) -> FastAPI:
-    """`opener` gives the same library to the processes that parse and read books."""
-    services = Services(library, runner, access, targets or Targets(), upload_bytes, opener)
+
+def create_app(library: Library, access: Access, targets: Targets, upload_bytes: int) -> FastAPI:
+    services = Services(library, access, targets, upload_bytes)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         chores = asyncio.gather(
-            services.reading.run(shelf.warm_up), keep_reminding(services.calling), return_exceptions=True
+            services.reading.run(_warm_up), _keep_reminding(services), return_exceptions=True
         )
         yield
         chores.cancel()
@@ -57,21 +48,46 @@ def create_app(
     app.mount("/assets", StaticFiles(directory=STATIC / "assets", check_dir=False), "assets")
     for kind in (BookgistError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _answer)
-    app.add_middleware(Gate, access, services.metrics, upload_bytes)
+    app.add_middleware(AccessMiddleware, access, services.metrics, upload_bytes)
     return app
 
 
 async def _answer(_: Request, error: Exception) -> Response:
     match error:
         case BookgistError():
-            refusal = Refusal.of(error)
+            refusal = ApiError.of(error)
         case RequestValidationError():
             first = error.errors()[0]
-            refusal = Refusal("invalid", f"{'.'.join(map(str, first['loc']))}: {first['msg']}.")
-        case HTTPException(__cause__=Refusal() as refusal):  # from the gate, while FastAPI read the body
+            refusal = ApiError("invalid", f"{'.'.join(map(str, first['loc']))}: {first['msg']}.")
+        case HTTPException(
+            __cause__=ApiError() as refusal
+        ):  # The middleware raised it while FastAPI read the body.
             pass
         case HTTPException(status_code=404 | 405):
-            refusal = Refusal("not_found", "There is nothing here.")
+            refusal = ApiError("not_found", "There is nothing here.")
         case _:
-            refusal = Refusal("invalid", "The request's body cannot be read.")
+            refusal = ApiError("invalid", "The request's body cannot be read.")
     return refused(refusal)
+
+
+def _warm_up(_: Library) -> None:
+    """Do nothing. Running this starts a pool's process, and has it import what the requests need."""
+
+
+async def _keep_reminding(services: Services) -> None:
+    environment = services.library.environment
+    while environment.notify_url or environment.config.review.escalate_to:
+        try:
+            await services.calling.run(_remind)
+        except ApiError as failure:
+            log("reminders failed", failure)
+        await asyncio.sleep(_REMIND_EVERY)
+
+
+def _remind(library: Library) -> None:
+    for ticket in library.reviews():
+        try:
+            if ticket.overdue and library.get(ticket.job).review.remind():
+                log("reminder sent", job=ticket.job)
+        except BookgistError as failure:  # It is tried again in the next round.
+            log("reminder failed", failure, job=ticket.job)

@@ -1,101 +1,100 @@
 """Running jobs on this machine, in one child process that is replaced if it dies."""
 
 import threading
-from collections.abc import Container
-from contextlib import suppress
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
-from typing import Self
 
-from bookgist.errors import Stopped
-from bookgist.jobs.advance import CANCEL_GRACE
-from bookgist.jobs.library import Busy
-from bookgist.jobs.records import Job
-from bookgist.jobs.runner import Order
-from bookgist.server.children import SPAWN
-from bookgist.server.logs import log
-from bookgist.server.pools import Opener
-from bookgist.server.revival import SHUTDOWN, looks_cut_off
-from bookgist.server.worker import Declined, Start, work
+from bookgist.errors import Cause, Stopped
+from bookgist.jobs import Busy, JobRecord, RunOptions, lifecycle
+from bookgist.jobs.runner import InlineRunner
+from bookgist.library import Library
+from bookgist.logs import log
+from bookgist.server.processes import SPAWN
+from bookgist.server.recovery import serve_runs
 
-_RESPITE = 0.5  # seconds before a child is replaced
+_RESTART_AFTER = 0.5  # seconds before a child is replaced
 
 
-class LocalRunner:
-    """Entering it goes on with the jobs that were cut off. Leaving it lets the calls in flight land."""
+@contextmanager
+def running_jobs(library: Library, at_once: int) -> Iterator[Library]:
+    """Give the library a runner that outlives requests. Leaving the block lets the calls in flight land."""
+    if library.runner.remote:
+        yield library
+        return
+    runner = ChildRunner(library, at_once)
+    try:
+        yield Library(runner)
+    finally:
+        runner.close()
 
-    def __init__(self, opener: Opener, at_once: int) -> None:
-        self._opener, self._library, self._at_once = opener, opener(), at_once
-        self._talking = threading.Lock()
-        self._closing = threading.Event()
-        self._given: set[str] = set()  # to the present child
-        self._supervisor = threading.Thread(target=self._supervise, daemon=True)
 
-    def __enter__(self) -> Self:
+class ChildRunner(InlineRunner):
+    """Hands every job to the child, where they share an endpoint's limit."""
+
+    def __init__(self, library: Library, at_once: int) -> None:
+        super().__init__(library.environment, library.runner.storage)
+        self._at_once, self._talking, self._closing = at_once, threading.Lock(), threading.Event()
+        self._given: set[str] = set()  # the jobs that the present child has been sent
         self._spawn()
+        self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self._supervisor.start()
-        return self
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._closing.set()
         try:
             with self._talking, suppress(OSError):
                 self._link.send(None)
-            self._supervisor.join(CANCEL_GRACE + 5)
-        finally:  # also at a second Ctrl-C
+            self._supervisor.join()
+        finally:  # A second Ctrl-C comes here too, and drops the calls.
             self._child.kill()
 
-    def start(self, job: Job, order: Order) -> None:
-        if not (declined := self._send(Start(job, order))):
-            return
-        if declined.cause != "lock":
-            raise Stopped(*declined)
-        saved, latest = self._library.job(job.id), self._library.latest_run(job.id)
-        if latest.state != "running" or not saved or saved.settings != job.settings:
-            raise Busy(job.id)
+    def start(self, record: JobRecord, options: RunOptions) -> None:
+        """A start is harmless if the job already runs with these settings."""
+        refusal = self._send(record.id, (record, options))
+        if refusal and refusal[1] != Cause.LOCK:
+            raise Stopped(*refusal)
+        if refusal and not lifecycle.is_submitted(self.storage, record):
+            raise Busy(record.id)
 
     def _spawn(self) -> None:
         self._link, theirs = SPAWN.Pipe()
-        self._child = SPAWN.Process(target=work, args=(theirs, self._opener, self._at_once))
+        self._child = SPAWN.Process(target=serve_runs, args=(theirs, self.environment, self._at_once))
         self._child.start()
         theirs.close()
         log("runner started", pid=self._child.pid)
 
-    def _send(self, start: Start) -> Declined | None:
+    def _send(self, job: str, start: tuple[JobRecord, RunOptions] | None) -> tuple[str, str] | None:
         with self._talking:
             if self._closing.is_set():
-                return Declined("The server is shutting down.", SHUTDOWN)
-            self._given.add(start.job.id)
+                return "The server is shutting down.", Cause.SHUTDOWN
+            self._given.add(job)
             try:
-                self._link.send(start)
-                answer: Declined | None = self._link.recv()
+                self._link.send((job, start))
+                refusal: tuple[str, str] | None = self._link.recv()
             except (EOFError, OSError):
-                return Declined("The process that runs the jobs ended suddenly. Try again.", "crash")
-            return answer
+                return "The process that runs the jobs ended suddenly. Try again.", Cause.CRASH
+            return refusal
 
     def _supervise(self) -> None:
-        self._revive(None)
+        self._recover(None)
         while True:
             wait([self._child.sentinel])
             with self._talking:
                 self._child.join()
-                if self._closing.wait(_RESPITE):
+                if self._closing.wait(_RESTART_AFTER):
                     return
                 log("runner died", exit_code=self._child.exitcode)
                 self._link.close()
                 self._spawn()
                 orphans, self._given = self._given, set()
-            self._revive(orphans)
+            self._recover(orphans)
 
-    def _revive(self, names: Container[str] | None) -> None:
-        """Those of these jobs that were cut off, or of all; the oldest first."""
-        library = self._library
+    def _recover(self, jobs: Container[str] | None) -> None:
+        """Take up those of these jobs, or of all, that were cut off. The oldest goes first."""
         try:
-            for name in reversed(library.ids()):
-                if (
-                    (names is None or name in names)
-                    and looks_cut_off(library, name)
-                    and (job := library.job(name))
-                ):
-                    self._send(Start(job, None))
+            for job in reversed(self.storage.ids()):
+                if (jobs is None or job in jobs) and lifecycle.looks_cut_off(self.storage, job):
+                    self._send(job, None)
         except Stopped as failure:
-            log("revival failed", failure)
+            log("recovery failed", failure)

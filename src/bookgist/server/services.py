@@ -2,57 +2,35 @@
 
 import asyncio
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Path, Request
 
-from bookgist.errors import Stopped
-from bookgist.jobs.library import Library
-from bookgist.jobs.records import Job
-from bookgist.jobs.runner import Order, Runner
-from bookgist.jobs.status import status
-from bookgist.server import pools, views
+from bookgist.jobs import Job, NotFound, RunOptions
+from bookgist.library import Library
+from bookgist.server import views
 from bookgist.server.access import Access
-from bookgist.server.catalogue import Catalogue
 from bookgist.server.metrics import Metrics
-from bookgist.server.problems import Refusal
+from bookgist.server.processes import POOL_SIZE, Pool
 from bookgist.server.targets import Targets
 
 
 class Services:
-    def __init__(
-        self,
-        library: Library,
-        runner: Runner,
-        access: Access,
-        targets: Targets,
-        upload_bytes: int,
-        opener: pools.Opener,
-    ) -> None:
-        self.library, self.runner, self.access = library, runner, access
-        self.targets, self.upload_bytes = targets, upload_bytes
-        self.catalogue, self.metrics, self._pace = Catalogue(library), Metrics(), views.Pace()
-        # Apart, so that neither a long scan nor a slow model keeps a reader waiting.
-        self.parsing, self.reading, self.calling = (pools.Pool(opener) for _ in range(3))
-        self.uploads_in_memory = asyncio.Semaphore(pools.SIZE)
-
-    def job(self, name: str) -> Job:
-        if re.fullmatch(r"[0-9a-f]{16}", name):
-            if job := self.library.job(name):
-                return job
-            if name in self.library.ids():
-                raise Stopped(
-                    "This job's record is damaged. Add the book again: its answers are kept.", "damaged"
-                )
-        raise Refusal("not_found", "There is no such job.")
+    def __init__(self, library: Library, access: Access, targets: Targets, upload_bytes: int) -> None:
+        self.library, self.access, self.targets, self.upload_bytes = library, access, targets, upload_bytes
+        self.metrics, self._time_left = Metrics(), views.TimeLeft()
+        # The pools are apart, so that neither a long scan nor a slow model keeps a reader waiting.
+        self.parsing, self.reading, self.calling = (Pool(library.environment) for _ in range(3))
+        self.uploads_in_memory = asyncio.Semaphore(POOL_SIZE)
 
     def detail(self, job: Job) -> views.JobDetail:
-        found = status(self.library, job)
-        return views.detail(job, found, self.targets, self._pace.seconds_left(found))
+        found = views.for_http(job.status(), self.targets)
+        return views.JobDetail(**dict(found), seconds_left=self._time_left.seconds(found))
 
-    def start(self, job: Job, order: Order) -> views.JobDetail:
-        self.runner.start(job, order)
-        return self.detail(self.job(job.id))  # with the corrections that the run took up
+    async def start(self, job: Job, **options: Any) -> views.JobDetail:
+        prepared = await self.reading.call(job, Job.prepare, asked := RunOptions(**options))
+        await asyncio.to_thread(job.submit, prepared, asked)
+        return await asyncio.to_thread(self.detail, job)
 
 
 async def _services(request: Request) -> Services:
@@ -60,13 +38,21 @@ async def _services(request: Request) -> Services:
     return services
 
 
-Using = Annotated[Services, Depends(_services)]
+ServicesDep = Annotated[Services, Depends(_services)]
 
 
-def _job(request: Request, services: Using, job: Annotated[str, Path(description="The job's id.")]) -> Job:
-    found = services.job(job)
-    request.state.job = found.id
-    return found
+def _job_id(request: Request, job: Annotated[str, Path(description="The job's id.")]) -> str:
+    if not re.fullmatch(r"[0-9a-f]{16}", job):
+        raise NotFound("There is no such job.")
+    request.state.job = job
+    return job
 
 
-TheJob = Annotated[Job, Depends(_job)]
+JobId = Annotated[str, Depends(_job_id)]
+
+
+def _job(services: ServicesDep, job: JobId) -> Job:
+    return services.library.get(job)
+
+
+JobDep = Annotated[Job, Depends(_job)]

@@ -8,13 +8,13 @@ import uvicorn
 from fastapi import FastAPI
 
 from bookgist.errors import BadInput
-from bookgist.server.logs import log
+from bookgist.logs import log
 
 _REQUEST_GRACE = 3  # seconds
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Before anything else starts: a server that cannot have its port must not take up any job."""
+    """Call this first: a server that cannot have its port must not take up any job."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family, backlog=1024)
@@ -29,7 +29,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve_until_stopped(app: FastAPI, listener: socket.socket) -> None:
-    """Returns at Ctrl-C or SIGTERM; a second one raises KeyboardInterrupt."""
+    """Return at Ctrl-C, SIGTERM or a closed terminal. A second signal raises KeyboardInterrupt."""
     config = uvicorn.Config(
         app,
         log_config=None,
@@ -40,7 +40,14 @@ def serve_until_stopped(app: FastAPI, listener: socket.socket) -> None:
     )
     # uvicorn raises the signal again once it has stopped, and the runner has yet to wind down.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, _on_closed_terminal)
     log("listening", port=listener.getsockname()[1])
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
     log("stopping")
+
+
+def _on_closed_terminal(*_: object) -> None:
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # It often comes twice.
+    signal.raise_signal(signal.SIGTERM)

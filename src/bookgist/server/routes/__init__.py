@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from bookgist.server.problems import Problem
+from bookgist.server.errors import Problem
 from bookgist.server.routes import library, reading, review, runs, site
 
 api = APIRouter(

@@ -3,20 +3,17 @@
 import re
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Path, Query, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, ValidationError
 
 from bookgist.errors import BadInput
-from bookgist.jobs import care
-from bookgist.jobs.proposals import add_book
-from bookgist.jobs.settings import first_problem
-from bookgist.jobs.status import status
-from bookgist.server.choices import Choices, Encoding
-from bookgist.server.gate import too_large
-from bookgist.server.problems import Refusal
-from bookgist.server.services import Using
-from bookgist.server.views import JobCard, JobDetail, card
+from bookgist.jobs import JobCard, first_problem
+from bookgist.library import Library
+from bookgist.server.middleware import too_large
+from bookgist.server.routes.runs import Choices
+from bookgist.server.services import JobId, ServicesDep
+from bookgist.server.views import JobDetail, for_http
 
 router = APIRouter(prefix="/api/jobs", tags=["library"])
 
@@ -29,50 +26,50 @@ class JobPage(BaseModel):
 
 @router.get("")
 def list_jobs(
-    services: Using,
+    services: ServicesDep,
     q: Annotated[str, Query(max_length=200, description="Words of the title, author or file name.")] = "",
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=200)] = 30,
 ) -> JobPage:
     """The most recently added or changed first."""
-    library, ids = services.library, services.catalogue.search(q)
-    jobs = {name: library.job(name) for name in ids[offset : offset + limit]}
+    ids = services.library.ids(q)
+    jobs = services.library.jobs(page := ids[offset : offset + limit])
     return JobPage(
-        jobs=[card(job, status(library, job), services.targets) for job in jobs.values() if job],
+        jobs=[JobCard(**dict(for_http(job.status(steps=False), services.targets))) for job in jobs],
         total=len(ids),
-        damaged=[name for name, job in jobs.items() if job is None],
+        damaged=sorted(set(page) - {job.id for job in jobs}),
     )
 
 
 @router.post("", status_code=201, responses={200: {"model": JobDetail, "description": "A known book"}})
 async def upload_book(
-    services: Using,
+    services: ServicesDep,
     response: Response,
     file: UploadFile,
     password: Annotated[str | None, Form(description="After `password_needed`. It is not kept.")] = None,
-    encoding: Annotated[Encoding | None, Form(description="After `encoding_needed`.")] = None,
+    encoding: Annotated[str | None, Form(description="After `encoding_needed`.")] = None,
     options: Annotated[str | None, Form(description="Choices, as JSON.")] = None,
 ) -> JobDetail:
     """Add a book, and start nothing. A known book's job is returned unchanged."""
     if (file.size or 0) > services.upload_bytes:
         raise too_large(services.upload_bytes)
     try:
-        changes = Choices.model_validate_json(options or "{}").changes
+        changes = Choices.model_validate_json(options or "{}").model_dump(exclude_unset=True)
     except ValidationError as error:
         raise BadInput(f"options: {first_problem(error).removeprefix(': ')}.") from error
     changes |= {"encoding": encoding} if encoding else {}
     async with services.uploads_in_memory:
-        job, is_new = await services.parsing.run(add_book, await file.read(), _name(file), changes, password)
+        job, is_new = await services.parsing.run(
+            Library.upload, await file.read(), _name(file), password, **changes
+        )
     response.status_code = 201 if is_new else 200
-    return await run_in_threadpool(services.detail, job)
+    return await run_in_threadpool(lambda: services.detail(services.library.get(job)))
 
 
 @router.delete("/{job}", status_code=204)
-def delete_job(services: Using, job: Annotated[str, Path(description="The job's id.")]) -> None:
+def delete_job(services: ServicesDep, job: JobId) -> None:
     """Remove the book and all that only it used. A running job must be cancelled first."""
-    if job not in services.library.ids():  # one whose record is damaged can go too
-        raise Refusal("not_found", "There is no such job.")
-    care.delete_job(services.library, job)
+    services.library.delete(job)
 
 
 def _name(file: UploadFile) -> str:

@@ -1,20 +1,15 @@
 """What a person does with a report that waits. Each action is recorded, and then the job goes on."""
 
-from contextlib import nullcontext
 from typing import Annotated
 
 from fastapi import APIRouter, Path
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, StringConstraints
 
-from bookgist.errors import Stopped
-from bookgist.jobs import corrections, reviews
-from bookgist.jobs.records import Job
-from bookgist.jobs.runner import Order
-from bookgist.server import shelf
-from bookgist.server.inbox import open_tickets
-from bookgist.server.services import Services, TheJob, Using
-from bookgist.server.views import JobDetail, ReviewTicket, ticket_view
+from bookgist.jobs import LONGEST_CORRECTION, Job, ReviewTicket
+from bookgist.library import Library
+from bookgist.server.services import JobDep, ServicesDep
+from bookgist.server.views import JobDetail, ticket_for_http
 
 router = APIRouter(prefix="/api", tags=["review"])
 
@@ -34,7 +29,7 @@ class EditableText(BaseModel):
 
 
 class CorrectedText(BaseModel, extra="forbid"):
-    text: str = Field(max_length=corrections.LONGEST)
+    text: str = Field(max_length=LONGEST_CORRECTION)
     revision: str | None = Field(default=None, description="The one that was edited; else `decided`.")
     by: Name | None = None
 
@@ -44,63 +39,58 @@ class Reassignment(BaseModel, extra="forbid"):
 
 
 @router.get("/reviews")
-async def list_reviews(services: Using) -> list[ReviewTicket]:
+async def list_reviews(services: ServicesDep) -> list[ReviewTicket]:
     """The open tickets, the most urgent first."""
-    tickets = await services.reading.run(open_tickets)
-    return [ticket_view(job.id, ticket, services.targets) for job, ticket in tickets]
+    return [ticket_for_http(each, services.targets) for each in await services.reading.run(Library.reviews)]
+
+
+def _text(job: Job, part: str) -> EditableText:
+    return EditableText(revision=job.record.settings.revision, text=job.review.text(part))
 
 
 @router.get("/jobs/{job}/text/{part}")
-async def get_text(services: Using, job: TheJob, part: Part) -> EditableText:
-    text = await services.reading.run(shelf.editable_text, job, part)
-    return EditableText(text=text, revision=job.settings.revision)
+async def get_text(services: ServicesDep, job: JobDep, part: Part) -> EditableText:
+    return await services.reading.call(job, _text, part)
+
+
+def _correct(job: Job, part: str, body: CorrectedText) -> None:
+    job.review.correct(part, body.text, body.by, body.revision)
 
 
 @router.put("/jobs/{job}/text/{part}", status_code=202)
-async def correct_text(services: Using, job: TheJob, part: Part, body: CorrectedText) -> JobDetail:
+async def correct_text(services: ServicesDep, job: JobDep, part: Part, body: CorrectedText) -> JobDetail:
     """Makes a new revision, with a new ticket. What was built on a chapter's summary is written again."""
-    if body.revision not in (None, job.settings.revision):
-        raise Stopped("The report has changed since this text was read. Read it again.", "decided")
-    await services.reading.run(shelf.correct, job, part, body.text, body.by)
-    return await run_in_threadpool(services.start, job, Order(note="corrected"))
+    await services.reading.call(job, _correct, part, body)
+    return await services.start(job, note="corrected")
 
 
 @router.post("/jobs/{job}/approve", status_code=202)
-def approve_report(services: Using, job: TheJob, body: Verdict) -> JobDetail:
-    return _decide(services, job, True, body)
+async def approve_report(services: ServicesDep, job: JobDep, body: Verdict) -> JobDetail:
+    await run_in_threadpool(job.review.decide, True, body.by, body.reason, body.ticket)
+    return await services.start(job, note="approved")
 
 
 @router.post("/jobs/{job}/reject", status_code=202)
-def reject_report(services: Using, job: TheJob, body: Verdict) -> JobDetail:
-    return _decide(services, job, False, body)
+async def reject_report(services: ServicesDep, job: JobDep, body: Verdict) -> JobDetail:
+    await run_in_threadpool(job.review.decide, False, body.by, body.reason, body.ticket)
+    return await services.start(job, note="rejected")
 
 
 @router.post("/jobs/{job}/reassign")
-def reassign_review(services: Using, job: TheJob, body: Reassignment) -> JobDetail:
-    reviews.reassign(services.library, job, body.assignee)
+def reassign_review(services: ServicesDep, job: JobDep, body: Reassignment) -> JobDetail:
+    job.review.assign(body.assignee)
     return services.detail(job)
 
 
 @router.post("/jobs/{job}/resend", status_code=202)
-def resend_post(services: Using, job: TheJob) -> JobDetail:
+async def resend_post(services: ServicesDep, job: JobDep) -> JobDetail:
     """After the cause `unknown`: the post is not there, so send it again."""
-    reviews.settle(services.library, job, published=False)
-    return services.start(job, Order(note="resend requested"))
+    await run_in_threadpool(job.review.settle, False)
+    return await services.start(job, note="resend requested")
 
 
 @router.post("/jobs/{job}/mark-published", status_code=202)
-def mark_published(services: Using, job: TheJob) -> JobDetail:
+async def mark_published(services: ServicesDep, job: JobDep) -> JobDetail:
     """After the cause `unknown`: the post is there, so only record that."""
-    reviews.settle(services.library, job, published=True)
-    return services.start(job, Order(note="marked as published"))
-
-
-def _decide(services: Services, job: Job, approved: bool, verdict: Verdict) -> JobDetail:
-    library = services.library
-    if library.latest_run(job.id).ticket is None:
-        raise Stopped("This job has no report that waits for a review now.", "decided")
-    # A run that is under way may be past the point where it would see a new decision.
-    repeated = reviews.ticket_of(library, job, verdict.ticket).decision
-    with nullcontext() if repeated else library.writing(job.id):
-        reviews.decide(library, job, approved, verdict.by, verdict.reason, verdict.ticket)
-    return services.start(services.job(job.id), Order(note="approved" if approved else "rejected"))
+    await run_in_threadpool(job.review.settle, True)
+    return await services.start(job, note="marked as published")

@@ -8,12 +8,9 @@ from fastapi.responses import FileResponse, RedirectResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, Field
 
-from bookgist.export import FORMATS
-from bookgist.jobs.config import load_config
-from bookgist.jobs.endpoints import current_endpoint
-from bookgist.jobs.settings import Options
-from bookgist.server.metrics import take_census
-from bookgist.server.services import Using
+from bookgist.jobs import FORMATS, Options
+from bookgist.library import Library
+from bookgist.server.services import ServicesDep
 
 STATIC = Path(__file__).parents[1] / "static"
 
@@ -31,13 +28,13 @@ class ServerInfo(BaseModel):
 
 
 @router.get("/api/server")
-def get_server(services: Using) -> ServerInfo:
-    endpoint = current_endpoint()
+def get_server(services: ServicesDep) -> ServerInfo:
+    endpoint = (environment := services.library.environment).endpoint()
     return ServerInfo(
         version=version("bookgist"),
         endpoint=endpoint.name if endpoint else None,
         model=endpoint.model if endpoint else None,
-        defaults=load_config().defaults,
+        defaults=environment.config.defaults,
         formats=list(FORMATS),
         targets=services.targets.names,
         upload_bytes=services.upload_bytes,
@@ -50,7 +47,7 @@ async def page() -> Response:
 
 
 @router.get("/launch", include_in_schema=False)
-async def launch(services: Using, request: Request, token: str = "") -> Response:
+async def launch(services: ServicesDep, request: Request, token: str = "") -> Response:
     """Right or wrong, the token leaves the address bar."""
     response = RedirectResponse("/", 303)
     services.access.sign_in(token.strip(), request, response)
@@ -63,6 +60,6 @@ async def health() -> dict[str, str]:
 
 
 @router.get("/metrics", include_in_schema=False)
-async def metrics(services: Using) -> Response:
-    census = await services.reading.run(take_census)
-    return Response(services.metrics.render(census), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+async def metrics(services: ServicesDep) -> Response:
+    totals = await services.reading.run(Library.totals)
+    return Response(services.metrics.render(*totals), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -5,14 +5,7 @@ from support.command import Shell
 from support.endpoint import Error
 from support.jobs import Desk, is_read, novel, paragraph
 
-from bookgist.errors import BadInput, Stopped
-from bookgist.jobs import reviews
-from bookgist.jobs.care import collect, delete_job
-from bookgist.jobs.checking import check
-from bookgist.jobs.corrections import correct
-from bookgist.jobs.exporting import deliver
-from bookgist.jobs.library import Busy
-from bookgist.jobs.proposals import add_book
+from bookgist import BadInput, Busy, Stopped
 from bookgist.store import FolderStore
 
 EDITION = novel().replace(paragraph("3.1"), paragraph("new"))
@@ -24,20 +17,20 @@ def desk(tmp_path, fake):
 
 
 def keys(desk):
-    return {entry.key for entry in desk.library.store.list("")}
+    return {entry.key for entry in desk.store.list("")}
 
 
 def gc(desk, days=0, free=True):
-    return list(collect(desk.library, days, free=free))
+    return desk.library.garbage(days, free=free)
 
 
 def test_check_names_any_file_that_is_damaged(desk, tmp_path):
     desk.publish(f"folder:{tmp_path}/vault")
-    assert list(check(desk.library)) == []
+    assert list(desk.library.check()) == []
     for key in keys(desk):
         whole = (path := desk.folder / key).read_bytes()
         path.write_bytes(whole[: len(whole) // 2])
-        assert [(problem.key, problem.fault) for problem in check(desk.library)] == [(key, "damaged")]
+        assert [(problem.key, problem.fault) for problem in desk.library.check()] == [(key, "damaged")]
         path.write_bytes(whole)
 
 
@@ -47,9 +40,9 @@ def test_check_names_any_file_that_is_damaged(desk, tmp_path):
 def test_check_names_a_missing_file_and_a_run_mends_it(desk, pattern):
     desk.summarize()
     (path := next(desk.folder.glob(pattern))).unlink()
-    assert [(desk.folder / p.key, p.fault) for p in check(desk.library)] == [(path, "missing")]
+    assert [(desk.folder / p.key, p.fault) for p in desk.library.check()] == [(path, "missing")]
     desk.summarize()
-    assert list(check(desk.library)) == []
+    assert list(desk.library.check()) == []
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
@@ -57,9 +50,9 @@ def test_delete_removes_all_that_only_that_book_used(desk, order):
     books, jobs = [novel(), EDITION], []
     for book in books:
         jobs.append(desk.summarize(book).job)
-    delete_job(desk.library, jobs[order[0]])
+    desk.library.delete(jobs[order[0]])
     assert desk.spends(books[order[1]]) == []
-    delete_job(desk.library, jobs[order[1]])
+    desk.library.delete(jobs[order[1]])
     assert keys(desk) == {"format.json"}
 
 
@@ -67,7 +60,7 @@ def test_delete_spares_what_an_unfinished_edition_has_used(desk, fake):
     first = desk.summarize().job
     fake.script = lambda request: Error(401, "Bad key.") if is_read(request) else None
     assert desk.summarize(EDITION).status == "stopped"
-    delete_job(desk.library, first)
+    desk.library.delete(first)
     fake.script = None
     assert len(list(filter(is_read, desk.spends(EDITION)))) == 1
 
@@ -85,19 +78,19 @@ def test_an_answer_that_is_taken_up_while_it_is_being_deleted_survives(desk, fak
     probe.summarize(EDITION)
     common = {path.name for path in probe.answers("read")}
     doomed = next(str(p.relative_to(desk.folder)) for p in desk.answers("read") if p.name in common)
-    delete_job(Desk(desk.folder, fake, Overtaken(desk.folder)).library, first)
+    Desk(desk.folder, fake, Overtaken(desk.folder)).library.delete(first)
     assert desk.spends(EDITION) == []
 
 
 def test_check_names_a_lost_record_that_cannot_be_made_again(desk, tmp_path):
     desk.summarize()
-    correct(desk.library, desk.job, reviews.report_of(desk.library, desk.job), "summary", "Mine.")
+    desk.job.review.correct("summary", "Mine.")
     desk.publish(f"folder:{tmp_path}/vault")
     lost = [next(desk.folder.rglob(name)) for name in ("corrections/1.json", "ticket.json", "intent.json")]
     for path in lost:
         path.unlink()
-    assert [desk.folder / problem.key for problem in check(desk.library)] == lost
-    assert list(reviews.inbox(desk.library)) == []
+    assert [desk.folder / problem.key for problem in desk.library.check()] == lost
+    assert desk.library.reviews() == []
 
 
 @pytest.mark.parametrize(
@@ -107,28 +100,28 @@ def test_check_names_a_lost_record_that_cannot_be_made_again(desk, tmp_path):
 def test_check_names_a_folder_that_a_copy_left_out(desk, tmp_path, pattern, named):
     desk.publish(f"folder:{tmp_path}/vault")
     shutil.rmtree(next(desk.folder.glob(pattern)))
-    assert any(problem.key.endswith(named) for problem in check(desk.library))
+    assert any(problem.key.endswith(named) for problem in desk.library.check())
 
 
 def test_what_a_copy_from_windows_leaves_beside_each_file_is_ignored(desk):
     desk.summarize()
     for key in keys(desk):
         (desk.folder / f"{key}:Zone.Identifier").write_text("[ZoneTransfer]")
-    assert list(check(desk.library)) == desk.spends() == []
+    assert list(desk.library.check()) == desk.spends() == []
 
 
 def test_a_damaged_earlier_revision_is_named_as_one_and_can_be_freed(desk):
     desk.summarize()
     (next(desk.folder.rglob("settings.json"))).write_text("{")
     desk.summarize(style="study")
-    (problem,) = check(desk.library)
+    (problem,) = desk.library.check()
     assert "earlier revision" in problem.remedy
     gc(desk)
-    assert list(check(desk.library)) == []
+    assert list(desk.library.check()) == []
 
 
 def test_settings_that_never_ran_keep_nothing_from_gc(desk):
-    add_book(desk.library, novel().encode(), "book.md", {}, None)
+    desk.library.upload(novel().encode(), "book.md")
     desk.summarize(style="study")
     stale = next(desk.folder.glob("jobs/*/steps/read")) / "of-an-older-prompt.json"
     stale.write_text("{}")
@@ -139,14 +132,15 @@ def test_settings_that_never_ran_keep_nothing_from_gc(desk):
 def test_adding_a_book_again_mends_its_record_with_the_settings_under_review(desk):
     for style in ("study", "technical", "study"):
         ticket = desk.summarize(style=style, review=True, max_cost=0.5).ticket
+    settings = desk.job.record.settings
     next(desk.folder.glob("library/*")).write_text("{")
-    mended, _ = add_book(desk.library, novel().encode(), "renamed.md", {}, None)
-    assert (mended.settings, desk.status.ticket) == (desk.job.settings, ticket)
+    desk.library.upload(novel().encode(), "renamed.md")
+    assert (desk.job.record.settings, desk.status.ticket) == (settings, ticket)
 
 
 def test_a_lost_correction_stops_a_new_command_too(desk):
     desk.summarize()
-    correct(desk.library, desk.job, reviews.report_of(desk.library, desk.job), "summary", "Mine.")
+    desk.job.review.correct("summary", "Mine.")
     desk.resume()
     next(desk.folder.rglob("corrections/1.json")).unlink()
     with pytest.raises(Stopped, match="corrections is damaged or missing"):
@@ -163,10 +157,10 @@ def test_a_running_process_does_not_write_over_a_newer_format(desk):
 
 def test_a_deleted_jobs_report_is_no_longer_overwritten(desk, tmp_path):
     desk.summarize(formats="md")
-    deliver(desk.library, desk.job, tmp_path / "out")
-    delete_job(desk.library, desk.job.id)
+    desk.job.save(tmp_path / "out")
+    desk.library.delete(desk.job.id)
     desk.summarize(formats="md", style="study")
-    assert deliver(desk.library, desk.job, tmp_path / "out").set_aside
+    assert desk.job.save(tmp_path / "out").set_aside
 
 
 def test_gc_frees_only_when_told_and_keeps_every_revision_by_default(desk):
@@ -181,14 +175,14 @@ def test_gc_frees_only_when_told_and_keeps_every_revision_by_default(desk):
     assert len(before - keys(desk)) == len(shown.files) + len(shown.answers)
     assert (len(shown.revisions), len(shown.answers)) == (1, len(list(desk.folder.glob("answers/*/*"))))
     assert desk.spends(model="gpt-4o") == []
-    assert list(check(desk.library)) == []
+    assert list(desk.library.check()) == []
 
 
 def test_gc_keeps_what_was_published_corrected_or_waits(desk, tmp_path):
     target = f"folder:{tmp_path}/vault"
     desk.publish(target)
     desk.summarize(style="study")
-    correct(desk.library, desk.job, reviews.report_of(desk.library, desk.job), "summary", "Mine.")
+    desk.job.review.correct("summary", "Mine.")
     desk.resume()
     ticket = desk.summarize(style="technical", publish=target).ticket
     assert [len(garbage.revisions) for garbage in gc(desk)] == [1]  # the study style before its correction
@@ -201,10 +195,10 @@ def test_a_running_or_unfinished_job_loses_no_answer(desk):
     desk.summarize()
     desk.summarize(model="gpt-4o", request={"until": "read"})
     answers = desk.answers()
-    with desk.library.writing(desk.job.id):
+    with desk.library.runner.lock(desk.job.id):
         assert gc(desk) == []
         with pytest.raises(Busy):
-            delete_job(desk.library, desk.job.id)
+            desk.library.delete(desk.job.id)
     gc(desk)
     assert desk.answers() == answers
 
@@ -237,5 +231,5 @@ def test_an_answer_that_another_edition_bought_later_is_not_this_jobs_to_free(de
     gc(desk)
     desk.summarize(EDITION)
     assert gc(desk, days=None) == []
-    delete_job(desk.library, first)
+    desk.library.delete(first)
     assert desk.spends(EDITION) == []

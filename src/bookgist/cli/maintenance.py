@@ -7,22 +7,22 @@ import typer
 from typer import Option
 
 from bookgist.cli import flags
-from bookgist.cli.terminal import counted, printable, say, show, show_json, show_table
+from bookgist.cli.terminal import counted, print_err, print_json, print_out, print_table, printable
 from bookgist.errors import BadInput, Stopped
-from bookgist.jobs import care, checking
-from bookgist.jobs.config import load_config
-from bookgist.jobs.library import open_library
+from bookgist.library import Library
 
 
 def check(json: flags.Json = False) -> None:
     """Name every damaged or missing file in the store. It changes nothing."""
-    problems = list(checking.check(open_library()))
+    problems = list(Library.open().check())
     if json:
-        show_json([problem._asdict() for problem in problems])
+        print_json([problem._asdict() for problem in problems])
     else:
         for problem in problems:
-            show(f"{problem.key} is {problem.fault}; {problem.remedy}.")
-        say(f"Found {counted(len(problems), 'problem')}." if problems else "Nothing is damaged or missing.")
+            print_out(f"{problem.key} is {problem.fault}; {problem.remedy}.")
+        print_err(
+            f"Found {counted(len(problems), 'problem')}." if problems else "Nothing is damaged or missing."
+        )
     raise typer.Exit(Stopped.exit_code if problems else 0)
 
 
@@ -30,16 +30,16 @@ def delete(
     name: flags.JobName, yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False
 ) -> None:
     """Remove a book and all that only it used. Published posts and delivered reports stay."""
-    library = open_library()
+    library = Library.open()
     job = library.resolve(name)
-    title = record.title if (record := library.job(job)) else job
+    title = next((each.record.title for each in library.jobs([job])), job)
     if not yes and sys.stdin.isatty():
         if not typer.confirm(printable(f"Delete {title}, with its saved answers and corrections?"), err=True):
             return
     elif not yes and name != job:
         raise BadInput(f"To delete {title}, give its whole id, {job}, or --yes.")
-    care.delete_job(library, job)
-    show(f"Deleted {title}.")
+    library.delete(job)
+    print_out(f"Deleted {title}.")
 
 
 def gc(
@@ -50,17 +50,18 @@ def gc(
     json: flags.Json = False,
 ) -> None:
     """Show what nothing needs any more, and free it when told."""
-    days = load_config().retention.days if older_than is None else older_than
-    found = list(care.collect(open_library(), days, free=yes))
+    found = Library.open().garbage(older_than, free=yes)
     rows = [(each.job, len(each.revisions), len(each.answers), each.size, each.title) for each in found]
     total = sum(each.size for each in found)
     if json:
         jobs = [
             dict(zip(("job", "revisions", "answers", "bytes", "title"), row, strict=True)) for row in rows
         ]
-        return show_json({"freed": yes, "bytes": total, "jobs": jobs})
+        return print_json({"freed": yes, "bytes": total, "jobs": jobs})
     if not found:
-        return show("There is nothing to free.")
+        return print_out("There is nothing to free.")
     headings = ["Job", "Revisions", "Answers", "Bytes", "Title"]
-    show_table(headings, rows, numbers=headings[1:4])
-    return show(f"Freed {total / 1e6:.1f} MB." if yes else f"Add --yes to free these {total / 1e6:.1f} MB.")
+    print_table(headings, rows, numbers=headings[1:4])
+    return print_out(
+        f"Freed {total / 1e6:.1f} MB." if yes else f"Add --yes to free these {total / 1e6:.1f} MB."
+    )

@@ -1,3 +1,5 @@
+"""A real Temporal and S3 server, with a client and workers."""
+
 import os
 from contextlib import ExitStack, contextmanager
 
@@ -5,8 +7,7 @@ import pytest
 from support.command import Shell, wait_until
 from support.services import Cable, cluster_settings, s3_port, temporal_port
 
-from bookgist.jobs.library import job_id, open_library
-from bookgist.jobs.status import status
+from bookgist import Library
 
 
 class Cluster:
@@ -15,8 +16,9 @@ class Cluster:
     def __init__(self, folder, fake, settings, stack):
         self.settings = settings
         self._folder, self._stack, self._workers = folder, stack, 0
-        self.shell, self.library = Shell(folder, fake.environ), open_library()
-        self.job = job_id((folder / "valley.md").read_bytes())
+        self.shell, self.library = Shell(folder, fake.environ), Library.open()
+        self.runner = self.library.runner
+        self.job = self.library.inspect(folder / "valley.md", offline=True).id
 
     def worker(self, *args, config="", **environ):
         self._workers += 1
@@ -31,12 +33,12 @@ class Cluster:
     @contextmanager
     def summarizing(self, *args):
         with self.shell.started("summarize", "valley.md", "--format", "md", *args) as client:
-            wait_until(lambda: self.library.latest_run(self.job).state != "new")
+            wait_until(lambda: self.library.ids() and self.status.status != "new")
             yield client
 
     @property
     def status(self):
-        return status(self.library, self.library.job(self.job))
+        return self.library.get(self.job).status()
 
     def cable(self, service):
         """A line that can fail, and the setting that puts a process behind it."""

@@ -4,8 +4,8 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from bookgist.errors import BookgistError, Stopped
-from bookgist.jobs.library import Busy
+from bookgist.errors import BookgistError, EncodingNeeded, PasswordNeeded, Stopped
+from bookgist.jobs import Busy, NoReport, NotFound
 
 Code = Literal[
     "invalid", "password_needed", "password_wrong", "encoding_needed", "too_large",
@@ -31,12 +31,6 @@ _STATUS: dict[Code, int] = {
     "shutdown": 503,
     "crash": 503,
 }
-# The readers' refusals end by naming the flag that helps. Here, a code asks for the form's field.
-_ASKS: dict[str, Code] = {
-    "; give it with --password.": "password_needed",
-    ", and that password is wrong.": "password_wrong",
-    "; name its encoding with --encoding.": "encoding_needed",
-}
 
 
 class Problem(BaseModel):
@@ -44,20 +38,23 @@ class Problem(BaseModel):
     message: str
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     def __init__(self, code: Code, message: str) -> None:
         super().__init__(code, message)  # both, so that it can be pickled
         self.problem, self.status = Problem(code=code, message=message), _STATUS.get(code, 409)
 
     @classmethod
-    def of(cls, error: BookgistError) -> "Refusal":
-        message = str(error)
-        if isinstance(error, Busy):
-            return cls("busy", "The job is running. Wait for it, or cancel it.")
-        if isinstance(error, Stopped):
-            codes: dict[str, Code] = {code: code for code in get_args(Code)} | {"lock": "busy"}
-            return cls(codes.get(error.cause, "stopped"), message)
-        for ending, code in _ASKS.items():
-            if message.endswith(ending):
-                return cls(code, f"{message.removesuffix(ending)}." if "--" in ending else message)
-        return cls("invalid", message)
+    def of(cls, error: BookgistError) -> "ApiError":
+        match error:
+            case Busy():
+                return cls("busy", "The job is running. Wait for it, or cancel it.")
+            case Stopped():
+                codes: dict[str, Code] = {code: code for code in get_args(Code)} | {"lock": "busy"}
+                return cls(codes.get(error.cause, "stopped"), str(error))
+            case PasswordNeeded():  # These two leave out the flag: their code asks for the form's field.
+                return cls("password_wrong" if error.wrong else "password_needed", error.problem)
+            case EncodingNeeded():
+                return cls("encoding_needed", error.problem)
+            case NoReport():
+                return cls("no_report", "There is no such report yet.")
+        return cls("not_found" if isinstance(error, NotFound) else "invalid", str(error))

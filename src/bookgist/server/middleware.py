@@ -7,11 +7,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bookgist.books.limits import MB
+from bookgist.jobs import MB
+from bookgist.logs import log
 from bookgist.server.access import Access
-from bookgist.server.logs import log
+from bookgist.server.errors import ApiError
 from bookgist.server.metrics import Metrics
-from bookgist.server.problems import Refusal
 
 _OPEN = ("/", "/launch", "/healthz")  # and the app's own files, which show how to sign in
 _BODY_BYTES = 2 * MB
@@ -27,16 +27,16 @@ _HEADERS = {
 }
 
 
-def refused(refusal: Refusal) -> JSONResponse:
+def refused(refusal: ApiError) -> JSONResponse:
     headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
     return JSONResponse(refusal.problem.model_dump(), refusal.status, headers)
 
 
-def too_large(limit: int) -> Refusal:
-    return Refusal("too_large", f"This is larger than the server's limit of {limit / MB:g} MB.")
+def too_large(limit: int) -> ApiError:
+    return ApiError("too_large", f"This is larger than the server's limit of {limit / MB:g} MB.")
 
 
-class Gate:
+class AccessMiddleware:
     def __init__(self, app: ASGIApp, access: Access, metrics: Metrics, upload_bytes: int) -> None:
         self._app, self._access, self._metrics, self._upload_bytes = app, access, metrics, upload_bytes
 
@@ -64,11 +64,13 @@ class Gate:
         except ClientDisconnect:
             pass
         except Exception as failure:
-            if not isinstance(failure, Refusal):
+            if not isinstance(failure, ApiError):
                 log("request failed", failure)
             if not status:
                 refusal = (
-                    failure if isinstance(failure, Refusal) else Refusal("internal", "Something went wrong.")
+                    failure
+                    if isinstance(failure, ApiError)
+                    else ApiError("internal", "Something went wrong.")
                 )
                 await refused(refusal)(scope, receive, send_guarded)
         self._record(scope, status, time.monotonic() - began)

@@ -1,0 +1,73 @@
+"""Estimates, costs and reviews as sentences."""
+
+from bookgist.cli.terminal import cost, counted, dollars
+from bookgist.jobs import ASSUMED_PRICE, Estimate, Job, ReviewTicket, Status
+
+
+def describe_estimate(expected: Estimate, job: Job) -> str:
+    writer = job.record.settings.writer
+    chunks = counted(expected.chunks, "chunk")
+    if expected.saved_chunks:
+        chunks += f", {expected.saved_chunks:,} already read"
+    if not expected.calls:
+        return f"{chunks}. Everything is saved: no calls."
+    tokens = round(expected.input_tokens + expected.output_tokens, -2)
+    work = f"{counted(expected.calls, 'call')} and {tokens:,} tokens"
+    if writer is None:
+        return f"{chunks}. Offline: no calls, no cost. With a model (see `bookgist init`), about {work}."
+    price = "price unknown" if expected.cost_micros is None else f"about {dollars(expected.cost_micros)}"
+    if expected.price_assumed:
+        assumed = f"${ASSUMED_PRICE.input:g} in and ${ASSUMED_PRICE.output:g} out"
+        price += f". The model's price is unknown, so {assumed} for a million tokens is assumed"
+    return f"{chunks}. About {work} with {writer.model} at {writer.endpoint}: {price}."
+
+
+def describe_usage(found: Status) -> list[str]:
+    usage, lines = found.usage, []
+    if usage.calls:
+        tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+        lines.append(f"In all: {counted(usage.calls, 'call')}, {tokens}, {cost(usage)}.")
+    if found.reused.calls:
+        lines.append(f"Reuse spared this run {counted(found.reused.calls, 'call')} ({cost(found.reused)}).")
+    if usage.cached_tokens:
+        saving = f", saving {dollars(usage.cache_saved_micros)}" if usage.cache_saved_micros > 0 else ""
+        lines.append(f"The endpoint's prefix cache held {usage.cached_tokens:,} input tokens{saving}.")
+    if lost := found.uncertain.calls:
+        likely = "" if found.uncertain.unpriced_tokens else f" (about {cost(found.uncertain)})"
+        lines.append(f"{counted(lost, 'call')} lost in flight may have been billed too{likely}.")
+    lines += [
+        f"The cost record {key} is damaged, so the total is too low." for key in found.damaged_cost_records
+    ]
+    return lines
+
+
+def describe_ticket(ticket: ReviewTicket) -> list[str]:
+    if decision := ticket.decision:
+        state = "approved" if decision.approved else "rejected"
+        state += (f" by {decision.by}" if decision.by else "") + (
+            f": {decision.reason}" if decision.reason else ""
+        )
+    else:
+        due = f"{ticket.due.astimezone():%Y-%m-%d %H:%M}"
+        state = (
+            f"waits for {ticket.assignee or 'a review'}, {'OVERDUE since' if ticket.overdue else 'due'} {due}"
+        )
+    lines = [f"Ticket {ticket.id} {'was ' if decision else ''}{state}."]
+    if ticket.target and not decision:
+        effect = (
+            f"replaces the post {ticket.replaces}" if ticket.replaces else f"creates the post {ticket.slug}"
+        )
+        lines.append(f"Approval {effect} at {ticket.target}.")
+    if ticket.gaps and not decision:
+        lines.append(f"The report has {counted(ticket.gaps, 'gap')}.")
+    return lines
+
+
+def describe_review(found: Status) -> list[str]:
+    lines = describe_ticket(found.ticket) if found.ticket else []
+    if found.status == "waiting":
+        pinned = f"{found.job} --ticket {found.ticket.id}" if found.ticket else found.job
+        lines.append(f"To decide: bookgist review {pinned} --approve, or --reject --reason TEXT")
+    elif found.target and found.status in ("completed", "incomplete"):
+        lines.append(f"Published: {found.link or found.target}")
+    return lines

@@ -1,0 +1,153 @@
+"""Running several jobs under one total limit. One book is a batch of one."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from bookgist.errors import Cause, Stopped, as_stop
+from bookgist.jobs.job import Job, OverLimit
+from bookgist.jobs.lifecycle import CANCELLED, TOTAL_REACHED
+from bookgist.jobs.settings import DEFAULT_LIMIT
+from bookgist.jobs.status import Status
+from bookgist.steps.estimate import Estimate
+
+_AT_ONCE = 4  # books, so that one's reading fills the pauses in another's merging
+_POLL_EVERY = 0.2  # seconds
+# How many books in a row must stop for a cause before the others are stopped too. A single book may
+# fail at the endpoint for reasons of its own, such as a content filter.
+_STOPS_ALL = {Cause.KEY: 1, Cause.QUOTA: 1, Cause.STORE: 1, Cause.ENDPOINT: 2}
+
+
+class Batch:
+    """The total bounds what the jobs cost over all their runs.
+
+    Each job is given a share of it as a ceiling, so the total also holds where workers run the jobs.
+    What a job leaves unspent goes to the others in a further round.
+    """
+
+    def __init__(self, jobs: Sequence[Job], max_total: float | None, remote: bool, **options: Any) -> None:
+        self.jobs, self.max_total, self._remote, self._options = list(jobs), max_total, remote, options
+        self.results: dict[str, Status] = {}
+        self._refresh = bool(options.get("refresh"))
+        self._running: list[Job] = []
+        self._stop: Stopped | None = None
+        self._now = False
+
+    def estimate(self) -> Estimate:
+        first, *others = (job.estimate(self._refresh) for job in self.jobs)
+        return sum(others, first)
+
+    def over_limit(self) -> OverLimit | None:
+        """Return the refusal that an estimate past a default limit earns."""
+        if len(self.jobs) == 1:
+            return self.jobs[0].over_limit(self._refresh)
+        if self.jobs and self.max_total is None and (expected := self.estimate()).cost_micros:
+            total = expected.cost_micros + sum(job.spent_micros() for job in self.jobs)
+            if total > DEFAULT_LIMIT * 1e6:
+                return OverLimit(total, DEFAULT_LIMIT, "max_total", expected.price_assumed)
+        return None
+
+    def cancel(self, now: bool = False) -> None:
+        """Start no more jobs, and cancel those that run. Any thread may call it."""
+        self._stop, self._now = self._stop or CANCELLED, self._now or now
+
+        def cancel(job: Job) -> None:
+            with suppress(Stopped):
+                job.cancel(self._now)
+
+        # The queue is emptied from its end, or each worker that came free would start on another book.
+        with ThreadPoolExecutor(16) as pool:
+            list(pool.map(cancel, self._running[::-1]))
+
+    def run(
+        self,
+        on_progress: Callable[[Status], None] | None = None,
+        on_end: Callable[[Job, Status], None] = lambda *_: None,
+    ) -> list[Status]:
+        """Run every job, and return their statuses in order."""
+
+        def end(job: Job, found: Status) -> None:
+            self.results[job.id] = found
+            on_end(job, found)
+
+        if len(self.jobs) > 1:
+            self._stop = self._stop or self.over_limit()
+        slack = 1
+        while (todo := [job for job in self.jobs if job.id not in self.results]) and not self._stop:
+            ceilings, all_to_first = self._ceilings(todo, slack := slack * 2)
+            self._run_round(ceilings, on_progress, end)
+            if all_to_first and todo[0].id not in self.results:
+                self._stop = self._stop or TOTAL_REACHED
+        for job in todo:
+            end(job, job.refused(self._stop or TOTAL_REACHED))
+        return [self.results[job.id] for job in self.jobs]
+
+    def _ceilings(self, todo: list[Job], slack: int) -> tuple[dict[Job, int | None], bool]:
+        """Share out what is left, in order, at `slack` times each estimate or more.
+
+        Also return whether the first job got all of it, in which case no later round can give it more.
+        """
+        total = self.max_total if self.max_total is not None or len(self.jobs) == 1 else DEFAULT_LIMIT
+        if total is None:
+            return dict.fromkeys(todo), True
+        spent = {job: job.spent_micros() for job in self.jobs}
+        left = whole = max(0, round(total * 1e6) - sum(spent.values()))
+        costs = {job: job.estimate(self._refresh).cost_micros for job in todo}
+        factor = max(slack, left / sum(cost or 1 for cost in costs.values()))
+        ceilings: dict[Job, int | None] = {}
+        for job, cost in costs.items():
+            share = min(left, int((cost or 1) * factor))
+            if share or not cost or job is todo[0]:
+                ceilings[job], left = spent[job] + share, left - share
+        return ceilings, ceilings[todo[0]] == spent[todo[0]] + whole
+
+    def _run_round(
+        self,
+        ceilings: dict[Job, int | None],
+        on_progress: Callable[[Status], None] | None,
+        end: Callable[[Job, Status], None],
+    ) -> None:
+        # `concurrency` bounds one job, and the offline engine is bound by the processor. A cluster
+        # gets every job at once, so that the batch outlives this machine.
+        settings, waiting = self.jobs[0].record.settings, deque(ceilings)
+        at_once = _AT_ONCE if settings.writer and not settings.options.concurrency else 1
+        while self._running or (waiting and not self._stop):
+            if waiting and not self._stop and (self._remote or len(self._running) < at_once):
+                self._running.append(job := waiting.popleft())
+                self._follow(job, ceilings[job], on_progress, end, start=True)
+                continue
+            for job in self._running[:_AT_ONCE]:
+                self._follow(job, None, on_progress, end)
+
+    def _follow(
+        self,
+        job: Job,
+        ceiling: int | None,
+        on_progress: Callable[[Status], None] | None,
+        end: Callable[[Job, Status], None],
+        start: bool = False,
+    ) -> None:
+        """Start the job or wait for it briefly, and deal with its end."""
+        try:
+            if start:
+                job.start(**self._options, ceiling_micros=ceiling)
+                return self.cancel() if self._stop else None  # A cancellation may have come meanwhile.
+            found = job.wait(on_progress, _POLL_EVERY / min(len(self._running), _AT_ONCE))
+        except Exception as failure:
+            if len(self.jobs) == 1 and not isinstance(failure, Stopped):
+                raise
+            found = job.refused(as_stop(failure))
+        if found.status == "running" and found.cause != Cause.LOCK:
+            return None
+        self._running.remove(job)
+        if found.cause == Cause.CANCELLED and self._stop not in (None, CANCELLED):
+            found = job.refused(self._stop or CANCELLED)
+        if found.cause != Cause.TOTAL:
+            end(job, found)
+        for cause, count in _STOPS_ALL.items():
+            if not self._stop and [each.cause for each in self.results.values()][-count:] == [cause] * count:
+                self._stop = Stopped(f"Stopped with the other books. {found.message}", cause)
+                self.cancel()
+        return None

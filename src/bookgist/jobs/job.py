@@ -1,0 +1,422 @@
+"""A job is one book, with all that has been made of it. Every front end works through this class."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from pydantic import BaseModel, ValidationError
+
+from bookgist.books import Book
+from bookgist.errors import BadInput, Cause, Stopped
+from bookgist.jobs import delivery, lifecycle, text
+from bookgist.jobs.corrections import with_corrections
+from bookgist.jobs.paths import JobPaths
+from bookgist.jobs.pipeline import chapters_so_far, estimate, pipeline
+from bookgist.jobs.questions import ask_book
+from bookgist.jobs.records import JobRecord, LatestRun
+from bookgist.jobs.review import Review
+from bookgist.jobs.runner import Busy, Runner
+from bookgist.jobs.settings import ModelRef, Options, RunOptions, first_problem
+from bookgist.jobs.status import Status, current_run, describe, read_status
+from bookgist.jobs.storage import NotFound
+from bookgist.models import EndpointProfile
+from bookgist.publish import checked_target
+from bookgist.report.content import Report
+from bookgist.steps.ask import Reply
+from bookgist.steps.chunk import chosen_units
+from bookgist.steps.estimate import Estimate
+from bookgist.steps.preview import ChaptersSoFar
+from bookgist.store import StoreError
+
+_POLL_EVERY = 0.25  # seconds
+
+
+class OverLimit(Stopped):
+    """The estimate passes a limit that the user did not choose. `enough` is a limit that would do."""
+
+    def __init__(self, micros: int, limit: float, option: str, assumed: bool) -> None:
+        self.option, self.enough = option, math.ceil(micros * 1.25 / 1e6)
+        price = " at an assumed price, since the model's is unknown" if assumed else ""
+        super().__init__(
+            f"This would cost about ${micros / 1e6:,.2f} in all{price}. The default limit is ${limit:g}, "
+            f"so no call was made. To spend that much, add --{option.replace('_', '-')} {self.enough}.",
+            Cause.BUDGET if option == "max_cost" else Cause.TOTAL,
+        )
+
+
+class Revision(BaseModel):
+    revision: str
+    current: bool
+    options: Options
+    endpoint: str | None
+    model: str | None
+    corrected: bool
+    downloads: list[str]
+
+
+class Upload(NamedTuple):
+    """What only the caller who gave the book's file has."""
+
+    data: bytes | None = None
+    password: str | None = None
+    progress: text.Progress | None = None
+
+
+class Job:
+    """Get one from a `Library`. Changed options are saved only when the job is next started."""
+
+    def __init__(self, runner: Runner, record: JobRecord, upload: Upload | None = None) -> None:
+        """With an `upload`, `record` holds choices that may not be saved yet."""
+        self._runner, self._storage, self._environment = runner, runner.storage, runner.environment
+        self._record, self._changed, self._upload = record, upload is not None, upload or Upload()
+        self._parsed: Book | None = None  # text that the store does not have yet
+        self._estimates: dict[bool, Estimate] = {}
+        self._run: Future[LatestRun] | None = None
+        self.id, self.review = record.id, Review(self, runner, record.id)
+
+    def __repr__(self) -> str:
+        return f"<Job {self.id}: {self._record.title}>"
+
+    @property
+    def record(self) -> JobRecord:
+        """The title and the settings, with any change that has not been saved yet."""
+        return self._record if self._changed else self._saved()
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether it holds choices that no run has saved yet."""
+        return self._changed
+
+    def _saved(self) -> JobRecord:
+        return self._storage.record(self.id) or self._record
+
+    # Choosing
+
+    def update(self, *, model: str | None = None, offline: bool | None = None, **options: Any) -> Self:
+        """Change options, `publish` or `out` for the next run, and return this job.
+
+        `offline=False` or a `model` moves the job to the endpoint that is set now.
+        """
+        record, changes = self.record, dict[str, Any]()
+        if "publish" in options:
+            target = options.pop("publish")
+            changes["publish"] = target and checked_target(target, self._environment.variables)
+        if offline is not None or model:
+            endpoint = None if offline else self._environment.endpoint(model)
+            if model and not endpoint:
+                raise BadInput(
+                    "--model needs an endpoint, and no --offline: set OPENAI_BASE_URL or OPENAI_API_KEY."
+                )
+            if not offline and not endpoint:
+                raise Stopped("No endpoint is set. `bookgist init` connects a model.", Cause.ENDPOINT)
+            changes["writer"] = endpoint and ModelRef.of(endpoint)
+        out = options.pop("out", None)
+        changes["options"] = merged = record.settings.options.merged(options)
+        if out:
+            changes["out"] = str(delivery.usable_folder(self._storage, record, out, merged.formats))
+        if options.get("max_cost") is not None:
+            changes["limit_from"] = "job"
+        if merged.encoding != record.settings.options.encoding:
+            self._parsed = None
+        self._record = record.model_copy(update={"settings": record.settings.changed(**changes)})
+        if options or changes.keys() - {"options", "out"}:
+            self._estimates = {}
+        self._changed = True
+        return self
+
+    def _planned(self) -> JobRecord:
+        """Return the record that a start would save."""
+        saved = self._saved()
+        record = with_corrections(self._storage, self._record if self._changed else saved)
+        return saved.with_settings(
+            saved.settings.changed(**dict(self._environment.with_limit(record.settings)))
+        )
+
+    def changes(self, refresh: bool = False) -> list[str]:
+        """Say, in sentences, which saved choices the next run changes, and whether it drops a ticket."""
+        latest, old, new = self._storage.latest_run(self.id), self._saved().settings, self._planned().settings
+        before, after = (
+            s.options.model_dump(exclude={"max_cost"}) | {"model": s.writer.model if s.writer else "offline"}
+            for s in (old, new)
+        )
+        changed = [f"{k} from {_shown(v)} to {_shown(after[k])}" for k, v in before.items() if v != after[k]]
+        if old.publish != new.publish:  # An address may hold a secret, so it is not repeated.
+            changed.append("the publish target" + ("" if new.publish else " to none"))
+        notes = [f"This changes the job's saved choices: {'; '.join(changed)}."] * bool(changed)
+        if self.drops_ticket() or (refresh and latest.state == "waiting"):
+            notes.append(
+                f"It {'may drop' if refresh else 'drops'} ticket {latest.ticket}, which waits for a review."
+            )
+        return notes if latest.state != "new" else []
+
+    def drops_ticket(self) -> bool:
+        waits = self._storage.latest_run(self.id).state == "waiting"
+        return waits and not self._saved().settings.same_review(self._planned().settings)
+
+    def estimate(self, refresh: bool = False) -> Estimate:
+        """Work out what the next run would buy, with no call. Offline, it is what a model would take."""
+        if refresh not in self._estimates:
+            record, storage = self._planned(), self._storage
+            book, settings = self._text(record, refresh), record.settings
+            text.check_fit(book, settings)
+            window = settings.options.context_window
+            if endpoint := self._environment.endpoint_if_set(settings.writer):
+                profile = storage.read(lifecycle.profile_key(record, endpoint), EndpointProfile)
+                window = window or endpoint.config.context_window or (profile.window if profile else None)
+            earlier = storage.place(record, record.earlier_revision)
+            self._estimates[refresh] = estimate(
+                storage.place(record),
+                settings,
+                book,
+                endpoint,
+                window=window,
+                earlier=earlier,
+                refresh=refresh,
+            )
+        return self._estimates[refresh]
+
+    def spent_micros(self) -> int:
+        """Return what counts against the job's limit so far."""
+        totals = current_run(self._runner, self.id).totals
+        return totals.billed.budget_micros + totals.uncertain.budget_micros
+
+    def can_call(self) -> bool:
+        """Whether a run could reach the job's model from here, or needs none."""
+        writer = self.record.settings.writer
+        return not writer or self._runner.remote or bool(self._environment.endpoint_if_set(writer))
+
+    # Running
+
+    def run(self, on_progress: Callable[[Status], None] | None = None, **options: Any) -> Status:
+        """Do whatever is not done, and return the status. A stop is in the status; bad input is raised.
+
+        The first Ctrl-C cancels the job and waits for the calls in flight. The second drops them.
+        """
+        try:
+            self.start(**options)
+        except Stopped as stop:
+            return self.refused(stop)
+        try:
+            return self.wait(on_progress)
+        except BaseException:
+            try:
+                if self._run is None or not self._run.done():
+                    self.cancel()
+                    self.wait()
+            except KeyboardInterrupt:
+                self.cancel(now=True)
+            raise
+
+    def start(self, **options: Any) -> None:
+        """Begin a run and return at once, or raise Stopped. The options are those of `RunOptions`."""
+        try:
+            asked = RunOptions(**options)
+        except ValidationError as error:
+            raise BadInput(f"{first_problem(error)}.") from error
+        self.submit(self.prepare(asked), asked)
+
+    def prepare(self, options: RunOptions) -> JobRecord:
+        """Do the slow half of `start`: refuse a run that cannot finish, before anything is changed."""
+        record, saved, latest = self._planned(), self._saved().settings, self._storage.latest_run(self.id)
+        settings = record.settings
+        names = [step.id for step in pipeline(settings).steps if step.enabled]
+        if options.until not in (None, *names):
+            raise BadInput(f"--until: choose among {', '.join(names)}.")
+        written = (latest.ticket or latest.state == "completed") and settings.text_id == saved.text_id
+        if not self._runner.remote and (not written or options.refresh or options.spare_model):
+            self._environment.endpoint_of(settings.writer)
+        if self._changed or not written or options.refresh or settings.revision != saved.revision:
+            book = self._text(record, options.refresh)
+            text.check_fit(book, settings)
+            record = _titled(record, book)
+            if over := self.over_limit(options.refresh):
+                raise over
+        self._store_text(record)
+        return record
+
+    def over_limit(self, refresh: bool = False) -> OverLimit | None:
+        """Return the refusal that an estimate past the default limit earns. A chosen limit is spent."""
+        settings = self._planned().settings
+        if settings.writer and settings.limit_from == "default":
+            expected, limit = self.estimate(refresh), settings.options.max_cost
+            if expected.cost_micros and (total := self.spent_micros() + expected.cost_micros) > limit * 1e6:
+                return OverLimit(total, limit, "max_cost", expected.price_assumed)
+        return None
+
+    def submit(self, prepared: JobRecord, options: RunOptions) -> None:
+        """Do the quick half of `start`."""
+        self._run = self._runner.start(prepared, options)
+        self._record, self._changed, self._estimates = prepared, False, {}
+
+    def wait(self, on_progress: Callable[[Status], None] | None = None, seconds: float = math.inf) -> Status:
+        """Follow the job until it no longer runs, or for at most `seconds`, and return its status."""
+        deadline = time.monotonic() + seconds
+        while True:
+            if self._run and self._run.done():
+                return self._ended(self._run)
+            try:
+                found = self.status()
+            except StoreError as outage:
+                found = describe(self._record, LatestRun(state="running", message=f"{outage} Still trying."))
+            if found.status != "running" and not self._run:
+                return found
+            if on_progress:
+                on_progress(found)
+            if (pause := min(_POLL_EVERY, deadline - time.monotonic())) <= 0:
+                return found.model_copy(update={"status": "running"})
+            wait([self._run or Future()], pause)  # A run in this process ends the pause early.
+
+    def _ended(self, run: Future[LatestRun]) -> Status:
+        latest, self._run = run.result(), None  # The store may have refused this record.
+        with suppress(StoreError):
+            return read_status(self._storage, self._saved(), latest)
+        return describe(self._record, latest)
+
+    def cancel(self, now: bool = False) -> None:
+        """Ask the run to stop once its calls in flight have landed, or to drop them `now`."""
+        try:
+            with self._runner.lock(self.id, patience=0 if self._run else 0.2):
+                lifecycle.cancel_idle(self._storage, self.id)
+        except Busy:
+            try:
+                lifecycle.request_cancel(self._storage, self.id, now)
+            finally:
+                self._runner.cancel(self.id, now)
+
+    def status(self, *, steps: bool = True, thorough: bool = False) -> Status:
+        """`thorough` adds up the whole ledger, and says why each stale step is stale."""
+        latest = current_run(self._runner, self.id)
+        if latest.state == "running":
+            latest.message = self._runner.queue_reason(self.id) or latest.message
+        return read_status(self._storage, self._saved(), latest, steps=steps, thorough=thorough)
+
+    def refused(self, stop: Stopped) -> Status:
+        """Return the status to show for a stop that came outside a run, and so is in no record."""
+        try:
+            found = self.status()
+        except Stopped:
+            found = describe(self._record, LatestRun())
+        found.message, found.cause = str(stop), stop.cause
+        if stop.cause == Cause.CANCELLED:
+            found.status = "new" if found.status == "new" else "cancelled"
+        elif stop.cause not in (Cause.LOCK, Cause.DECIDED):
+            found.status = "stopped"
+        return found
+
+    # The book
+
+    def register(self) -> Self:
+        """Put the book in the library, if it is not there. This also mends a damaged copy of its file."""
+        if (data := self._upload.data) is not None:
+            self._storage.put_if_changed(JobPaths(self.id).book, data)
+        if self._storage.record(self.id) is None:
+            record = _titled(self._planned(), self.book())
+            with self._runner.lock(self.id, patience=5):
+                self._store_text(record)
+                if self._storage.record(self.id) is None:
+                    self._storage.save(record)
+        self._upload = self._upload._replace(data=None)
+        return self
+
+    def book(self) -> Book:
+        """Return the book's text, by chapter. The evidence in the job's reports points into it."""
+        return text.cached_text(self._storage, self._planned()).book or self._text(self._planned())
+
+    def _text(self, record: JobRecord, refresh: bool = False) -> Book:
+        """Return the text that the next run would use."""
+        if self._parsed:
+            return self._parsed
+        stored = text.cached_text(self._storage, record).book
+        book = text.read_text(self._storage, record, stored, refresh=refresh, **self._upload._asdict())
+        self._parsed, self._record = None if book is stored else book, _titled(self._record, book)
+        return book
+
+    def _store_text(self, record: JobRecord) -> None:
+        if self._parsed:
+            text.save_text(self._storage, record, self._parsed)
+            self._parsed = None
+
+    def warnings(self) -> list[str]:
+        """Return what the reader could not do well, in the text that the next run would use."""
+        return self._text(self._planned()).warnings
+
+    def chosen_chapters(self) -> list[int]:
+        return chosen_units(self.book(), self.record.settings.options.chapters)
+
+    def outline(self) -> text.Outline:
+        return text.outline(self.book(), self.record.settings.options.chapters)
+
+    def source(self, chapter: int) -> text.SourceText:
+        if not 0 <= chapter < len(units := self.book().units):
+            raise NotFound("The book has no such chapter.")
+        return text.SourceText(chapter=chapter, **units[chapter].model_dump())
+
+    def ask(self, question: str, offline: bool = False) -> Reply:
+        """Answer from the book. With a model it is billed to the job, and refused while the job runs."""
+        record = self._planned()
+        endpoint = None if offline else self._environment.endpoint_of(record.settings.writer)
+        return ask_book(self._runner, record, self.book(), question, endpoint)
+
+    # The results
+
+    def chapters(self) -> ChaptersSoFar:
+        """Return the chapters that are finished, also while the job runs."""
+        record = self._saved()
+        known = text.cached_text(self._storage, record).chapters.setdefault(record.settings.revision, {})
+        return chapters_so_far(self._storage.place(record), record.settings, self.book(), known)
+
+    def report(self, revision: str | None = None) -> Report:
+        return self._storage.report(self._saved(), revision)
+
+    def revisions(self) -> list[Revision]:
+        """Return the revisions that have a report, oldest first."""
+        record = self._saved()
+        return [
+            Revision(
+                revision=name,
+                current=name == record.settings.revision,
+                options=settings.options,
+                endpoint=settings.writer.endpoint if settings.writer else None,
+                model=settings.writer.model if settings.writer else None,
+                corrected=bool(settings.corrections),
+                downloads=list(files),
+            )
+            for name, settings in self._storage.revisions(self.id).items()
+            if (files := delivery.downloads(self._storage, record, name))
+        ]
+
+    def render(self, format: str, revision: str | None = None) -> bytes:
+        """Return a finished report as one file of any format. It needs no endpoint."""
+        return delivery.render(self._storage, self._saved(), format, revision)
+
+    def save(
+        self,
+        folder: str | Path | None = None,
+        formats: str | Sequence[str] | None = None,
+        revision: str | None = None,
+    ) -> delivery.Delivery:
+        """Write a finished report to a folder, by default the job's `out` or one named after the book."""
+        record = self._saved()
+        settings = self.record.settings
+        if folder is None:
+            elsewhere = self._runner.remote and settings.out and not Path(settings.out).parent.is_dir()
+            folder = (
+                settings.out
+                if settings.out and not elsewhere
+                else delivery.default_folder(settings.file_name)
+            )
+        wanted = settings.options.merged({"formats": formats}).formats
+        folder = delivery.usable_folder(self._storage, record, folder, wanted)
+        return delivery.deliver(self._storage, record, folder, wanted, revision)
+
+
+def _titled(record: JobRecord, book: Book) -> JobRecord:
+    return record.model_copy(update={"title": book.title, "author": book.author, "language": book.language})
+
+
+def _shown(value: object) -> str:
+    return ",".join(value) if isinstance(value, list) else "none" if value is None else str(value)

@@ -1,0 +1,231 @@
+"""The library: all the jobs in one data folder or cluster. It is the start of the Python API."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from bookgist.books import load_file
+from bookgist.engine import Place, Tickets, Usage
+from bookgist.engine.facts import Damaged
+from bookgist.errors import BadInput, Cause, Stopped
+from bookgist.jobs import check, cleanup, delivery, finding, paths
+from bookgist.jobs.batch import Batch
+from bookgist.jobs.config import Environment
+from bookgist.jobs.job import Job, Upload
+from bookgist.jobs.records import JobRecord
+from bookgist.jobs.runner import InlineRunner, Runner
+from bookgist.jobs.settings import ModelRef, Settings
+from bookgist.jobs.status import ReviewTicket, current_run
+from bookgist.jobs.storage import NotFound, Storage
+from bookgist.jobs.text import check_fit
+from bookgist.store import Entry, FolderStore
+
+
+class Library:
+    def __init__(self, runner: Runner) -> None:
+        self.runner, self.environment, self._storage = runner, runner.environment, runner.storage
+        self._search_words: dict[Entry, str] = {}
+
+    @classmethod
+    def open(cls, home: str | Path | None = None, *, environ: Mapping[str, str] | None = None) -> Self:
+        """Open the command line's library, or the one in `home`. `environ` replaces the environment."""
+        return cls.of(Environment(environ, home))
+
+    @classmethod
+    def of(cls, environment: Environment) -> Self:
+        store, temporal = (
+            environment.variables.get(f"BOOKGIST_{n}", "").strip() for n in ("STORE", "TEMPORAL")
+        )
+        if not store and not temporal:
+            return cls(InlineRunner(environment, Storage(FolderStore(environment.home))))
+        if not store or not temporal:
+            raise BadInput(
+                "Set both BOOKGIST_STORE and BOOKGIST_TEMPORAL, or neither: workers need a store that they "
+                "share, and only Temporal keeps two machines from running the same job in it."
+            )
+        try:
+            from bookgist.cluster.runner import TemporalRunner
+        except ModuleNotFoundError as error:
+            raise BadInput("A cluster needs an extra: pip install 'bookgist[cluster]'.") from error
+        return cls(TemporalRunner(environment, store, temporal))
+
+    # Adding books
+
+    def add(self, book: str | Path | bytes, **choices: Any) -> Job:
+        """Put a book in the library and return its job, without running it. It takes what `inspect` takes."""
+        return self.inspect(book, **choices).register()
+
+    def inspect(
+        self,
+        book: str | Path | bytes,
+        *,
+        name: str = "book",
+        password: str | None = None,
+        on_scan: Callable[[int, int], None] | None = None,
+        model: str | None = None,
+        offline: bool = False,
+        **options: Any,
+    ) -> Job:
+        """Read a book, given as a path or as bytes with a `name`, and return its job without saving it.
+
+        Options that are left out have their defaults, also for a known book, which keeps only its cost limit.
+        """
+        if not isinstance(book, bytes):
+            name = delivery.unicode_name(Path(book).name)
+            book = load_file(Path(book))
+        id, defaults = paths.job_id(book), self.environment.config.defaults
+        settings = Settings(file_name=name, options=defaults, limit_from="default")
+        if saved := self._storage.record(id):
+            old = saved.settings
+            # The name can be the title, and so a post's identity. Only a new extension says anything new.
+            if Path(old.file_name).suffix.lower() == Path(name).suffix.lower():
+                name = old.file_name
+            kept = defaults.merged({"max_cost": old.options.max_cost})
+            settings = old.changed(
+                file_name=name, options=kept, limit_from=old.limit_from, publish=None, out=None
+            )
+        if not offline and not model and self.environment.endpoint() is None:
+            self._check_offline_is_meant(id, name)
+            offline = True
+        record = (
+            saved.with_settings(settings)
+            if saved
+            else JobRecord(id=id, title="", language="", settings=settings)
+        )
+        job = Job(self.runner, record, Upload(book, password, on_scan)).update(
+            model=model, offline=offline, **options
+        )
+        check_fit(job.book(), job.record.settings)
+        return job
+
+    def _check_offline_is_meant(self, job: str, name: str) -> None:
+        """A shell that lacks its variables must not swap a model's report for the offline engine's."""
+        if self.runner.remote:
+            raise BadInput(
+                "No endpoint is set here, so nothing says which model the workers should use. "
+                "Set the endpoint and model as they have them (no key is needed), or pass --offline."
+            )
+        writers = [settings.writer for settings in self._storage.revisions(job).values() if settings.writer]
+        if writers and self._storage.latest_run(job).state != "new":
+            raise BadInput(
+                f"{name} has been summarised with {writers[-1].model} at {writers[-1].endpoint}, "
+                "and no endpoint is set now. Set OPENAI_BASE_URL or OPENAI_API_KEY again, or pass --offline."
+            )
+
+    def upload(
+        self, /, data: bytes, name: str, password: str | None = None, **options: Any
+    ) -> tuple[str, bool]:
+        """Add a book, but leave a known one's settings as they are. Return its id, and whether it is new."""
+        known = self._storage.record(id := paths.job_id(data))
+        settings = known.settings if known else self._recovered_settings(id)
+        if fresh := settings is None:
+            endpoint, defaults = self.environment.endpoint(), self.environment.config.defaults
+            writer = ModelRef.of(endpoint) if endpoint else None
+            settings = Settings(file_name=name, options=defaults, writer=writer, limit_from="default")
+        record = known or JobRecord(id=id, title="", language="", settings=settings)
+        Job(self.runner, record, Upload(data, password)).update(**options if fresh else {}).register()
+        return id, known is None
+
+    def _recovered_settings(self, job: str) -> Settings | None:
+        """Find the settings of a job whose record is lost. An open ticket must still stand for its text."""
+        revisions = self._storage.revisions(job)
+        if ticket := self._storage.latest_run(job).ticket:
+            under_review = Tickets(Place(self._storage.store, job)).get(ticket).subject["revision"]
+            if settings := revisions.get(str(under_review)):
+                return settings
+        return next(reversed(revisions.values()), None)
+
+    def find_books(self, places: Iterable[str | Path]) -> finding.Found:
+        """List the books among these files and in these folders, at any depth."""
+        return finding.find_books(self._storage, self.environment.home, map(Path, places))
+
+    def batch(self, jobs: Sequence[Job], max_total: float | None = None, **options: Any) -> Batch:
+        """Group jobs under one limit in dollars. The options are those of `Job.run`."""
+        return Batch(jobs, max_total, self.runner.remote, **options)
+
+    def folders(self, jobs: Sequence[Job], parent: str | Path) -> list[Path]:
+        """Name a folder in `parent` for each job's report, such that no two books share one."""
+        return list(delivery.batch_folders(self._storage, Path(parent), [job.record for job in jobs]))
+
+    # Finding jobs
+
+    def ids(self, query: str = "") -> list[str]:
+        """Return the jobs whose title, author, file name or id hold every word, the latest first."""
+        if not (wanted := _folded(query).split()):
+            return self._storage.ids()
+        entries = sorted(self._storage.store.list(paths.LIBRARY), key=lambda entry: -entry.modified)
+        self._search_words = words = {
+            each: self._search_words.get(each) or self._words(each) for each in entries
+        }
+        return [
+            paths.parse(each.key).job for each, text in words.items() if all(word in text for word in wanted)
+        ]
+
+    def _words(self, entry: Entry) -> str:
+        job = self._storage.read(entry.key, JobRecord)
+        return _folded(f"{job.title} {job.author or ''} {job.settings.file_name} {job.id}") if job else ""
+
+    def resolve(self, name: str) -> str:
+        """Return the one id that starts with `name`."""
+        matches = [job for job in self.ids() if name and job.startswith(name.lower())]
+        if len(matches) != 1:
+            problem = "More than one job starts with" if matches else "There is no job"
+            raise NotFound(f"{problem} {name!r}. `bookgist list` shows the jobs.")
+        return matches[0]
+
+    def get(self, name: str) -> Job:
+        """Return the job with this id, or with an id that starts so."""
+        record = self._storage.record(name) if name.isalnum() and name.isascii() else None
+        if record := record or self._storage.record(name := self.resolve(name)):
+            return Job(self.runner, record)
+        raise Stopped(
+            f"{paths.record(name)} is damaged. Add the book again, or run `bookgist summarize` on it: "
+            "its answers are kept.",
+            Cause.DAMAGED,
+        )
+
+    def jobs(self, ids: Iterable[str] | None = None) -> list[Job]:
+        """Return these jobs, or all of them. One whose record is damaged is left out."""
+        records = map(self._storage.record, self.ids() if ids is None else ids)
+        return [Job(self.runner, record) for record in records if record]
+
+    def attach(self, record: JobRecord) -> Job:
+        """Return a job for a `Job.record` from another process, with the changes that it holds."""
+        return Job(self.runner, record, Upload())
+
+    def reviews(self) -> list[ReviewTicket]:
+        """Return the open tickets, the most urgent first. `check` names a damaged one."""
+        tickets = []
+        for job in self.jobs(name for name in self.ids() if self._storage.latest_run(name).ticket):
+            with suppress(Damaged):
+                tickets.append(job.review.ticket())
+        return sorted((ticket for ticket in tickets if not ticket.decision), key=lambda ticket: ticket.due)
+
+    def totals(self) -> tuple[Counter[str], Usage]:
+        """Count the jobs by state, with `queued` apart from `running`, and add up what they were billed."""
+        runs = [current_run(self.runner, job) for job in self.ids()]
+        states = Counter(str(Cause.QUEUED) if run.cause == Cause.QUEUED else run.state for run in runs)
+        return states, sum((run.totals.billed for run in runs), Usage())
+
+    # Maintenance
+
+    def delete(self, job: str) -> None:
+        """Delete a book and all that only it used. Published posts and delivered reports stay."""
+        cleanup.delete_job(self.runner, self.resolve(job))
+
+    def check(self) -> Iterator[check.Damage]:
+        """Name every damaged or missing file. It changes nothing."""
+        return check.check(self._storage)
+
+    def garbage(self, older_than: float | None = None, *, free: bool = False) -> list[cleanup.Garbage]:
+        """Find, or `free`, what nothing needs any more, and revisions unused for `older_than` days."""
+        days = self.environment.config.retention.days if older_than is None else older_than
+        return list(cleanup.collect(self.runner, days, free=free))
+
+
+def _folded(text: str) -> str:
+    """Remove case and accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
