@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from bookgist.engine import Graph, Halt, Place, Run
-from bookgist.jobs.settings import Writer
+from bookgist.jobs.settings import ModelRef
 from bookgist.models import EndpointConfig, EndpointProfile, connect, find_endpoint
 from bookgist.offline import VERSION, SharedEngine
 from bookgist.steps.estimate import estimate_run
@@ -32,7 +32,7 @@ class Steps:
             context_window=None,
             outputs=["summary", "chapters", "concepts", "study_notes", "glossary"],
             writing=WritingOptions(),
-            writer=Writer.of(self.endpoint),
+            writer=ModelRef.of(self.endpoint),
             offline_version=VERSION,
             corrections={},
         )
