@@ -13,7 +13,7 @@ from support.exports import DOCUMENTS, render, shown
 from support.reports import GAP_OPENING, evidence, full_report, make_report, report_saying
 
 from bookgist.export import FORMATS
-from bookgist.report.content import Chapter, Concept, KeyPoint, Report
+from bookgist.report.content import Chapter, Concept, Report, Statement
 
 
 def run_python(code, **environment):
@@ -78,7 +78,7 @@ def test_a_statement_that_is_its_own_quote_is_printed_once(name):
     [("x > 0", "x < 0"), ("The wheel turns.", "Never say the wheel turns."), ("Nobody came back.", "No.")],
 )
 def test_a_quote_that_only_resembles_its_statement_is_shown(claim, quote):
-    point = KeyPoint(text=claim, evidence=evidence(0, quote))
+    point = Statement(text=claim, evidence=evidence(0, quote))
     assert quote in shown(
         make_report([Chapter(chapter=0, title="One", summary="", key_points=[point])]), "md"
     )

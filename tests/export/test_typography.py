@@ -2,11 +2,11 @@ import pytest
 from support.exports import DOCUMENTS, page, shown
 from support.reports import evidence, make_report
 
-from bookgist.report.content import Chapter, KeyPoint
+from bookgist.report.content import Chapter, Statement
 
 
 def quoting(quote):
-    point = KeyPoint(text="A point.", evidence=evidence(0, quote))
+    point = Statement(text="A point.", evidence=evidence(0, quote))
     return make_report([Chapter(chapter=0, title="One", summary="", key_points=[point])], style="executive")
 
 

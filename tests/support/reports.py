@@ -7,12 +7,12 @@ from bookgist.report.content import (
     Concept,
     Evidence,
     Gap,
-    KeyPoint,
     Listing,
     Paragraph,
     Report,
     Section,
     Source,
+    Statement,
     StudyNote,
     Summary,
     Term,
@@ -50,8 +50,8 @@ def full_report(**changes):
             part="Water",
             summary="A tide mill stores the flood in a pond.\n\nIt spends that water on the ebb.",
             key_points=[
-                KeyPoint(text="The tide refills the pond unattended.", evidence=pond),
-                KeyPoint(text="Millers slept in four-hour shifts."),
+                Statement(text="The tide refills the pond unattended.", evidence=pond),
+                Statement(text="Millers slept in four-hour shifts."),
             ],
         ),
         Chapter(
@@ -60,7 +60,7 @@ def full_report(**changes):
             part="Water",
             summary="Power depends on the head, which `head()` computes.",
             sections=[Section(title="Paddles", summary="Flat boards waste half of the flow.")],
-            key_points=[KeyPoint(text="A low head stalls the mill.", evidence=wheel)],
+            key_points=[Statement(text="A low head stalls the mill.", evidence=wheel)],
             listings=[
                 Listing(kind="code", syntax="python", text="def head(pond, sea):\n    return pond - sea"),
                 Listing(kind="formula", text=r"E = \frac{1}{2} \rho g A h^2", caption="Energy of one tide"),
@@ -109,7 +109,7 @@ def report_saying(text, **changes):
         part=text,
         summary=text,
         sections=[Section(title=text, summary=text)],
-        key_points=[KeyPoint(text=text, evidence=quoted), KeyPoint(text=text)],
+        key_points=[Statement(text=text, evidence=quoted), Statement(text=text)],
         listings=[Listing(kind="code", text=text, caption=text, syntax=text)],
     )
     fields = {
@@ -141,7 +141,7 @@ def long_report(chapters, parts=15, **changes):
             title=f"Chapter {index % size + 1}",
             part=f"Book {index // size + 1}" if parts else None,
             summary=say(80),
-            key_points=[KeyPoint(text=say(18), evidence=evidence(index, say(26))) for _ in range(5)],
+            key_points=[Statement(text=say(18), evidence=evidence(index, say(26))) for _ in range(5)],
         )
         for index in range(chapters)
     ]

@@ -11,13 +11,13 @@ from bookgist.errors import BadInput
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.storage import Storage
-from bookgist.report.content import KeyPoint, Paragraph, Report
+from bookgist.report.content import Paragraph, Report, Statement
 from bookgist.steps.corrections import SUMMARY, Correction, correction_digest
 from bookgist.text import same_language
 
 LONGEST = 200_000  # characters
 
-Written = TypeVar("Written", Paragraph, KeyPoint)
+Written = TypeVar("Written", Paragraph, Statement)
 
 
 def editable_text(report: Report, part: str) -> str:
@@ -43,7 +43,7 @@ def correct(
         if part != SUMMARY and block.startswith("- "):
             for point in (" ".join(item.split()) for item in block.removeprefix("- ").split("\n- ")):
                 was = _most_like(point, old_points)
-                correction.key_points.append(KeyPoint(text=point, evidence=was.evidence if was else []))
+                correction.key_points.append(Statement(text=point, evidence=was.evidence if was else []))
         elif block:
             like = _most_like(block, old_paragraphs)
             correction.paragraphs.append(
@@ -77,7 +77,7 @@ def with_corrections(storage: Storage, record: JobRecord) -> JobRecord:
     return record.with_settings(record.settings.changed(corrections=digests))
 
 
-def _content(report: Report, part: str) -> tuple[list[Paragraph], list[KeyPoint]]:
+def _content(report: Report, part: str) -> tuple[list[Paragraph], list[Statement]]:
     if part == SUMMARY and report.summary:
         return report.summary.paragraphs, []
     for chapter in report.chapters:

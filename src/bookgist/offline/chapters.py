@@ -8,7 +8,7 @@ from typing import TypeVar
 from bookgist.offline.corpus import Corpus
 from bookgist.offline.selection import Picker, Scorer
 from bookgist.offline.sentence import Sentence
-from bookgist.report.content import Chapter, KeyPoint, Listing, Section
+from bookgist.report.content import Chapter, Listing, Section, Statement
 from bookgist.steps.results import Chunk, Note
 from bookgist.text import Span, count_words
 
@@ -40,7 +40,7 @@ def note_on(corpus: Corpus, scorer: Scorer, chunk: Chunk) -> Note:
         **chunk.model_dump(),
         summary=corpus.join(summary),
         key_points=[
-            KeyPoint(text=point.text, evidence=[corpus.evidence(point)]) for point in points or summary[:1]
+            Statement(text=point.text, evidence=[corpus.evidence(point)]) for point in points or summary[:1]
         ],
     )
 
@@ -61,7 +61,7 @@ def _note_without_prose(corpus: Corpus, chunk: Chunk) -> Note:
     start = unit.text.find(opening)
     evidence = [corpus.cite(chunk.chapter, start, start + len(opening))] if opening else []
     text = f"`{opening}`" if listings and "`" not in opening else opening or unit.title
-    return Note(**chunk.model_dump(), summary=text, key_points=[KeyPoint(text=text, evidence=evidence)])
+    return Note(**chunk.model_dump(), summary=text, key_points=[Statement(text=text, evidence=evidence)])
 
 
 def chapters_from(corpus: Corpus, scorer: Scorer, notes: list[Note]) -> list[Chapter]:

@@ -1,11 +1,12 @@
 """A reviewer's own text for a chapter or the final summary, and how it replaces the written one."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from pydantic import BaseModel
 
 from bookgist.engine import digest
-from bookgist.report.content import KeyPoint, Paragraph, Section, Summary
+from bookgist.report.content import Paragraph, Section, Statement, Summary
 from bookgist.steps.results import Chapters, FinalSummary
 
 SUMMARY = "summary"
@@ -17,12 +18,13 @@ class Correction(BaseModel):
     part: str  # "summary", or the chapter's index
     scope: str
     paragraphs: list[Paragraph]  # in a chapter, a heading begins a section
-    key_points: list[KeyPoint] = []
+    key_points: list[Statement] = []
     by: str | None = None
 
 
 def correction_digest(correction: Correction) -> str:
-    return digest(correction.model_dump_json(include={"paragraphs", "key_points"}).encode())
+    text: Any = {"paragraphs": {"__all__": {"text", "heading", "chapters"}}, "key_points": True}
+    return digest(correction.model_dump_json(include=text).encode())
 
 
 def corrected_chapters(written: Chapters, corrections: Mapping[str, Correction]) -> Chapters:

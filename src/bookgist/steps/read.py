@@ -14,7 +14,7 @@ from bookgist.engine import Place, Tab, answer_name, fingerprint
 from bookgist.engine.artifact import SavedOutput, parse
 from bookgist.errors import Stopped
 from bookgist.models.question import NoAnswer, Question, Recited, TooLong
-from bookgist.report.content import Concept, Gap, KeyPoint
+from bookgist.report.content import Concept, Gap, Statement
 from bookgist.steps.chunk import CHUNK
 from bookgist.steps.common.asking import Asker, reason
 from bookgist.steps.common.evidence import Locator, has_listings
@@ -339,7 +339,7 @@ def _note(book: Book, chunk: Chunk, notes: RawNotes) -> Note:
         **chunk.model_dump(),
         summary=notes.summary,
         key_points=[
-            KeyPoint(text=text, evidence=find.quote(p.quote))
+            Statement(text=text, evidence=find.quote(p.quote))
             for p in notes.key_points
             if (text := p.point.strip())
         ],

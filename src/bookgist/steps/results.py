@@ -1,16 +1,16 @@
 """What each step hands on. A model and the offline engine fill the same shapes."""
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from bookgist.books.book import Book
 from bookgist.report.content import (
     Chapter,
     Concept,
     Gap,
-    KeyPoint,
     Kind,
     Listing,
     Output,
+    Statement,
     StudyNote,
     Summary,
     Term,
@@ -38,19 +38,19 @@ class Result(BaseModel):
 
 
 class Mention(Term):
-    """A term, person or place as one chunk presents it."""
-
-    aliases: list[str] = Field(default_factory=list)
+    """A term or a person, as one chunk presents it. For a person, `definition` says what the chunk tells."""
 
 
 class Note(Chunk):
     """What one chunk says, in the book's language."""
 
     summary: str
-    key_points: list[KeyPoint] = []
+    key_points: list[Statement] = []
     concepts: list[Concept] = []
     terms: list[Mention] = []
     listings: list[Listing] = []
+    sentences: list[Statement] = []  # of the summary
+    people: list[Mention] = []
 
     @property
     def has_only_a_summary(self) -> bool:

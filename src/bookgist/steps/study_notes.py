@@ -7,8 +7,8 @@ from pydantic import BaseModel
 from bookgist.models.question import NoAnswer, Question
 from bookgist.report.content import (
     Gap,
-    KeyPoint,
     Kind,
+    Statement,
     StudyNote,
     Style,
 )
@@ -60,7 +60,7 @@ def _write_study_notes(asker: Asker, inputs: Inputs) -> StudyNotes:
     for chapter in chapters:
         by_length = round(count_tokens(book.units[chapter.chapter].text) / TOKENS_PER_NOTE)
         count = _count(by_length, len(chapters), options.style)
-        points = chapter.key_points or [KeyPoint(text=chapter.summary)]
+        points = chapter.key_points or [Statement(text=chapter.summary)]
         founded = [point for point in points if point.evidence] or points
         # One chunk's points are in order of importance; those of several, in the book's order.
         chosen = spread(founded, count) if by_length > 1 else founded[:count]
@@ -81,7 +81,7 @@ def _write_study_notes(asker: Asker, inputs: Inputs) -> StudyNotes:
     return result
 
 
-def _shown(point: KeyPoint) -> str:
+def _shown(point: Statement) -> str:
     return with_quote(point.text, short_quote(point.evidence))
 
 

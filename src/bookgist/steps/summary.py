@@ -13,9 +13,9 @@ from pydantic import BaseModel, Field
 from bookgist.models.question import NoAnswer, Question
 from bookgist.report.content import (
     Chapter,
-    KeyPoint,
     Kind,
     Paragraph,
+    Statement,
     Style,
     Summary,
 )
@@ -230,7 +230,7 @@ def _draft(asker: Asker, prompt: _Prompt, parts: list[PartSummary]) -> list[Para
 
 
 def _part_summaries(chapter: Chapter, notes: list[Note], in_detail: bool) -> list[PartSummary]:
-    def part(lines: list[str], weight: int, points: list[KeyPoint]) -> PartSummary:
+    def part(lines: list[str], weight: int, points: list[Statement]) -> PartSummary:
         quote = short_quote([span for point in points for span in point.evidence])
         return PartSummary(f"{chapter.title}: " + "\n".join(lines), weight, [chapter.chapter], quote)
 
