@@ -12,6 +12,7 @@ from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.storage import Storage
 from bookgist.report.content import Paragraph, Report, Statement
+from bookgist.steps.common.citing import sentences_of
 from bookgist.steps.corrections import SUMMARY, Correction, correction_digest
 from bookgist.text import same_language
 
@@ -36,6 +37,7 @@ def correct(
         raise BadInput("The text is unchanged.")
     old_paragraphs, old_points = _content(report, part)
     correction, heading = Correction(part=part, scope=_scope(job, part), paragraphs=[], by=by), ""
+    cited = [sentence for paragraph in old_paragraphs for sentence in paragraph.sentences]
     lines = [line.rstrip() for line in text.splitlines()] if len(text) <= LONGEST else []
     for block in filter(None, map(str.strip, "\n".join(lines).split("\n\n"))):
         if block.startswith("## "):
@@ -47,7 +49,13 @@ def correct(
         elif block:
             like = _most_like(block, old_paragraphs)
             correction.paragraphs.append(
-                Paragraph(text=block, heading=heading, chapters=like.chapters if like else [])
+                Paragraph(
+                    text=block,
+                    heading=heading,
+                    chapters=like.chapters if like else [],
+                    sentences=sentences_of(block, cited),
+                    corrected=True,
+                )
             )
             heading = ""
     if not correction.paragraphs:
@@ -82,8 +90,14 @@ def _content(report: Report, part: str) -> tuple[list[Paragraph], list[Statement
         return report.summary.paragraphs, []
     for chapter in report.chapters:
         if str(chapter.chapter) == part:
-            sections = (Paragraph(heading=each.title, text=each.summary) for each in chapter.sections)
-            return [Paragraph(text=chapter.summary), *sections], chapter.key_points
+            sections = (
+                Paragraph(heading=each.title, text=each.summary, sentences=each.sentences)
+                for each in chapter.sections
+            )
+            return [
+                Paragraph(text=chapter.summary, sentences=chapter.sentences),
+                *sections,
+            ], chapter.key_points
     raise BadInput("The report has no such part to correct.")
 
 

@@ -23,6 +23,7 @@ from bookgist.jobs.runner import Busy, Runner
 from bookgist.jobs.settings import ModelRef, Options, RunOptions, first_problem
 from bookgist.jobs.status import Status, current_run, describe, read_status
 from bookgist.jobs.storage import NotFound
+from bookgist.jobs.upgrade import upgraded
 from bookgist.models import EndpointProfile
 from bookgist.publish import checked_target
 from bookgist.report.content import Report
@@ -73,6 +74,7 @@ class Job:
         """With an `upload`, `record` holds choices that may not be saved yet."""
         self._runner, self._storage, self._environment = runner, runner.storage, runner.environment
         self._record, self._changed, self._upload = record, upload is not None, upload or Upload()
+        self._chose_outputs = upload is None or upload.data is None
         self._parsed: Book | None = None  # text that the store does not have yet
         self._estimates: dict[bool, Estimate] = {}
         self._run: Future[LatestRun] | None = None
@@ -118,6 +120,7 @@ class Job:
         changes["options"] = merged = record.settings.options.merged(options)
         if out:
             changes["out"] = str(delivery.usable_folder(self._storage, record, out, merged.formats))
+        self._chose_outputs |= "outputs" in options
         if options.get("max_cost") is not None:
             changes["limit_from"] = "job"
         if merged.encoding != record.settings.options.encoding:
@@ -128,17 +131,22 @@ class Job:
         self._changed = True
         return self
 
-    def _planned(self) -> JobRecord:
+    def _planned(self, refresh: bool = False) -> JobRecord:
         """Return the record that a start would save."""
         saved = self._saved()
         record = with_corrections(self._storage, self._record if self._changed else saved)
-        return saved.with_settings(
+        record = saved.with_settings(
             saved.settings.changed(**dict(self._environment.with_limit(record.settings)))
         )
+        return saved.with_settings(upgraded(self._storage, record, refresh, self._chose_outputs))
 
     def changes(self, refresh: bool = False) -> list[str]:
         """Say, in sentences, which saved choices the next run changes, and whether it drops a ticket."""
-        latest, old, new = self._storage.latest_run(self.id), self._saved().settings, self._planned().settings
+        latest, old, new = (
+            self._storage.latest_run(self.id),
+            self._saved().settings,
+            self._planned(refresh).settings,
+        )
         before, after = (
             s.options.model_dump(exclude={"max_cost"}) | {"model": s.writer.model if s.writer else "offline"}
             for s in (old, new)
@@ -151,6 +159,8 @@ class Job:
             notes.append(
                 f"It {'may drop' if refresh else 'drops'} ticket {latest.ticket}, which waits for a review."
             )
+        if new.kept_from:
+            notes.append("An earlier release made this report, and it is kept. --refresh writes it anew.")
         return notes if latest.state != "new" else []
 
     def drops_ticket(self) -> bool:
@@ -160,7 +170,7 @@ class Job:
     def estimate(self, refresh: bool = False) -> Estimate:
         """Work out what the next run would buy, with no call. Offline, it is what a model would take."""
         if refresh not in self._estimates:
-            record, storage = self._planned(), self._storage
+            record, storage = self._planned(refresh), self._storage
             book, settings = self._text(record, refresh), record.settings
             text.check_fit(book, settings)
             window = settings.options.context_window
@@ -221,7 +231,11 @@ class Job:
 
     def prepare(self, options: RunOptions) -> JobRecord:
         """Do the slow half of `start`: refuse a run that cannot finish, before anything is changed."""
-        record, saved, latest = self._planned(), self._saved().settings, self._storage.latest_run(self.id)
+        record, saved, latest = (
+            self._planned(options.refresh),
+            self._saved().settings,
+            self._storage.latest_run(self.id),
+        )
         settings = record.settings
         names = [step.id for step in pipeline(settings).steps if step.enabled]
         if options.until not in (None, *names):

@@ -23,6 +23,7 @@ from bookgist.jobs.records import JobRecord, LatestRun, State
 from bookgist.jobs.settings import RunOptions
 from bookgist.jobs.storage import Storage
 from bookgist.jobs.text import cached_text, read_text
+from bookgist.jobs.upgrade import kept_report, upgraded
 from bookgist.models import MAX_CONCURRENCY, Endpoint, EndpointProfile, Model, connect
 from bookgist.steps.read import CHAIN_LENGTH
 from bookgist.store import StoreError
@@ -41,6 +42,7 @@ def submit(storage: Storage, record: JobRecord, options: RunOptions, *, queued: 
     """Save the settings and mark the job as running. Return the record with the corrections in force."""
     saved, latest, files = storage.record(record.id), storage.latest_run(record.id), JobPaths(record.id)
     record = with_corrections(storage, record)
+    record = record.with_settings(upgraded(storage, record, options.refresh))
     if saved:
         earlier = saved.with_settings(record.settings).earlier_revision
         record = record.model_copy(update={"added": saved.added, "earlier_revision": earlier})
@@ -240,11 +242,12 @@ class _MonitoredRun:
             if endpoint and asked.spare_model
             else None,
             corrections=current_corrections(storage, record),
+            kept_report=kept_report(storage, record),
         )
         limit, ceiling = round(options.max_cost * 1e6), asked.ceiling_micros
         self._shares_total = ceiling is not None and ceiling < limit
         self._run = Run(
-            pipeline(settings, runtime),
+            pipeline(settings, runtime, asked.refresh),
             storage.place(record),
             budget=Budget(micros=ceiling if self._shares_total else limit),
             halt=halt,

@@ -20,9 +20,9 @@ from bookgist.steps.options import StepSettings, WritingOptions
 from bookgist.steps.preview import ChaptersSoFar, saved_chapters
 from bookgist.steps.step import Resources
 
-GRAPH_ID, GRAPH_VERSION = "bookgist", 1
+GRAPH_ID, GRAPH_VERSION = "bookgist", 2
 # A change to the steps, their needs or their contracts raises the version and adds a migration here.
-MIGRATIONS: dict[int, Migration] = {}
+MIGRATIONS: dict[int, Migration] = {1: lambda checkpoint: checkpoint}  # Version 2 adds steps.
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,10 @@ class Runtime:
     model: Model | None  # None with a writer: only saved answers are used, and a call raises Stopped
     spare: Model | None
     corrections: Mapping[str, Correction]
+    kept_report: Report | None = None  # for settings that have `kept_from`
 
 
-def pipeline(settings: Settings, runtime: Runtime | None = None) -> Graph:
+def pipeline(settings: Settings, runtime: Runtime | None = None, refresh: bool = False) -> Graph:
     """Without a `runtime`, the graph can be explained but not run."""
     review = Step("review", Approval, cannot_run, [EXPORT.id], kind="human", enabled=settings.reviewed)
     publish = Step(
@@ -47,7 +48,7 @@ def pipeline(settings: Settings, runtime: Runtime | None = None) -> Graph:
         publishing = runtime.publishing
         review = replace(review, run=lambda _, report: publishing.review(report), look=publishing.approval)
         publish = replace(publish, run=publishing.publish, look=publishing.receipt)
-    steps = engine_steps(_for_steps(settings), _resources(runtime) if runtime else None)
+    steps = engine_steps(_for_steps(settings, refresh), _resources(runtime) if runtime else None)
     return Graph(GRAPH_ID, GRAPH_VERSION, [*steps, review, publish])
 
 
@@ -66,7 +67,7 @@ def estimate(
     earlier: Place | None,
     refresh: bool,
 ) -> Estimate:
-    graph, chosen = pipeline(settings), _for_steps(settings)
+    graph, chosen = pipeline(settings, None, refresh), _for_steps(settings, refresh)
     return estimate_run(graph, place, chosen, book, endpoint, window=window, earlier=earlier, refresh=refresh)
 
 
@@ -74,7 +75,7 @@ def chapters_so_far(place: Place, settings: Settings, book: Book, known: dict[in
     return saved_chapters(place, _for_steps(settings), book, known)
 
 
-def _for_steps(settings: Settings) -> StepSettings:
+def _for_steps(settings: Settings, refresh: bool = False) -> StepSettings:
     options = settings.options
     return StepSettings(
         file_name=settings.file_name,
@@ -88,6 +89,9 @@ def _for_steps(settings: Settings) -> StepSettings:
         writer=settings.writer,
         offline_version=offline.VERSION,
         corrections=settings.corrections,
+        custom=options.custom,
+        kept=settings.kept_from is not None,
+        refresh=refresh,
     )
 
 
@@ -99,4 +103,5 @@ def _resources(runtime: Runtime) -> Resources:
         spare=runtime.spare,
         offline=offline.SharedEngine(),
         corrections=runtime.corrections,
+        kept_report=runtime.kept_report,
     )

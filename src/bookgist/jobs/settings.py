@@ -74,6 +74,12 @@ class Options(BaseModel, extra="forbid", frozen=True):
     chunk_tokens: int = Field(default=4000, ge=200, le=100_000)
     continuity: Literal["chains", "book"] = "chains"
     encoding: str | None = Field(default=None, pattern=r"^[ -~]{1,50}$")
+    custom: dict[
+        Annotated[str, Field(min_length=1, max_length=80)],
+        Annotated[str, Field(min_length=1, max_length=1000)],
+    ] = Field(
+        default={}, max_length=10, description="Your own outputs: an instruction for each section's name."
+    )
 
     # These do not shape the text, so they are no part of a revision.
     formats: Annotated[list[str], _some_of(tuple(FORMATS))] = list(DEFAULT_FORMATS)
@@ -117,6 +123,7 @@ class Settings(BaseModel, frozen=True):
     publish: str | None = None
     corrections: dict[str, str] = {}  # the digest of each one in force
     limit_from: Literal["default", "config", "job"] | None = None  # who set `max_cost`; None if unknown
+    kept_from: str | None = None  # the revision whose report, made by an earlier release, stands as it is
     revision: str = ""  # the id of the text that these settings give
 
     @model_validator(mode="after")

@@ -15,6 +15,7 @@ from bookgist.report.labels import Labels
 
 Style = Literal["executive", "technical", "study", "chapters"]
 Output = Literal["summary", "chapters", "concepts", "study_notes", "glossary", "people"]
+Missing = Literal["passage", "pages", "overview", "parts", "custom"] | Output
 Kind = Literal["nonfiction", "fiction", "technical"]
 
 
@@ -170,7 +171,7 @@ class Term(BaseModel):
 class Gap(BaseModel):
     """Something that the report lacks: the model gave no usable answer, or pages could not be read."""
 
-    missing: Literal["passage", "pages", "overview", "parts", "custom"] | Output
+    missing: Missing
     reason: Literal["refused", "unusable", "unreadable"]
     chapters: list[int] = []
     passage: Evidence | None = None  # where an unread passage lies; `quote` is its opening words

@@ -8,17 +8,28 @@ from bookgist.steps.chunk import CHUNK
 from bookgist.steps.classify import CLASSIFY
 from bookgist.steps.common.asking import public_name
 from bookgist.steps.concepts import CONCEPTS
+from bookgist.steps.corrections import corrected_report
+from bookgist.steps.custom import CUSTOM
 from bookgist.steps.extract import EXTRACT
 from bookgist.steps.glossary import GLOSSARY
+from bookgist.steps.index import INDEX
 from bookgist.steps.labels import LABELS
+from bookgist.steps.names import NAMES
+from bookgist.steps.overview import OVERVIEW
+from bookgist.steps.parts import PARTS
+from bookgist.steps.people import PEOPLE
 from bookgist.steps.read import READ
+from bookgist.steps.results import Result
 from bookgist.steps.step import CodeStep, Inputs
 from bookgist.steps.study_notes import STUDY_NOTES
 from bookgist.steps.summary import FINAL_SUMMARY
 
 
 def _export(inputs: Inputs) -> Report:
-    report = _assemble(inputs)
+    if kept := inputs.resources.kept_report:
+        report, inputs.context.partial = corrected_report(kept, inputs.resources.corrections), bool(kept.gaps)
+    else:
+        report = _assemble(inputs)
     inputs.resources.export(inputs.context, report)
     return report
 
@@ -27,16 +38,13 @@ def _assemble(inputs: Inputs) -> Report:
     book, chunks, about, headings = inputs[EXTRACT], inputs[CHUNK], inputs[CLASSIFY], inputs[LABELS]
     summary, chapters = inputs.optional(FINAL_SUMMARY), inputs.optional(CHAPTERS)
     concepts, glossary = inputs.optional(CONCEPTS), inputs.optional(GLOSSARY)
-    study_notes = inputs.optional(STUDY_NOTES)
+    study_notes, people = inputs.optional(STUDY_NOTES), inputs.optional(PEOPLE)
+    page, parts, custom = inputs.optional(OVERVIEW), inputs.optional(PARTS), inputs.optional(CUSTOM)
     options, outputs, writer = inputs.settings.writing, inputs.settings.outputs, inputs.settings.writer
     model = public_name(writer.model) if writer else None
     written = {chapter.chapter: chapter for chapter in chapters.chapters} if chapters else {}
     named = {index: written.get(index) or book.units[index] for index in (c.chapter for c in chunks.chunks)}
-    results = [
-        each
-        for each in (inputs[READ], about, headings, chapters, summary, concepts, study_notes, glossary)
-        if each
-    ]
+    results = [output for output in inputs.outputs.values() if isinstance(output, Result)]
     whole = {index for index, unit in enumerate(book.units) if unit.included and unit.text.strip()}
     unread = [Gap(missing="pages", reason="unreadable", pages=book.unread_pages)] if book.unread_pages else []
     return Report(
@@ -52,6 +60,10 @@ def _assemble(inputs: Inputs) -> Report:
         coverage=Coverage(chapters=len(named.keys() & whole), of=len(whole)),
         labels=built_in_labels(options.language_for(book)) or Labels(**headings.translated),
         sources=[Source(chapter=index, title=unit.title, part=unit.part) for index, unit in named.items()],
+        overview=page.overview if page else None,
+        parts=parts.parts if parts else [],
+        people=people.people if people else [],
+        custom=custom.outputs if custom else [],
         summary=summary.summary if summary and summary.summary.paragraphs else None,
         chapters=list(written.values()) if "chapters" in outputs else [],
         concepts=concepts.concepts if concepts else [],
@@ -83,7 +95,24 @@ def _joined(book: Book, gaps: list[Gap]) -> list[Gap]:
 EXPORT = CodeStep(
     id="export",
     output=Report,
-    needs=(EXTRACT, CHUNK, READ, CLASSIFY, LABELS, FINAL_SUMMARY, CHAPTERS, CONCEPTS, STUDY_NOTES, GLOSSARY),
+    needs=(
+        EXTRACT,
+        CHUNK,
+        READ,
+        CLASSIFY,
+        LABELS,
+        INDEX,
+        NAMES,
+        CHAPTERS,
+        PARTS,
+        FINAL_SUMMARY,
+        OVERVIEW,
+        PEOPLE,
+        CONCEPTS,
+        STUDY_NOTES,
+        GLOSSARY,
+        CUSTOM,
+    ),
     weight=3,
     kind="unguarded",
     compute=_export,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from pydantic import BaseModel, Field, create_model
@@ -12,21 +12,23 @@ from bookgist.report.content import Concept, Gap, Kind, Style
 from bookgist.steps.chunk import CHUNK
 from bookgist.steps.classify import CLASSIFY
 from bookgist.steps.common.asking import Asker, reason
+from bookgist.steps.common.citing import inherited
 from bookgist.steps.common.merging import estimate_merge, merge
 from bookgist.steps.common.names import name_key
-from bookgist.steps.common.picking import spread
 from bookgist.steps.common.prompts import SAMPLE_FOCUS, Prose, at_most, instructions, numbered, tokens_for
 from bookgist.steps.common.sizing import ITEM_TOKENS, Call, Sizes
 from bookgist.steps.extract import EXTRACT
 from bookgist.steps.model_step import ModelStep
+from bookgist.steps.names import NAMES, naming
 from bookgist.steps.options import writing_options
 from bookgist.steps.read import READ
 from bookgist.steps.results import Concepts, Notes, nothing_noted
-from bookgist.steps.step import Inputs
+from bookgist.steps.step import Inputs, chosen
 
 TASK = """The numbered items are {kind} noted in a book, with how often each came up.
 Merge those that are the same, and give the {count} that matter most, the most important first.
-Name each and explain it in two or three sentences{style}. In "items", give the numbers that it rests on."""
+Name each and explain it in two or three sentences{style}.
+In "items", give the numbers of all that it rests on, and claim nothing beyond them."""
 KINDS: dict[Kind, str] = {
     "fiction": "themes and motifs",
     "nonfiction": "ideas",
@@ -63,12 +65,14 @@ class _Candidate:
 
 def _write_concepts(asker: Asker, inputs: Inputs) -> Concepts:
     book, notes, kind, options = inputs[EXTRACT], inputs[READ], inputs[CLASSIFY].kind, inputs.settings.writing
-    gaps: list[Gap] = []
+    names, gaps = naming(inputs), list[Gap]()
 
     def ask(
         group: Sequence[_Candidate], count: int, style: Style | None, language: str, divisible: bool = False
     ) -> list[_Candidate]:
         question = _question(group, count, kind, style, language, options.focus, language != book.language)
+        if question.translating:
+            question = replace(question, material=names.translations(question.material) + question.material)
         return [_merged(idea, group) for idea in asker.ask(question, divisible=divisible).concepts[:count]]
 
     def condense(group: Sequence[_Candidate]) -> list[_Candidate]:
@@ -89,10 +93,10 @@ def _write_concepts(asker: Asker, inputs: Inputs) -> Concepts:
     if not candidates:
         return Concepts(concepts=[], gaps=nothing_noted("concepts", notes))
     try:
-        chosen = merge(asker, candidates, condense, give_up, finish)
+        best = merge(asker, candidates, condense, give_up, finish)
     except NoAnswer as failure:
         return Concepts(concepts=[], gaps=[Gap(missing="concepts", reason=reason(failure))])
-    return Concepts(concepts=list({name_key(c.concept.name): c.concept for c in chosen}.values()), gaps=gaps)
+    return Concepts(concepts=list({name_key(c.concept.name): c.concept for c in best}.values()), gaps=gaps)
 
 
 def _condensed_count(candidates: int) -> int:
@@ -154,7 +158,7 @@ def _merged(idea: Idea, group: Sequence[_Candidate]) -> _Candidate:
     sources = [
         c for number, c in enumerate(group, 1) if number in idea.items or name_key(c.concept.name) == name
     ]
-    evidence = spread(list(dict.fromkeys(span for source in sources for span in source.concept.evidence)), 3)
+    evidence = inherited(range(1, len(sources) + 1), [source.concept.evidence for source in sources])
     concept = Concept(name=idea.name, explanation=idea.explanation, evidence=evidence)
     return _Candidate(concept, max(1, sum(source.mentions for source in sources)))
 
@@ -181,9 +185,9 @@ def _estimate(sizes: Sizes) -> list[Call]:
 CONCEPTS = ModelStep(
     id="concepts",
     output=Concepts,
-    needs=(EXTRACT, CHUNK, READ, CLASSIFY),
+    needs=(EXTRACT, CHUNK, READ, CLASSIFY, NAMES),
     weight=3,
-    optional=True,
+    when=chosen("concepts"),
     options=writing_options,
     write=_write_concepts,
     offline=lambda engine, inputs: engine.concepts(inputs.settings.writing),

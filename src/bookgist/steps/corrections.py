@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from bookgist.engine import digest
-from bookgist.report.content import Paragraph, Section, Statement, Summary
-from bookgist.steps.results import Chapters, FinalSummary
+from bookgist.report.content import Chapter, Paragraph, Report, Section, Statement, Summary
+from bookgist.steps.results import FinalSummary
 
 SUMMARY = "summary"
 
@@ -27,20 +27,36 @@ def correction_digest(correction: Correction) -> str:
     return digest(correction.model_dump_json(include=text).encode())
 
 
-def corrected_chapters(written: Chapters, corrections: Mapping[str, Correction]) -> Chapters:
-    for chapter in written.chapters:
+def correct_chapters(chapters: list[Chapter], corrections: Mapping[str, Correction]) -> None:
+    for chapter in chapters:
         if correction := corrections.get(str(chapter.chapter)):
-            first, *rest = correction.paragraphs
-            sections = [Section(title="", summary=first.text)]
-            for paragraph in rest:
-                if paragraph.heading:
-                    sections.append(Section(title=paragraph.heading, summary=paragraph.text))
-                else:
+            sections: list[Section] = []
+            for paragraph in correction.paragraphs:
+                if sections and not paragraph.heading:
                     sections[-1].summary += f"\n\n{paragraph.text}"
-            chapter.summary, chapter.sections = sections[0].summary, sections[1:]
+                    sections[-1].sentences += paragraph.sentences
+                else:
+                    sections.append(
+                        Section(
+                            title=paragraph.heading, summary=paragraph.text, sentences=paragraph.sentences
+                        )
+                    )
+            chapter.summary, chapter.sentences, chapter.sections = (
+                sections[0].summary,
+                sections[0].sentences,
+                sections[1:],
+            )
             chapter.key_points, chapter.corrected = correction.key_points, True
-    return written
 
 
 def corrected_summary(correction: Correction) -> FinalSummary:
     return FinalSummary(summary=Summary(paragraphs=correction.paragraphs))
+
+
+def corrected_report(report: Report, corrections: Mapping[str, Correction]) -> Report:
+    """Put the corrections into a finished report, and write nothing else again."""
+    report = report.model_copy(deep=True)
+    correct_chapters(report.chapters, corrections)
+    if report.summary and SUMMARY in corrections:
+        report.summary = corrected_summary(corrections[SUMMARY]).summary
+    return report

@@ -56,7 +56,8 @@ def estimate_run(
     chunks = chunk(book, settings.chapters, settings.chunk_tokens)
     by_chunk = SavedReading(place, settings, book).expected(chunks.chunks, window)
     unread = sum(any(note.call for note in notes) for notes in by_chunk) if READ.id in due else 0
-    sizes = Sizes(book, chunks, settings.writing, window, [note for notes in by_chunk for note in notes])
+    notes = [note for own in by_chunk for note in own]
+    sizes = Sizes(book, chunks, settings.writing, window, notes, len(settings.custom))
     calls = [
         call
         for step in STEPS

@@ -13,10 +13,16 @@ from bookgist.steps.chapters import CHAPTERS
 from bookgist.steps.chunk import CHUNK
 from bookgist.steps.classify import CLASSIFY
 from bookgist.steps.concepts import CONCEPTS
+from bookgist.steps.custom import CUSTOM
 from bookgist.steps.extract import EXTRACT
 from bookgist.steps.glossary import GLOSSARY
+from bookgist.steps.index import INDEX
 from bookgist.steps.labels import LABELS
+from bookgist.steps.names import NAMES
 from bookgist.steps.options import StepSettings
+from bookgist.steps.overview import OVERVIEW
+from bookgist.steps.parts import PARTS
+from bookgist.steps.people import PEOPLE
 from bookgist.steps.read import READ
 from bookgist.steps.step import BookStep, Inputs, Resources
 from bookgist.steps.study_notes import STUDY_NOTES
@@ -29,21 +35,28 @@ STEPS: Sequence[BookStep[Any]] = (
     READ,
     CLASSIFY,
     LABELS,
+    INDEX,
+    NAMES,
     CHAPTERS,
+    PARTS,
     FINAL_SUMMARY,
+    OVERVIEW,
+    PEOPLE,
     CONCEPTS,
     STUDY_NOTES,
     GLOSSARY,
+    CUSTOM,
     EXPORT,
 )
 
 
 def engine_steps(settings: StepSettings, resources: Resources | None = None) -> list[Step]:
     """Without `resources`, the steps can be explained but not run."""
-    enabled = {step for step in STEPS if not step.optional or step.id in settings.outputs}
+    enabled = {step for step in STEPS if step.when(settings) and not settings.kept}
     for step in reversed(STEPS):
-        if step.optional and step in enabled:
-            enabled.update(step.needs)
+        if step in enabled and step is not EXPORT:  # A report is assembled from whatever there is.
+            enabled.update(need for need in step.needs if need.when(settings) is None)
+    enabled.add(EXPORT)
     return [replace(engine_step(step, settings, resources), enabled=step in enabled) for step in STEPS]
 
 

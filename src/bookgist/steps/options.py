@@ -8,8 +8,9 @@ from pydantic import JsonValue
 
 from bookgist.books.book import Book
 from bookgist.report.content import Output, Style
+from bookgist.steps.common.prompts import scaled
 from bookgist.steps.results import Chunks
-from bookgist.text import count_words, counts_characters, same_language
+from bookgist.text import count_words, same_language
 
 _USUAL_WORDS: dict[Style, int] = {"executive": 450, "technical": 800, "study": 700, "chapters": 900}
 _LEAST_SHRINKING = 6
@@ -34,7 +35,7 @@ class WritingOptions:
         """The length of the final summary, as `count_words` measures it."""
         if self.words:
             return self.words
-        usual = _USUAL_WORDS[self.style] * (1.6 if counts_characters(self.language_for(book)) else 1)
+        usual = scaled(_USUAL_WORDS[self.style], self.language_for(book))
         read = 0
         for chunk in chunks.chunks:
             if (read := read + count_words(chunk.text(book))) >= usual * _LEAST_SHRINKING:
@@ -70,6 +71,9 @@ class StepSettings:
     writer: NamedModel | None  # None: the offline engine
     offline_version: int
     corrections: Mapping[str, str]  # the digest of each one in force
+    custom: Mapping[str, str]  # the user's own outputs: an instruction for each name
+    kept: bool  # An earlier release's report stands, so nothing is written.
+    refresh: bool  # What an earlier release wrote is written again.
 
 
 def writing_options(settings: StepSettings) -> dict[str, object]:

@@ -37,7 +37,7 @@ def saved_chapters(
 def _output(place: Place, step: BookStep[Out]) -> Out | None:
     checkpoint = Checkpoint.load(place)
     record = checkpoint.steps.get(step.id) if checkpoint else None
-    if not record or not record.output or record.status not in ("succeeded", "partial"):
+    if not record or not record.output or record.status not in ("succeeded", "partial", "skipped"):
         return None
     artifact = parse(record.output, place.store.get(record.output), step.output)
     return artifact.value if artifact else None

@@ -3,89 +3,40 @@
 Notes depend on neither style nor target language, so a second report costs no second reading.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
+from itertools import groupby
 
-from pydantic import BaseModel, Field, create_model, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from bookgist.books import Book, split_text
 from bookgist.engine import Place, Tab, answer_name, fingerprint
-from bookgist.engine.artifact import SavedOutput, parse
-from bookgist.errors import Stopped
+from bookgist.engine.artifact import SavedOutput, Value, parse
+from bookgist.errors import Cause, Stopped
 from bookgist.models.question import NoAnswer, Question, Recited, TooLong
-from bookgist.report.content import Concept, Gap, Statement
+from bookgist.report.content import Gap
+from bookgist.steps import note_taking, old_notes
 from bookgist.steps.chunk import CHUNK
 from bookgist.steps.common.asking import Asker, reason
-from bookgist.steps.common.evidence import Locator, has_listings
-from bookgist.steps.common.prompts import (
-    SAMPLE_LANGUAGES,
-    Prose,
-    at_most,
-    instructions,
-    length,
-    prompts_digest,
-    tokens_for,
-)
+from bookgist.steps.common.evidence import Locator
+from bookgist.steps.common.prompts import prompts_digest, scaled, tokens_for
 from bookgist.steps.common.sizing import ExpectedNote, expected_call, room
 from bookgist.steps.extract import EXTRACT
 from bookgist.steps.model_step import ModelStep
+from bookgist.steps.note_taking import NOT_EMPTY, OWN_WORDS, SIZES, RawNotes, question, size_for
+from bookgist.steps.old_notes import OldAnswer
 from bookgist.steps.options import StepSettings
-from bookgist.steps.results import Chunk, Mention, Note, Notes
+from bookgist.steps.results import Chunk, Note, Notes
 from bookgist.steps.step import Inputs
 from bookgist.store import get_each
-from bookgist.text import count_tokens, counts_characters, sentence_spans
+from bookgist.text import count_tokens, sentence_spans
 
-TASK = """Take notes on TEXT. Any BEFORE is background that the reader already has: repeat none of it.
-summary: what happens or is argued, in order, in at most {length}. Call people by name.
-key_points: the most important first, each a full sentence.
-concepts: ideas, methods or themes.
-terms: technical terms, or people and places, spelled as in TEXT, with other names that it gives them.
-Each quote is one sentence of TEXT that bears the note out, copied exactly."""
-LISTINGS_TASK = "\nlistings: the key code or formulas, each quoted by one of its lines."
-NO_QUOTES = "\nThis time leave every quote empty, and say everything in your own words."
-NOT_EMPTY = "\nAn earlier answer left every list empty. This time give at least the key points."
-
-CHAIN_LENGTH = 4
-_LEAD_IN_TOKENS = 220
+CHAIN_LENGTH = 3  # chunks of one chapter that are read in turn
+_LEAD_IN_TOKENS = 220  # of the summary before
+_CLOSING_TOKENS = 80  # of the text before, where no summary is waited for
 _SMALLEST_PIECE = 120  # tokens
 _SHORT_CHAPTER = 400  # tokens; a title page or a short poem may well have nothing to list
-
-# The keys of saved answers hold the digest of the rendered prompts. The first release hashed the same
-# prompts in another way, so for as long as they are unchanged, its digest stands for theirs.
-_FIRST_DIGEST = {"09e5cd1c4852a3a27461ed0807bc26b8": "a78a750dc96da582335262cdfabf9985"}
-
-
-class Point(BaseModel):
-    point: str
-    quote: str = ""
-
-
-class Idea(BaseModel):
-    name: str
-    explanation: str
-    quote: str = ""
-
-
-class Word(BaseModel):
-    term: str
-    definition: str
-    aliases: list[str] = at_most(2)
-
-
-class Example(BaseModel):
-    caption: str
-    quote: str
-
-
-class RawNotes(BaseModel):
-    """The model's notes as it wrote them, before their quotes are looked up in the book."""
-
-    summary: Prose
-    key_points: list[Point] = []
-    concepts: list[Idea] = []
-    terms: list[Word] = []
-    listings: list[Example] = []
 
 
 class ChunkAnswer(BaseModel):
@@ -103,49 +54,42 @@ class ChunkAnswer(BaseModel):
 
 
 @dataclass(frozen=True)
-class NoteSize:
-    """How much to ask of a text of up to `tokens`."""
-
-    tokens: int
-    words: int
-    points: int
-    concepts: int
-    terms: int
-    answer_tokens: int
-
-
-SIZES = (
-    NoteSize(1500, 70, 3, 2, 3, 500),
-    NoteSize(6000, 140, 5, 3, 6, 1000),
-    NoteSize(100_000, 300, 9, 5, 12, 2000),
-)
-
-
-def size_for(tokens: int) -> NoteSize:
-    return next((size for size in SIZES if tokens <= size.tokens), SIZES[-1])
-
-
-@dataclass(frozen=True)
 class _Keys:
-    """Builds the requests under which the answers for one book's chunks are saved."""
+    """Builds the requests under which the answers for one book's chunks are saved.
+
+    A key covers the text before the chunk, not that text's notes, so mending one chunk buys no other.
+    It leaves out the titles, so a renamed book or a renumbered chapter is not read again.
+    """
 
     book: Book
-    identity: object
-    continuity: str
+    settings: StepSettings
 
     @cached_property
     def _prompt(self) -> str:
-        rendered = prompts_digest(_prompts())
-        return _FIRST_DIGEST.get(rendered, rendered)
+        return prompts_digest(note_taking.prompts())
 
-    def request(self, chunk: Chunk, again: bool) -> object:
-        """It covers the text before the chunk, not that text's notes, so mending one chunk buys no other.
-
-        The answer to asking `again` has a key of its own, because the first answer is never overwritten.
-        """
-        texts = [fingerprint(text) for text in (_text_before(self.book, chunk), chunk.text(self.book))]
-        request = [self.identity, self._prompt, self.continuity, self.book.language, *texts]
+    def request(self, chunk: Chunk, again: bool = False, prompt: str = "") -> object:
+        """The answer to asking `again` has a key of its own, because the first is never overwritten."""
+        book, writer = self.book, self.settings.writer
+        texts = [fingerprint(text) for text in (_text_before(book, chunk), chunk.text(book))]
+        request = [
+            writer and writer.identity,
+            prompt or self._prompt,
+            self.settings.continuity,
+            book.language,
+            *texts,
+        ]
         return ["again", request] if again else request
+
+    def carried(self, chunk: Chunk, find: Callable[[object], OldAnswer | None]) -> list[Note] | None:
+        """Return an earlier release's notes on the whole chunk, if it has usable ones and they may serve."""
+        if self.settings.refresh or (old := find(self.request(chunk, prompt=old_notes.PROMPT))) is None:
+            return None
+        if note := old.note(self.book, chunk):
+            return None if _is_empty(self.book, note) else [note]
+        pieces = _pieces(self.book, chunk, old.piece_tokens)
+        found = [self.carried(piece, find) for piece in pieces] if len(pieces) > 1 else [None]
+        return None if None in found else [note for notes in found for note in notes or ()]
 
 
 def _text_before(book: Book, chunk: Chunk) -> str:
@@ -158,48 +102,35 @@ def _text_before(book: Book, chunk: Chunk) -> str:
     return next((unit.text[-600:].strip() for unit in earlier if unit.included), "")
 
 
-def _question(
-    language: str, text: str, lead_in: str = "", size: NoteSize | None = None, advice: str = ""
-) -> Question[BaseModel]:
-    size, listings = size or size_for(count_tokens(text)), has_listings(text)
-    task = TASK.format(length=length(_words(size, language), language)) + (LISTINGS_TASK if listings else "")
-    material = (f"BEFORE:\n{lead_in}\n\n" if lead_in else "") + f"TEXT:\n\n{text}"
-    return Question(
-        instructions(task, language) + advice, material, _schema(size, listings), size.answer_tokens, language
-    )
-
-
-def _words(size: NoteSize, language: str) -> int:
-    return round(size.words * (1.6 if counts_characters(language) else 1))
-
-
-def _prompts() -> Iterator[Question[BaseModel]]:
-    for size in SIZES:
-        yield _question("en", f"A text of up to {size.tokens} tokens.", size=size)
-    for language in SAMPLE_LANGUAGES:
-        yield _question(language, "```\ncode\n```", "The text before.", advice=NOT_EMPTY + NO_QUOTES)
+def _chains(chunks: Sequence[Chunk], continuity: str) -> list[list[int]]:
+    """Group the chunks' indexes. Each chunk of a chain waits for the summary of the one before."""
+    if continuity == "book":
+        return [list(range(len(chunks)))]
+    chapters = (list(own) for _, own in groupby(range(len(chunks)), lambda index: chunks[index].chapter))
+    return [own[at : at + CHAIN_LENGTH] for own in chapters for at in range(0, len(own), CHAIN_LENGTH)]
 
 
 def _read(asker: Asker, inputs: Inputs) -> Notes:
-    book, every, continuity = inputs[EXTRACT], inputs[CHUNK].chunks, inputs.settings.continuity
-    reader = _Reader(asker, book, _Keys(book, asker.model.identity, continuity))
-    step = len(every) if continuity == "book" else CHAIN_LENGTH
+    book, every = inputs[EXTRACT], inputs[CHUNK].chunks
+    reader = _Reader(asker, book, _Keys(book, inputs.settings), carried=[])
     asker.context.progress(0, len(every))
 
-    def read_chain(first: int) -> list[Note | Gap]:
+    def read_chain(chain: list[int]) -> list[Note | Gap]:
         # Text of a chapter that was not chosen is never sent.
-        follows = first > 0 and every[first].chapter - every[first - 1].chapter <= 1
-        lead_in = _closing(every[first - 1].text(book)[-2000:]) if follows else ""
+        follows = (first := chain[0]) > 0 and every[first].chapter - every[first - 1].chapter <= 1
+        lead_in = _closing(every[first - 1].text(book)[-2000:], _CLOSING_TOKENS) if follows else ""
         found: list[Note | Gap] = []
-        for chunk in every[first : first + step]:
-            found += reader.read(chunk, _last_summary(found, lead_in))
+        for index in chain:
+            found += reader.carry(every[index]) or reader.read(every[index], _last_summary(found, lead_in))
         return found
 
-    found = [item for chain in asker.context.map(read_chain, range(0, len(every), step)) for item in chain]
-    notes = [item for item in found if isinstance(item, Note)]
-    if not notes:
-        raise Stopped("The model gave no usable answer for any part of the book.", "endpoint")
-    return Notes(notes=notes, gaps=[item for item in found if isinstance(item, Gap)])
+    chains = asker.context.map(read_chain, _chains(every, inputs.settings.continuity))
+    found = [item for chain in chains for item in chain]
+    if not (notes := [item for item in found if isinstance(item, Note)]):
+        raise Stopped("The model gave no usable answer for any part of the book.", Cause.ENDPOINT)
+    return Notes(
+        notes=notes, gaps=[item for item in found if isinstance(item, Gap)], carried=bool(reader.carried)
+    )
 
 
 @dataclass(frozen=True)
@@ -207,9 +138,20 @@ class _Reader:
     asker: Asker
     book: Book
     keys: _Keys
+    carried: list[Chunk]
+
+    def carry(self, chunk: Chunk) -> list[Note] | None:
+        """Return an earlier release's notes on a chunk that this release has not read."""
+        context = self.asker.context
+        if context.saved(self.keys.request(chunk), ChunkAnswer):
+            return None
+        if notes := self.keys.carried(chunk, lambda request: context.saved(request, OldAnswer)):
+            self.carried.append(chunk)
+            context.tick()
+        return notes
 
     def read(self, chunk: Chunk, lead_in: str, halved: bool = False, again: bool = False) -> list[Note | Gap]:
-        """The notes on a chunk or its pieces, and a gap for each that got no usable answer.
+        """Return the notes on a chunk or its pieces, and a gap for each that got no usable answer.
 
         A chunk that fails is `halved` once. One whose notes list nothing is asked about `again`.
         """
@@ -232,13 +174,14 @@ class _Reader:
                     passage_end=chunk.end,
                 )
             ]
-        if answer.notes and not again and _is_empty(book, chunk, answer.notes):
+        if answer.notes:
+            note = note_taking.note(book, chunk, answer.notes)
+            if again or not _is_empty(book, note):
+                context.tick()
+                return [note]
             second = self.read(chunk, lead_in, halved=True, again=True)
             gaps = [item for item in second if isinstance(item, Gap)]
-            return [_note(book, chunk, answer.notes), *gaps] if gaps else second  # its summary still serves
-        if answer.notes:
-            context.tick()
-            return [_note(book, chunk, answer.notes)]
+            return [note, *gaps] if gaps else second  # Its summary still serves.
         found: list[Note | Gap] = []
         pieces = _pieces(book, chunk, answer.piece_tokens)
         context.tick(done=0, more=len(pieces) - 1)
@@ -247,16 +190,15 @@ class _Reader:
         return found
 
     def _buy(self, tab: Tab, chunk: Chunk, lead_in: str, halved: bool, again: bool) -> ChunkAnswer:
-        text, model = chunk.text(self.book), self.asker.model
-        tokens = count_tokens(text)
+        model, tokens = self.asker.model, count_tokens(chunk.text(self.book))
         try:
             return ChunkAnswer(notes=self._ask(tab, chunk, lead_in, again))
         except TooLong:
-            if (fitting := _piece_tokens(self.book.language, text, model.room)) < _SMALLEST_PIECE:
+            if (fitting := _piece_tokens(self.book, chunk, model.room)) < _SMALLEST_PIECE:
                 raise Stopped(
                     f"The model's context window ({model.window} tokens) is too small. "
                     "Serve it with 2,048 or more.",
-                    "endpoint",
+                    Cause.ENDPOINT,
                 ) from None
             return ChunkAnswer(piece_tokens=fitting)
         except NoAnswer:
@@ -265,41 +207,34 @@ class _Reader:
             return ChunkAnswer(piece_tokens=tokens * 2 // 3, failed=True)
 
     def _ask(self, tab: Tab, chunk: Chunk, lead_in: str, again: bool) -> RawNotes:
-        language, text, advice = self.book.language, chunk.text(self.book), NOT_EMPTY if again else ""
+        book, advice = self.book, NOT_EMPTY if again else ""
 
         def raw(answer: BaseModel) -> RawNotes:
             return RawNotes.model_validate(answer.model_dump())
 
         def usable(answer: BaseModel) -> bool:
-            return not (again and _is_empty(self.book, chunk, raw(answer)))
+            return not (again and _is_empty(book, note_taking.note(book, chunk, raw(answer))))
 
-        plainer = _question(language, text, advice=advice) if lead_in else None
+        plainer = question(book, chunk, advice=advice) if lead_in else None
         try:
-            return raw(
-                self.asker.buy(tab, _question(language, text, lead_in, advice=advice), plainer, usable)
-            )
+            return raw(self.asker.buy(tab, question(book, chunk, lead_in, advice=advice), plainer, usable))
         except Recited:
-            return raw(
-                self.asker.buy(tab, _question(language, text, advice=advice + NO_QUOTES), None, usable)
-            )
+            return raw(self.asker.buy(tab, question(book, chunk, advice=advice + OWN_WORDS), None, usable))
 
 
-def _is_empty(book: Book, chunk: Chunk, notes: RawNotes) -> bool:
-    """Whether the notes list nothing although the text is long enough to have something."""
-    if any(point.point.strip() for point in notes.key_points):  # the usual case, which needs no look-ups
-        return False
-    return (
-        count_tokens(book.units[chunk.chapter].text) > _SHORT_CHAPTER
-        and _note(book, chunk, notes).has_only_a_summary
-    )
+def _is_empty(book: Book, note: Note) -> bool:
+    """Whether the note lists nothing although the text is long enough to have something."""
+    return note.has_only_a_summary and count_tokens(book.units[note.chapter].text) > _SHORT_CHAPTER
 
 
-def _piece_tokens(language: str, text: str, room_for: Callable[[Question[BaseModel]], int | None]) -> int:
-    """The size of the largest piece of the text that the window takes beside a lead-in and the answer."""
-    tokens = count_tokens(text)
-    rooms = [(size, room_for(_question(language, text, size=size))) for size in SIZES]
+def _piece_tokens(book: Book, chunk: Chunk, room_for: Callable[[Question[BaseModel]], int | None]) -> int:
+    """The size of the largest piece of the chunk that the window takes beside a lead-in and the answer."""
+    tokens = count_tokens(chunk.text(book))
+    rooms = [(size, room_for(question(book, chunk, size=size))) for size in SIZES]
+    # The titles take a few tokens, and the line numbers up to a tenth of the text.
     fitting = max(
-        min(size.tokens, (tokens if left is None else left) - _LEAD_IN_TOKENS - 10) for size, left in rooms
+        min(size.tokens, ((tokens if left is None else left) - _LEAD_IN_TOKENS - 40) * 9 // 10)
+        for size, left in rooms
     )
     return min(fitting, tokens * 3 // 4)
 
@@ -311,118 +246,90 @@ def _pieces(book: Book, chunk: Chunk, tokens: int | None) -> list[Chunk]:
     ]
 
 
-@cache
-def _schema(size: NoteSize, listings: bool) -> type[BaseModel]:
-    notes = create_model(
-        "Notes",
-        summary=(Prose, ...),
-        key_points=(list[Point], at_most(size.points)),
-        concepts=(list[Idea], at_most(size.concepts)),
-        terms=(list[Word], at_most(size.terms)),
-    )
-    return create_model("Notes", __base__=notes, listings=(list[Example], at_most(2))) if listings else notes
-
-
 def _last_summary(found: list[Note | Gap], otherwise: str) -> str:
-    return next((_closing(item.summary) for item in reversed(found) if isinstance(item, Note)), otherwise)
+    summaries = (item.summary for item in reversed(found) if isinstance(item, Note))
+    return next((_closing(summary, _LEAD_IN_TOKENS) for summary in summaries), otherwise)
 
 
-def _closing(text: str) -> str:
-    """As many of the last sentences as make a lead-in."""
+def _closing(text: str, tokens: int) -> str:
+    """As many of the last sentences as fit."""
     tails = (text[start:] for start, _ in sentence_spans(text))
-    return next((tail for tail in tails if count_tokens(tail) <= _LEAD_IN_TOKENS), text[-_LEAD_IN_TOKENS:])
+    return next((tail for tail in tails if count_tokens(tail) <= tokens), text[-tokens:])
 
 
-def _note(book: Book, chunk: Chunk, notes: RawNotes) -> Note:
-    find = Locator(book, chunk)
-    return Note(
-        **chunk.model_dump(),
-        summary=notes.summary,
-        key_points=[
-            Statement(text=text, evidence=find.quote(p.quote))
-            for p in notes.key_points
-            if (text := p.point.strip())
-        ],
-        concepts=[
-            Concept(name=name, explanation=text, evidence=find.quote(c.quote))
-            for c in notes.concepts
-            if (name := c.name.strip()) and (text := c.explanation.strip())
-        ],
-        terms=[
-            Mention(term=name, definition=text, aliases=t.aliases, evidence=find.term(name, text))
-            for t in notes.terms
-            if (name := t.term.strip()) and (text := t.definition.strip())
-        ],
-        listings=[
-            block for example in notes.listings for block in find.listing(example.quote, example.caption)
-        ],
-    )
-
-
-def _left_an_output_empty(settings: StepSettings, saved: SavedOutput) -> str | None:
-    """The first release accepted notes that list nothing, and then had no way to fill the gaps they left."""
-    if not (saved.from_earlier_release and settings.writer and isinstance(saved.value, Notes)):
-        return None
-    notes = saved.value.notes
-    no_concepts = "concepts" in settings.outputs and not any(note.concepts for note in notes)
-    no_terms = "glossary" in settings.outputs and not any(note.terms for note in notes)
-    if len(notes) > 2 and (no_concepts or no_terms) and any(note.has_only_a_summary for note in notes):
-        return "some of its notes are empty"
-    return None
+def _holds_old_notes(settings: StepSettings, saved: SavedOutput) -> str | None:
+    carried = isinstance(saved.value, Notes) and saved.value.carried
+    return "an earlier release took some of its notes" if carried and settings.refresh else None
 
 
 class SavedReading:
     """Looks up the reading answers that a store has. It makes no call and writes nothing."""
 
     def __init__(self, place: Place, settings: StepSettings, book: Book) -> None:
-        self._place, self._book = place, book
-        self._keys = _Keys(book, settings.writer and settings.writer.identity, settings.continuity)
+        self._place, self._book, self._keys = place, book, _Keys(book, settings)
 
     def notes(self, chunks: Sequence[Chunk]) -> list[Note] | None:
         """The notes on these chunks, or None if any is still to be read."""
-        found = [pair for pieces in self._find(chunks) for pair in pieces]
-        answered = [(piece, notes) for piece, notes in found if notes]
-        return [_note(self._book, *pair) for pair in answered] if len(answered) == len(found) else None
+        found = [piece for pieces in self._find(chunks) for piece in pieces]
+        notes = [piece for piece in found if isinstance(piece, Note)]
+        return notes if len(notes) == len(found) else None
 
     def expected(self, chunks: Sequence[Chunk], window: int) -> list[list[ExpectedNote]]:
         """For each chunk, the notes that it is likely to give, with the calls that are still to be made."""
         return [
-            [note for piece, saved in pieces for note in self._expect(piece, window, saved is not None)]
+            [note for piece in pieces for note in self._expect(piece, window)]
             for pieces in self._find(chunks)
         ]
 
-    def _find(
-        self, chunks: Sequence[Chunk], again: bool = False
-    ) -> list[list[tuple[Chunk, RawNotes | None]]]:
-        """For each chunk, the pieces that it is read in, each with its saved notes or None."""
-        keys = [self._place.answer(answer_name(READ.id, self._keys.request(c, again))) for c in chunks]
-        found: list[list[tuple[Chunk, RawNotes | None]]] = []
-        for chunk, key, data in zip(chunks, keys, get_each(self._place.store, keys), strict=True):
-            if (saved := parse(key, data, ChunkAnswer)) is None:
-                found.append([(chunk, None)])
-            elif (notes := saved.value.notes) is None:
-                pieces = _pieces(self._book, chunk, saved.value.piece_tokens)
-                found.append([pair for each in self._find(pieces, again) for pair in each])
-            elif not again and _is_empty(self._book, chunk, notes):
+    def _saved(self, requests: Iterable[object], schema: type[Value]) -> list[Value | None]:
+        keys = [self._place.answer(answer_name(READ.id, request)) for request in requests]
+        found = (
+            parse(key, data, schema)
+            for key, data in zip(keys, get_each(self._place.store, keys), strict=True)
+        )
+        return [artifact.value if artifact else None for artifact in found]
+
+    def _find(self, chunks: Sequence[Chunk], again: bool = False) -> list[Sequence[Chunk]]:
+        """For each chunk, the pieces that it is read in. A piece that has been read is given as its Note."""
+        found: list[Sequence[Chunk]] = []
+        answers = self._saved((self._keys.request(chunk, again) for chunk in chunks), ChunkAnswer)
+        for chunk, answer in zip(chunks, answers, strict=True):
+            if answer is None:
+                found.append(
+                    self._keys.carried(chunk, lambda key: self._saved([key], OldAnswer)[0]) or [chunk]
+                )
+            elif answer.notes is None:
+                pieces = _pieces(self._book, chunk, answer.piece_tokens)
+                found.append([piece for each in self._find(pieces, again) for piece in each])
+            elif (
+                _is_empty(self._book, note := note_taking.note(self._book, chunk, answer.notes)) and not again
+            ):
                 found += self._find([chunk], again=True)
             else:
-                found.append([(chunk, notes)])
+                found.append([note])
         return found
 
-    def _expect(self, chunk: Chunk, window: int, saved: bool) -> list[ExpectedNote]:
-        language, text = self._book.language, chunk.text(self._book)
-        tokens = count_tokens(text)
+    def _expect(self, chunk: Chunk, window: int) -> list[ExpectedNote]:
+        book, tokens = self._book, count_tokens(chunk.text(self._book))
         size, call = size_for(tokens), None
-        summary = tokens_for(_words(size, language), language)
-        if not saved:
-            question, lead_in = _question(language, text), min(summary, _LEAD_IN_TOKENS)
-            if tokens + lead_in > room(window, question):
-                fitting = _piece_tokens(language, text, partial(room, window))
+        summary = tokens_for(scaled(size.words, book.language), book.language)
+        if not isinstance(chunk, Note):
+            asked, lead_in = (
+                question(book, chunk),
+                min(summary, _LEAD_IN_TOKENS) if chunk.start else _CLOSING_TOKENS,
+            )
+            if count_tokens(asked.material) + lead_in > room(window, asked):
+                fitting = _piece_tokens(book, chunk, partial(room, window))
                 if fitting >= _SMALLEST_PIECE:
-                    pieces = _pieces(self._book, chunk, fitting)
-                    return [note for piece in pieces for note in self._expect(piece, window, saved)]
-            call = expected_call(question, lead_in)
-        return [ExpectedNote(chunk.chapter, tokens, summary, size.points, size.concepts, call)]
+                    return [
+                        note
+                        for piece in _pieces(book, chunk, fitting)
+                        for note in self._expect(piece, window)
+                    ]
+            call = expected_call(asked, lead_in)
+        return [
+            ExpectedNote(chunk.chapter, tokens, summary, size.points, size.concepts, size.names // 5, call)
+        ]
 
 
 READ: ModelStep[Notes] = ModelStep(
@@ -431,9 +338,9 @@ READ: ModelStep[Notes] = ModelStep(
     needs=(EXTRACT, CHUNK),
     weight=70,
     options=lambda settings: {"continuity": settings.continuity},
-    outdated=_left_an_output_empty,
+    outdated=_holds_old_notes,
     write=_read,
     offline=lambda engine, inputs: engine.read(inputs.context.progress),
-    prompts=_prompts,
+    prompts=note_taking.prompts,
     estimate=lambda sizes: [note.call for note in sizes.notes if note.call],
 )

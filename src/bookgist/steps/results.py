@@ -6,10 +6,14 @@ from bookgist.books.book import Book
 from bookgist.report.content import (
     Chapter,
     Concept,
+    CustomOutput,
     Gap,
     Kind,
     Listing,
     Output,
+    Overview,
+    Part,
+    Person,
     Statement,
     StudyNote,
     Summary,
@@ -54,11 +58,55 @@ class Note(Chunk):
 
     @property
     def has_only_a_summary(self) -> bool:
-        return not (self.key_points or self.concepts or self.terms or self.listings)
+        return not (self.key_points or self.concepts or self.people or self.terms or self.listings)
 
 
 class Notes(Result):
     notes: list[Note]
+    carried: bool = False  # an earlier release took some of them
+
+
+class Fact(Mention):
+    """A mention with its place, so that a reader can be shown only what they have read."""
+
+    chapter: int
+    place: int  # the number of its note
+    weight: float  # 1 for a note's first mention, and less for each later one
+
+
+class IndexEntry(BaseModel):
+    """One person or thing, with all that the notes say of it, in the book's order."""
+
+    name: str
+    aliases: list[str] = []
+    role: str = ""
+    facts: list[Fact]
+
+
+class Index(Result):
+    people: list[IndexEntry] = []  # the most important first, like the terms
+    terms: list[IndexEntry] = []
+
+
+class Names(Result):
+    translated: dict[str, str] = {}  # by the index's name
+    aliases: dict[str, list[str]] = {}
+
+
+class People(Result):
+    people: list[Person] = []
+
+
+class Parts(Result):
+    parts: list[Part] = []
+
+
+class FrontPage(Result):
+    overview: Overview | None = None
+
+
+class CustomOutputs(Result):
+    outputs: list[CustomOutput] = []
 
 
 class Classification(Result):

@@ -12,7 +12,7 @@ from bookgist.engine import Context
 from bookgist.engine.artifact import SavedOutput
 from bookgist.engine.graph import StepKind
 from bookgist.models import Model
-from bookgist.report.content import Report
+from bookgist.report.content import Output, Report
 from bookgist.steps.corrections import Correction
 from bookgist.steps.options import StepSettings, WritingOptions
 from bookgist.steps.results import (
@@ -27,6 +27,15 @@ from bookgist.steps.results import (
 )
 
 Out = TypeVar("Out", bound=BaseModel)
+
+
+def chosen(output: Output) -> Callable[[StepSettings], bool | None]:
+    """The `when` of a step that makes this output, or a part of it."""
+    return lambda settings: output in settings.outputs or None
+
+
+def if_needed(_: StepSettings) -> None:
+    """The `when` of a step that only serves others."""
 
 
 class OfflineWriter(Protocol):
@@ -57,6 +66,7 @@ class Resources:
     spare: Model | None
     offline: Callable[[Book, Chunks], OfflineWriter]
     corrections: Mapping[str, Correction]
+    kept_report: Report | None = None
 
 
 @dataclass(frozen=True)
@@ -88,7 +98,8 @@ class BookStep(ABC, Generic[Out]):
     needs: Sequence["BookStep[Any]"] = ()
     weight: float  # its share of the progress bar
     kind: StepKind = "compute"
-    optional: bool = False  # it runs only if it is among the chosen outputs, or one of those needs it
+    # Whether it runs. None means that it runs only if a step that runs needs it.
+    when: Callable[[StepSettings], bool | None] = lambda _: True
     # The settings that shape its output, by the name that `status` gives when one changes.
     options: Callable[[StepSettings], Mapping[str, object]] = lambda _: {}
     # The reason, if there is one, to make a saved output again although nothing that it depends on changed.

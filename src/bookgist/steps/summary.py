@@ -1,7 +1,7 @@
-"""Write the final summary from the chapters, giving each its share by its length."""
+"""Write the final summary from the parts, or from the chapters or notes where those are too few."""
 
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,57 +11,46 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from bookgist.models.question import NoAnswer, Question
-from bookgist.report.content import (
-    Chapter,
-    Kind,
-    Paragraph,
-    Statement,
-    Style,
-    Summary,
-)
-from bookgist.steps.chapters import CHAPTERS, expected_summary_tokens
+from bookgist.report.content import Kind, Paragraph, Style, Summary
+from bookgist.steps.chapters import CHAPTERS, chapter_block, expected_summary_tokens
 from bookgist.steps.chunk import CHUNK
 from bookgist.steps.classify import CLASSIFY
 from bookgist.steps.common.asking import Asker, planned_for_another_window
+from bookgist.steps.common.citing import Cited, prose
 from bookgist.steps.common.merging import (
+    CITE_SENTENCES,
     LEVEL_WORDS,
-    SAMPLE_PARTS,
-    PartSummary,
+    SAMPLE_BLOCKS,
+    Block,
     SummaryMerger,
+    answer_tokens,
+    cited,
     estimate_retelling,
+    note_block,
+    numbered_blocks,
     retell_question,
-    short_quote,
-    with_budgets,
 )
-from bookgist.steps.common.names import gather_terms, usual_spelling
 from bookgist.steps.common.picking import even_groups
-from bookgist.steps.common.prompts import (
-    SAMPLE_FOCUS,
-    SAMPLE_LANGUAGES,
-    Prose,
-    instructions,
-    length,
-    tokens_for,
-)
+from bookgist.steps.common.prompts import SAMPLE_FOCUS, SAMPLE_LANGUAGES, instructions, length, tokens_for
 from bookgist.steps.common.sizing import ITEM_TOKENS, Call, Sizes
 from bookgist.steps.corrections import SUMMARY, corrected_summary
 from bookgist.steps.extract import EXTRACT
+from bookgist.steps.index import INDEX
 from bookgist.steps.model_step import ModelStep
+from bookgist.steps.names import NAMES, naming
 from bookgist.steps.options import WritingOptions, writing_options
+from bookgist.steps.parts import PARTS, expected_parts, part_words
 from bookgist.steps.read import READ
-from bookgist.steps.results import (
-    FinalSummary,
-    Mention,
-    Note,
-)
-from bookgist.steps.step import Inputs
-from bookgist.text import count_tokens, count_words
+from bookgist.steps.results import FinalSummary
+from bookgist.steps.step import Inputs, chosen
+from bookgist.text import count_words
 
-TASK = """The numbered items retell {scope}. Write its summary, about {length} in all.
-{style}
-{kind}
-Cover every item, at about the length marked on it. Say who or what each name is when it first appears.
-For each paragraph give a short heading, and in "items" the numbers of the items that it rests on."""
+TASK = f"""The numbered sentences retell {{scope}}. Write its summary, about {{length}} in all.
+{{style}}
+{{kind}}
+Cover every stretch. Give each at least the length marked on it, and the rest to what matters most.
+Say who or what each name is when it first appears. Give each paragraph a short heading.
+{CITE_SENTENCES}"""
 STYLES: dict[Style, str] = {
     "executive": "Write for a busy reader: the bottom line first, then its grounds and its consequences.",
     "technical": "Write for a specialist: precise terms, mechanisms, figures, limits, and how it all fits.",
@@ -69,7 +58,7 @@ STYLES: dict[Style, str] = {
     "chapters": "Walk through the book strictly in order, a paragraph for each stage, without commentary.",
 }
 KINDS: dict[Kind, str] = {
-    "fiction": "This is fiction: tell who the people are, what they want, what happens and how it ends.",
+    "fiction": "This is fiction: tell who the people are, what they want, and what comes of it.",
     "nonfiction": "Give the main claims or events, and the reasons and evidence for them.",
     "technical": "This is a technical book: give its methods and definitions, and what each is for.",
 }
@@ -77,54 +66,75 @@ SCOPE = "part {number} of {count} of a book; the others are written separately, 
 REPAIR = "\nA first draft was not good enough: {faults}. Put that right."
 
 _WORDS_PER_CALL = 1500  # past this, models fall far short of the length that they are asked for
-FEWEST_ITEMS = 12  # a paragraph cites whole items, so with two it would cite half of the book
 _TOLERANCE = 0.2
+_BUDGETED = 0.6  # of the words. The rest is free, for a climax or to introduce a name.
+_CHOICE = 3  # With fewer than so many words to choose from for each that it writes, a model invents.
 
 
 class Passage(BaseModel):
     heading: str = ""
-    text: Prose
-    items: list[int] = []
+    sentences: list[Cited] = Field(min_length=1)
 
 
 class Draft(BaseModel):
     paragraphs: list[Passage] = Field(min_length=1)
 
 
+def sources(inputs: Inputs, words: int, window: int) -> list[Block]:
+    """Return the briefest depth of the book that gives enough to choose from for a text of `words`."""
+    book, language = inputs[EXTRACT], inputs.settings.writing.language_for(inputs[EXTRACT])
+    chapters = {chapter.chapter: chapter_block(book, chapter) for chapter in inputs[CHAPTERS].chapters}
+    parts = [(part, [chapters[index] for index in part.chapters]) for part in inputs[PARTS].parts]
+    if sum(part_words(sum(b.words for b in own), language, window) for _, own in parts) >= _CHOICE * words:
+        return [Block(p.title, p.sentences, sum(b.weight for b in own), p.chapters) for p, own in parts]
+    if sum(block.words for block in chapters.values()) >= _CHOICE * words:
+        return [
+            Block(
+                p.title,
+                [each for block in own for each in block.sentences],
+                sum(b.weight for b in own),
+                p.chapters,
+            )
+            for p, own in parts
+        ] or list(chapters.values())
+    corrected = {chapter.chapter for chapter in inputs[CHAPTERS].chapters if chapter.corrected}
+    detail = [note_block(book, n, with_points=True) for n in inputs[READ].notes if n.chapter not in corrected]
+    return sorted([*detail, *(chapters[index] for index in corrected)], key=lambda block: block.chapters)
+
+
+def background(inputs: Inputs, window: int) -> str:
+    """Name the book, how much of it was read, and the ideas that its notes raise most often."""
+    book, read = inputs[EXTRACT], len(inputs[CHAPTERS].chapters)
+    lines = [f"Book: {book.title[:150]}" + (f", by {book.author[:60]}" if book.author else "")]
+    if read < (whole := sum(unit.included for unit in book.units)):
+        lines.append(
+            f"Only {read} of its {whole} chapters are retold here. Do not write as if they were all of it."
+        )
+    ideas = Counter(concept.name[:50] for note in inputs[READ].notes for concept in note.concepts)
+    if themes := [name for name, _ in ideas.most_common(min(10, window // 500))]:
+        lines.append(f"Themes and ideas: {'; '.join(themes)}")
+    return "\n".join(lines) + "\n\n"
+
+
 def _write_summary(asker: Asker, inputs: Inputs) -> FinalSummary:
-    book, chunks, notes, chapters = inputs[EXTRACT], inputs[CHUNK], inputs[READ], inputs[CHAPTERS]
-    kind, options = inputs[CLASSIFY].kind, inputs.settings.writing
-    language, words = options.language_for(book), options.words_for(book, chunks)
-    notes_of: defaultdict[int, list[Note]] = defaultdict(list)
-    for note in notes.notes:
-        notes_of[note.chapter].append(note)
-    in_detail = _needs_detail(sum(count_words(chapter.summary) for chapter in chapters.chapters), words)
-    parts = [
-        part
-        for chapter in chapters.chapters
-        for part in _part_summaries(chapter, notes_of[chapter.chapter], in_detail)
-    ]
+    book, kind, options = inputs[EXTRACT], inputs[CLASSIFY].kind, inputs.settings.writing
+    language, words = options.language_for(book), options.words_for(book, inputs[CHUNK])
 
     def write(window: int) -> FinalSummary:
-        sections = _sections([part.weight for part in parts], words, window, language)
+        blocks, names = sources(inputs, words, window), naming(inputs, window)
+        sections = _sections([block.weight for block in blocks], words, window, language)
         merger = SummaryMerger(
-            asker,
-            "summary",
-            language,
-            options.translates(book),
-            options.focus,
-            _level_words(words),
-            FEWEST_ITEMS,
+            asker, "summary", language, options.translates(book), names, options.focus, _level_words(words)
         )
 
         def write_section(number: int) -> list[Paragraph]:
             indexes, share = sections[number]
-            own = [parts[index] for index in indexes]
-            covered = dict.fromkeys(part.chapters[0] for part in own)
-            mentions = [term for index in covered for note in notes_of[index] for term in note.terms]
-            cast = _who_is_who(gather_terms(book, mentions), _cast_tokens(window))
+            own = [blocks[index] for index in indexes]
+            head = background(inputs, window) + names.cast(
+                {index for block in own for index in block.chapters}
+            )
             prompt = _Prompt(
-                options, kind, language, merger.translating, share, cast, number + 1, len(sections)
+                options, kind, language, merger.translating, share, head, number + 1, len(sections)
             )
             return merger.merge(own, partial(_draft, asker, prompt)) or []
 
@@ -132,20 +142,15 @@ def _write_summary(asker: Asker, inputs: Inputs) -> FinalSummary:
         paragraphs = [paragraph for section in written for paragraph in section]
         return FinalSummary(summary=Summary(paragraphs=paragraphs), gaps=merger.gaps)
 
-    window = asker.planned_window([part.text for part in parts])
+    window = asker.planned_window([chapter.summary for chapter in inputs[CHAPTERS].chapters])
     while (summary := write(window)).gaps and asker.window < window:  # it has proved smaller
         window = asker.window
     return summary
 
 
-def _needs_detail(chapter_words: int, words: int) -> bool:
-    """Whether to write from the notes, not the chapters. With little to choose from, a model invents."""
-    return chapter_words < 3 * words
-
-
 def _sections(weights: list[int], words: int, window: int, language: str) -> list[tuple[list[int], int]]:
-    """Divide a long summary among calls. Each gets the indexes of its parts, and its number of words."""
-    most_words = window // 4 * 100 // tokens_for(100, language)
+    """Divide a long summary among calls. Each gets the indexes of its blocks, and its number of words."""
+    most_words = window // 5 * 100 // tokens_for(100, language)
     count, whole = math.ceil(words / min(most_words, _WORDS_PER_CALL)), sum(weights)
     return [
         (indexes, min(most_words, max(20, words * sum(weights[index] for index in indexes) // whole)))
@@ -158,10 +163,6 @@ def _level_words(words: int) -> int:
     return LEVEL_WORDS if words < 1000 else _WORDS_PER_CALL
 
 
-def _cast_tokens(window: int) -> int:
-    return min(500, window // 16)
-
-
 @dataclass(frozen=True)
 class _Prompt:
     """The question for section `number` of the summary's `count`."""
@@ -171,11 +172,11 @@ class _Prompt:
     language: str
     translating: bool
     words: int
-    cast: str = ""
+    head: str = ""
     number: int = 1
     count: int = 1
 
-    def question(self, parts: Sequence[PartSummary], draft: Draft | None = None) -> Question[Draft]:
+    def question(self, blocks: Sequence[Block], draft: Draft | None = None) -> Question[Draft]:
         """With a `draft`, it asks for a better one."""
         task = TASK.format(
             scope="a book" if self.count == 1 else SCOPE.format(number=self.number, count=self.count),
@@ -184,113 +185,113 @@ class _Prompt:
             kind=KINDS[self.kind],
         )
         if draft:
-            task += REPAIR.format(faults="; ".join(self.faults(parts, draft)))
+            task += REPAIR.format(faults="; ".join(self.faults(blocks, draft)))
+        whole = sum(block.weight for block in blocks)
+        budgets = [
+            length(max(1, round(self.words * _BUDGETED * b.weight / whole)), self.language) for b in blocks
+        ]
         return Question(
             instructions(task, self.language, self.options.focus),
-            self.cast + with_budgets(parts, self.words, self.language),
+            self.head + numbered_blocks(blocks, budgets),
             Draft,
-            tokens_for(self.words, self.language) + 100 + 3 * len(parts),
+            answer_tokens(self.words, self.language) + 80,
             self.language,
             self.translating,
             urgent=True,  # a repair may follow
         )
 
-    def faults(self, parts: Sequence[PartSummary], draft: Draft) -> dict[str, float]:
-        """Each fault of the draft, with its size as a share."""
-        written = sum(count_words(passage.text) for passage in draft.paragraphs)
-        numbers = set(range(1, len(parts) + 1))
-        missed = sorted(numbers.difference(*(passage.items for passage in draft.paragraphs)))
-        unfounded = [passage for passage in draft.paragraphs if numbers.isdisjoint(passage.items)]
+    def faults(self, blocks: Sequence[Block], draft: Draft) -> dict[str, float]:
+        """Return each fault of the draft, with its size as a share."""
+        written = [sentence for passage in draft.paragraphs for sentence in passage.sentences]
+        words, covered = (
+            sum(count_words(sentence.text) for sentence in written),
+            _cited_blocks(blocks, written),
+        )
+        missed = [block for block in blocks if block not in covered]
         faults = {}
-        if (miss := abs(written / self.words - 1)) > _TOLERANCE:
-            faults[f"it had {length(written, self.language)} instead of {self.words}"] = miss
-        if (miss := len(missed) / len(numbers)) > _TOLERANCE:
-            faults[f"it left out {len(missed)} items, such as {', '.join(map(str, missed[:8]))}"] = miss
-        if unfounded:
-            faults["a paragraph named no item"] = len(unfounded) / len(draft.paragraphs)
+        if (miss := abs(words / self.words - 1)) > _TOLERANCE:
+            faults[f"it had {length(words, self.language)} instead of {self.words}"] = miss
+        if (
+            miss := sum(block.weight for block in missed) / sum(block.weight for block in blocks)
+        ) > _TOLERANCE:
+            faults[f"it left out {len(missed)} of the {len(blocks)} stretches"] = miss
+        if (
+            miss := sum(not _cited_blocks(blocks, [sentence]) for sentence in written) / len(written)
+        ) > _TOLERANCE:
+            faults["some sentences cited nothing"] = miss
         return faults
 
 
-def _draft(asker: Asker, prompt: _Prompt, parts: list[PartSummary]) -> list[Paragraph]:
-    """Write one section. A miss of length or references gets one repair, and the better draft is kept."""
-    draft = asker.ask(prompt.question(parts))
-    if prompt.faults(parts, draft):
+def _cited_blocks(blocks: Sequence[Block], written: Sequence[Cited]) -> list[Block]:
+    owners = [block for block in blocks for _ in block.sentences]
+    return [
+        owners[number - 1] for sentence in written for number in sentence.cite if 0 < number <= len(owners)
+    ]
+
+
+def _draft(asker: Asker, prompt: _Prompt, blocks: list[Block]) -> list[Paragraph]:
+    """Write one section. A miss of length or citations gets one repair, and the better draft is kept."""
+    draft = asker.ask(prompt.question(blocks))
+    if prompt.faults(blocks, draft):
         with suppress(NoAnswer):
-            repaired = asker.ask(prompt.question(parts, draft))
-            draft = min(draft, repaired, key=lambda each: sum(prompt.faults(parts, each).values()))
-    sources = dict(enumerate(parts, 1))
-    return [
-        Paragraph(
-            heading=passage.heading.strip() if any(map(str.isalpha, passage.heading)) else "",
-            text=passage.text,
-            chapters=sorted({c for item in passage.items if item in sources for c in sources[item].chapters}),
+            repaired = asker.ask(prompt.question(blocks, draft))
+            draft = min(draft, repaired, key=lambda each: sum(prompt.faults(blocks, each).values()))
+    paragraphs = []
+    for passage in draft.paragraphs:
+        sentences = cited(passage.sentences, blocks)
+        chapters = {span.chapter for sentence in sentences for span in sentence.evidence}
+        chapters = chapters or {
+            index for block in _cited_blocks(blocks, passage.sentences) for index in block.chapters
+        }
+        heading = passage.heading.strip() if any(map(str.isalpha, passage.heading)) else ""
+        paragraphs.append(
+            Paragraph(heading=heading, text=prose(sentences), sentences=sentences, chapters=sorted(chapters))
         )
-        for passage in draft.paragraphs
-    ]
-
-
-def _part_summaries(chapter: Chapter, notes: list[Note], in_detail: bool) -> list[PartSummary]:
-    def part(lines: list[str], weight: int, points: list[Statement]) -> PartSummary:
-        quote = short_quote([span for point in points for span in point.evidence])
-        return PartSummary(f"{chapter.title}: " + "\n".join(lines), weight, [chapter.chapter], quote)
-
-    if not in_detail or chapter.corrected:
-        return [part([chapter.summary], sum(note.end - note.start for note in notes), chapter.key_points)]
-    return [
-        part(
-            [note.summary, *(point.text for point in note.key_points)], note.end - note.start, note.key_points
-        )
-        for note in notes
-    ]
-
-
-def _who_is_who(terms: list[list[Mention]], tokens: int) -> str:
-    """List the main names, since a merged summary otherwise tends to use one without introducing it."""
-    cast = ""
-    for group in terms:
-        line = f"{usual_spelling(group)}: {group[0].definition}\n"
-        if count_tokens(cast + line) > tokens:
-            break
-        cast += line
-    return f"Names:\n{cast}\n" if cast else ""
+    return paragraphs
 
 
 def _prompts() -> Iterator[Question[Any]]:
-    cast = _who_is_who([[Mention(term="A name", definition="Who that is.")]], 100)
-    plain = _Prompt(WritingOptions(), "fiction", "en", False, 100, cast)
+    plain = _Prompt(WritingOptions(), "fiction", "en", False, 100)
     for style in STYLES:
-        yield replace(plain, options=WritingOptions(style)).question(SAMPLE_PARTS)
+        yield replace(plain, options=WritingOptions(style)).question(SAMPLE_BLOCKS)
     for kind in KINDS:
-        yield replace(plain, kind=kind, count=2).question(SAMPLE_PARTS)
+        yield replace(plain, kind=kind, count=2).question(SAMPLE_BLOCKS)
     for language in SAMPLE_LANGUAGES:
         focused = replace(plain, options=WritingOptions(focus=SAMPLE_FOCUS), language=language)
-        yield focused.question(SAMPLE_PARTS, Draft(paragraphs=[Passage(text="Too short.")]))
-        yield retell_question(SAMPLE_PARTS, 100, language, SAMPLE_FOCUS)
+        yield focused.question(
+            SAMPLE_BLOCKS, Draft(paragraphs=[Passage(sentences=[Cited(text="Short.", cite=[])])])
+        )
+        yield retell_question(SAMPLE_BLOCKS, 100, language)
+
+
+def expected_sources(sizes: Sizes, words: int) -> list[tuple[int, int]]:
+    """Return the likely size in tokens, and the weight, of each block that `sources` gives."""
+    enough = tokens_for(_CHOICE * words, sizes.language)
+    parts = [(tokens_for(length, sizes.language), sum(own)) for own, length in expected_parts(sizes)]
+    chapters = [
+        (expected_summary_tokens(sizes, own), sum(n.text_tokens for n in own)) for own in sizes.chapters
+    ]
+    notes = [(note.summary_tokens + note.points * ITEM_TOKENS // 2, note.text_tokens) for note in sizes.notes]
+    return next((depth for depth in (parts, chapters) if sum(size for size, _ in depth) >= enough), notes)
 
 
 def _estimate(sizes: Sizes) -> list[Call]:
     window, language, words = sizes.window, sizes.language, sizes.writing.words_for(sizes.book, sizes.chunks)
-    chapters = sizes.chapters
-    tokens = [expected_summary_tokens(sizes, notes) for notes in chapters]
-    weights = [sum(note.text_tokens for note in notes) for notes in chapters]
-    if _needs_detail(sum(tokens) * 100 // tokens_for(100, language), words):
-        tokens = [note.summary_tokens + note.points * ITEM_TOKENS // 2 for note in sizes.notes]
-        weights = [note.text_tokens for note in sizes.notes]
-    cast = "name" * _cast_tokens(window)  # a token each
-    calls = []
-    for indexes, share in _sections(weights, words, window, language):
-        last = _Prompt(sizes.writing, "nonfiction", language, False, share, cast).question([])
-        own = [tokens[index] for index in indexes]
-        calls += estimate_retelling(window, own, last, language, _level_words(words), FEWEST_ITEMS)
+    blocks, calls = expected_sources(sizes, words), []
+    for indexes, share in _sections([weight for _, weight in blocks], words, window, language):
+        last = _Prompt(sizes.writing, "nonfiction", language, False, share, sizes.cast).question([])
+        calls += estimate_retelling(
+            window, [blocks[i][0] for i in indexes], last, language, _level_words(words)
+        )
     return calls
 
 
 FINAL_SUMMARY = ModelStep(
     id="summary",
     output=FinalSummary,
-    needs=(EXTRACT, CHUNK, READ, CHAPTERS, CLASSIFY),
+    needs=(EXTRACT, CHUNK, READ, CLASSIFY, INDEX, NAMES, CHAPTERS, PARTS),
     weight=5,
-    optional=True,
+    when=chosen("summary"),
     options=lambda settings: {
         **writing_options(settings),
         "words": settings.writing.words,

@@ -11,6 +11,7 @@ from pydantic import BaseModel, create_model
 from bookgist.engine import fingerprint
 from bookgist.models.question import NoAnswer, Question
 from bookgist.steps.common.asking import Asker
+from bookgist.steps.common.names import Naming
 from bookgist.steps.common.picking import even_groups
 from bookgist.steps.common.prompts import Prose, instructions, numbered
 from bookgist.steps.common.sizing import Call, expected_call, fitting_groups, room
@@ -19,7 +20,6 @@ from bookgist.text import count_tokens
 Entry = TypeVar("Entry", bound=BaseModel)
 
 BATCH_ITEMS = 20
-_BATCH_TOKENS = 2000
 _USUAL_CUT = 8  # past half a batch, one item in this many ends it
 _USUAL_FULLNESS = 0.75
 
@@ -37,11 +37,14 @@ class BatchPrompt(Generic[Entry]):
     language: str
     translating: bool = False
     focus: str | None = None
+    names: Naming | None = None  # for a translation
+    batch_tokens: int = 2000
 
     def question(self, batch: Sequence[str]) -> Question[BaseModel]:
+        material = numbered(list(batch))
         return Question(
             instructions(self.task + EACH, self.language, self.focus),
-            numbered(list(batch)),
+            (self.names.translations(material) if self.names else "") + material,
             _schema(self.entry, len(batch)),
             sum(self.entry_tokens(count_tokens(item)) for item in batch),
             self.language,
@@ -54,7 +57,7 @@ class BatchPrompt(Generic[Entry]):
 
         distinct = list(dict.fromkeys(items))
         answers: list[Entry | NoAnswer] = asker.in_groups(
-            _batches(distinct), work, lambda _, failure: [failure]
+            _batches(distinct, self.batch_tokens), work, lambda _, failure: [failure]
         )
         return dict(zip(distinct, answers, strict=True))
 
@@ -67,7 +70,7 @@ class BatchPrompt(Generic[Entry]):
         def fits(batch: Sequence[int]) -> bool:
             return sum(batch) <= room(window, blank(batch))
 
-        count = math.ceil(max(len(items) / BATCH_ITEMS, sum(items) / _BATCH_TOKENS) / _USUAL_FULLNESS)
+        count = math.ceil(max(len(items) / BATCH_ITEMS, sum(items) / self.batch_tokens) / _USUAL_FULLNESS)
         batches = even_groups(items, count, lambda tokens: tokens)
         return [
             expected_call(blank(part), sum(part)) for batch in batches for part in fitting_groups(batch, fits)
@@ -78,12 +81,16 @@ class Translation(BaseModel):
     text: Prose
 
 
-def translation(language: str) -> BatchPrompt[Translation]:
-    return BatchPrompt(TRANSLATE, Translation, lambda tokens: 2 * tokens + 15, language, translating=True)
+def translation(language: str, names: Naming | None = None) -> BatchPrompt[Translation]:
+    return BatchPrompt(
+        TRANSLATE, Translation, lambda tokens: 2 * tokens + 15, language, translating=True, names=names
+    )
 
 
-def translate(asker: Asker, texts: Sequence[str], language: str) -> dict[str, str | NoAnswer]:
-    answers = translation(language).ask_each(asker, texts)
+def translate(
+    asker: Asker, texts: Sequence[str], language: str, names: Naming | None = None
+) -> dict[str, str | NoAnswer]:
+    answers = translation(language, names).ask_each(asker, texts)
     return {text: answer if isinstance(answer, NoAnswer) else answer.text for text, answer in answers.items()}
 
 
@@ -94,14 +101,14 @@ def _schema(entry: type[BaseModel], count: int) -> type[BaseModel]:
     return create_model("Answers", **fields)
 
 
-def _batches(items: Sequence[str]) -> list[list[str]]:
+def _batches(items: Sequence[str], most_tokens: int) -> list[list[str]]:
     """Cuts follow the items' content, so that one changed item leaves most batches as they were."""
     batches: list[list[str]] = [[]]
     tokens = 0
     for item in items:
         batches[-1].append(item)
         tokens += count_tokens(item)
-        fullness = max(len(batches[-1]) / BATCH_ITEMS, tokens / _BATCH_TOKENS)
+        fullness = max(len(batches[-1]) / BATCH_ITEMS, tokens / most_tokens)
         if fullness >= 1 or (fullness >= 0.5 and int(fingerprint(item), 16) % _USUAL_CUT == 0):
             batches.append([])
             tokens = 0

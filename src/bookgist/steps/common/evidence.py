@@ -14,7 +14,7 @@ _LEAST_LIKENESS = 85
 _FEWEST_TOKENS = 4  # anything shorter is found by chance
 _LONGEST_QUOTE = 700  # characters; a table or a listing has no sentence ends
 _SAME_LENGTH_FOLDS = str.maketrans("‘’“”\n\u00a0–—", "''\"\"  --")
-_BLOCK = re.compile(
+BLOCK = re.compile(
     r"^(?:(`{3,})(?P<syntax>[^\n`]*)\n(?P<code>.+?)\n\1|\$\$\n(?P<formula>.+?)\n\$\$)$", re.M | re.S
 )
 _WORD_START, _WORD_END = re.compile("(?<![a-z])"), re.compile("(?:e?s)?(?![a-z])")
@@ -57,18 +57,9 @@ class Locator:
 
     def listing(self, line: str, caption: str) -> list[Listing]:
         """The whole code block or formula that holds this line."""
-        blocks = [
-            Listing(
-                kind="code" if block["code"] else "formula",
-                text=block["code"] or block["formula"],
-                syntax=(block["syntax"] or "").strip(),
-                caption=caption,
-            )
-            for block in _BLOCK.finditer(self._text)
-        ]
         wanted = "".join(line.strip("`$").split())
-        holding = [block for block in blocks if wanted and wanted in "".join(block.text.split())]
-        return [block for block in holding if block.text.count("\n") < _LONGEST_LISTING][:1]
+        blocks = filter(None, (listing_of(block, caption) for block in BLOCK.finditer(self._text)))
+        return [block for block in blocks if wanted and wanted in "".join(block.text.split())][:1]
 
     def opening(self) -> Evidence:
         return self._evidence((self._sentences[0][0], self._sentences[0][0] + 1))
@@ -107,8 +98,15 @@ class Locator:
         )
 
 
+def listing_of(block: re.Match[str], caption: str) -> Listing | None:
+    """Return the code or formula that BLOCK matched, unless it is too long to show."""
+    text, syntax = block["code"] or block["formula"], (block["syntax"] or "").strip()
+    listing = Listing(kind="code" if block["code"] else "formula", text=text, syntax=syntax, caption=caption)
+    return listing if text.count("\n") < _LONGEST_LISTING else None
+
+
 def has_listings(text: str) -> bool:
-    return ("```" in text or "$$" in text) and _BLOCK.search(text) is not None
+    return ("```" in text or "$$" in text) and BLOCK.search(text) is not None
 
 
 def _parts(quote: str) -> list[str]:

@@ -1,15 +1,12 @@
-"""Grouping the mentions of a term or a name."""
+"""The index's names, as the writing steps are told them."""
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
-from bookgist.books import Book
-from bookgist.steps.results import Mention
-
-_ARTICLE_OR_QUOTES = re.compile(r"^(?:[Tt]he|[Aa]n?)\s+(?=\w)|[`\"“”]")
-_WORD_BEFORE = re.compile(r"(\w+),? ?[`\"“(]?\Z")
+from bookgist.steps.results import Index, IndexEntry, Names
+from bookgist.text import count_tokens
 
 
 def name_key(name: str) -> str:
@@ -18,57 +15,47 @@ def name_key(name: str) -> str:
     return re.sub(r"^(?:the|an?)\s+(?=\w)|(?<=\w)[\s.'’·-]+(?=\w)|[`\"“”]", "", plain)
 
 
-def gather_terms(book: Book, mentions: Iterable[Mention]) -> list[list[Mention]]:
-    """Mentions by what they name, each group in the book's order; the most often mentioned first.
-
-    Two spellings are joined only if one is given as the other's alias, or is not the book's own spelling.
-    """
-    mentions = list(mentions)
-    spelling = _book_spellings(book, [name for m in mentions for name in (m.term, *m.aliases)])
-    counts = Counter(spelling[mention.term] for mention in mentions)
-    claims: defaultdict[str, set[str]] = defaultdict(set)
-    for mention in mentions:
-        for alias in mention.aliases:
-            claims[spelling[alias]] |= {spelling[mention.term]} - {spelling[alias]}
-
-    def owner(name: str) -> str:
-        """The name that this one is listed under. Each step leads to a more frequent name, so it ends."""
-        # An alias that two names claim ("Miss Bennet") could be either of them.
-        others = claims[name] if len(claims[name]) == 1 else ()
-        best = max([name, *others], key=lambda each: (counts[each], -len(each), each))
-        return name if best == name else owner(best)
-
-    groups: defaultdict[str, list[Mention]] = defaultdict(list)
-    for mention in mentions:
-        groups[owner(spelling[mention.term])].append(mention)
-    return sorted(groups.values(), key=lambda group: (not any(m.evidence for m in group), -len(group)))
+def without_qualifier(name: str) -> str:
+    """Turn "Tom (seaman)" into "Tom"."""
+    return re.sub(r"(?<=\S)(?: \([^()]+\)|（[^（）]+）)$", "", name)
 
 
-def usual_spelling(group: list[Mention]) -> str:
-    return Counter(mention.term for mention in group).most_common(1)[0][0]
+@dataclass(frozen=True)
+class Naming:
+    """Lists names ahead of a prompt's material, the most important first, so that all calls use the same."""
 
+    index: Index
+    names: Names
+    tokens: int = 400
 
-def _book_spellings(book: Book, names: list[str]) -> dict[str, str]:
-    """Map each name to itself or, if the book never spells it so, to a variant that the book does use."""
-    bare = {name: _ARTICLE_OR_QUOTES.sub("", name) for name in names}
-    variants: defaultdict[str, list[str]] = defaultdict(list)
-    for name, _ in Counter(bare[name] for name in names).most_common():
-        variants[name_key(name)].append(name)
-    respelled: dict[str, str] = {}
-    for alike in variants.values():
-        if len(alike) > 1 and (used := [name for name in alike if _uses(book, name)]):
-            respelled |= {name: used[0] for name in alike if name not in used}
-    return {name: respelled.get(plain, plain) for name, plain in bare.items()}
+    def of(self, entry: IndexEntry) -> str:
+        """Return the entry's name in the report's language."""
+        return self.names.translated.get(entry.name, entry.name)
 
+    def cast(self, chapters: Collection[int]) -> str:
+        """List who is who in these chapters, with the other names that they go by there."""
 
-def _uses(book: Book, name: str) -> bool:
-    """Whether the book has this spelling. A capital that opens a sentence or is in a title does not count."""
-    pattern = re.compile(rf"{re.escape(name)}(?![A-Za-z])")
-    for unit in book.units:
-        for found in pattern.finditer(unit.text):
-            before = unit.text[max(0, found.start() - 40) : found.start()]
-            if re.search(r"[A-Za-z]\Z", before):
-                continue
-            if not name[:1].isupper() or ((word := _WORD_BEFORE.search(before)) and not word[1][0].isupper()):
-                return True
-    return False
+        def line(person: IndexEntry) -> str:
+            facts = [fact for fact in person.facts if fact.chapter in chapters]
+            others = [name for name in dict.fromkeys(fact.term for fact in facts) if name != self.of(person)]
+            also = f" (also called {', '.join(others[:4])})" if others else ""
+            return f"{self.of(person)}{also}: {person.role}".removesuffix(": ") if facts else ""
+
+        return self._listed("Who is who; call each by the first name given", map(line, self.index.people))
+
+    def translations(self, material: str) -> str:
+        """List the translation of each name and term that the material uses."""
+        lines = (
+            f"{', '.join(used)} = {translated}"
+            for name, translated in self.names.translated.items()
+            if (used := [n for n in (without_qualifier(name), *self.names.aliases[name]) if n in material])
+        )
+        return self._listed("Translate these names and terms as follows", lines)
+
+    def _listed(self, heading: str, lines: Iterable[str]) -> str:
+        text = ""
+        for line in filter(None, lines):
+            if count_tokens(text + line) > self.tokens:
+                break
+            text += f"{line}\n"
+        return f"{heading}:\n{text}\n" if text else ""

@@ -31,6 +31,7 @@ class ExpectedNote:
     summary_tokens: int
     points: int
     concepts: int
+    names: int  # of people, and of terms
     call: Call | None  # None if its answer is saved
 
 
@@ -43,6 +44,12 @@ class Sizes:
     writing: WritingOptions
     window: int
     notes: Sequence[ExpectedNote]
+    custom: int  # the number of the user's own outputs
+
+    @property
+    def cast(self) -> str:
+        """Return text as long as a list of who is who."""
+        return "name" * min(400, self.window // 16)
 
     @property
     def language(self) -> str:
