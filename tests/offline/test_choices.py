@@ -106,6 +106,21 @@ def test_a_technical_chapter_has_sections_and_listings_and_no_code_in_its_prose(
 
 
 @pytest.mark.parametrize(
+    ("before", "caption"),
+    [
+        ("To overwrite a file, add this flag:", "To overwrite a file, add this flag"),
+        ("要覆盖文件，请加上这个选项：", "要覆盖文件，请加上这个选项"),
+        ("```\n--check\n```\n\nCheck the file and write nothing to the disk.", ""),
+        ("To check a file, add this flag:\n\n```\n--check\n```", ""),
+        ("The next section lists the other flags:\n\nOther flags", ""),
+    ],
+)
+def test_a_listing_is_captioned_only_by_a_sentence_that_introduces_it(before, caption):
+    listing = Run(book_of(f"{before}\n\n```\n--overwrite\n```")).chapters[0].listings[-1]
+    assert (listing.text, listing.caption) == ("--overwrite", caption)
+
+
+@pytest.mark.parametrize(
     ("sentence", "question", "answer"),
     [
         ("A weir is a low dam across a river.", "What is meant by “weir”?", "A low dam across a river."),

@@ -31,6 +31,41 @@ def test_every_claim_carries_the_books_exact_words(sample):
             assert sample.book.units[span.chapter].text[span.start : span.end] == span.quote
 
 
+def assert_every_sentence_is_cited(run, **options):
+    for text, sentences in run.texts(**options):
+        assert ("" if run.book.language.startswith("zh") else " ").join(s.text for s in sentences) == text
+        for sentence in sentences:
+            [span] = sentence.evidence
+            assert run.book.units[span.chapter].text[span.start : span.end] == span.quote
+            assert " ".join(span.quote.strip("| ").split()[:1]) in sentence.text
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_every_sentence_of_every_summary_cites_itself(sample, style):
+    assert_every_sentence_is_cited(sample, style=style)
+
+
+def test_sections_are_cited_and_a_heading_is_never_chosen():
+    parts = {
+        "Weirs and mills": "A weir is a low dam that feeds a mill.",
+        "Leats and mills": "A leat is its channel.",
+    }
+    text = "\n\n".join(f"{title}\n\n{body}" for title, body in parts.items())
+    book = book_of(text, "Sluices and mills\n\n```sh\nopen sluice\n```")
+    book.units[0].sections = [Mark(offset=text.index(title), label=title) for title in parts]
+    run = Run(book)
+    assert [section.summary for section in run.chapters[0].sections] == list(parts.values())
+    assert_every_sentence_is_cited(run, words=500)
+    cited = [*run.claims, *(sentence for _, sentences in run.texts(words=500) for sentence in sentences)]
+    assert {span.quote for claim in cited for span in claim.evidence} == {*parts.values(), "open sluice"}
+
+
+def test_short_lines_with_nothing_under_them_are_not_headings():
+    lines = ["The river runs", "the wheel goes round", "the miller sleeps"]
+    [paragraph] = Run(book_of("\n\n".join(lines))).summary(words=100).paragraphs
+    assert [sentence.text for sentence in paragraph.sentences] == lines
+
+
 def test_evidence_names_the_printed_page():
     book = book_of("A weir is a low dam that raises the level of a river for a mill.")
     book.units[0].pages = [Mark(offset=0, label="xii")]
@@ -160,6 +195,7 @@ def test_any_text_gives_a_summary_of_every_chapter_with_exact_evidence(texts, la
     run = Run(book_of(*texts, language=language))
     assert [bool(c.summary and c.key_points) for c in run.chapters] == [True] * len(texts)
     assert run.summary().text
+    assert_every_sentence_is_cited(run)
     assert all(texts[s.chapter][s.start : s.end] == s.quote for claim in run.claims for s in claim.evidence)
 
 

@@ -41,5 +41,11 @@ class Run:
         points = [point for chapter in self.chapters for point in chapter.key_points]
         self.claims = [*points, *self.concepts, *self.study, *self.terms]
 
+    def texts(self, **options):
+        """Each note, chapter summary, section and paragraph, with its sentences."""
+        sections = [section for chapter in self.chapters for section in chapter.sections]
+        texts = [(each.summary, each.sentences) for each in (*self.notes.notes, *self.chapters, *sections)]
+        return texts + [(each.text, each.sentences) for each in self.summary(**options).paragraphs]
+
     def summary(self, **options):
         return self.engine.summary(self.merged, WritingOptions(**options)).summary

@@ -7,10 +7,9 @@ from typing import TypeVar
 
 from bookgist.offline.corpus import Corpus
 from bookgist.offline.selection import Picker, Scorer
-from bookgist.offline.sentence import Sentence
 from bookgist.report.content import Chapter, Listing, Section, Statement
 from bookgist.steps.results import Chunk, Note
-from bookgist.text import Span, count_words
+from bookgist.text import count_words
 
 _T = TypeVar("_T")
 
@@ -21,7 +20,7 @@ _OPENING = 200  # characters shown of a passage that has no prose
 
 def note_on(corpus: Corpus, scorer: Scorer, chunk: Chunk) -> Note:
     """The chunk's share of its chapter's summary and key points, which repeat no sentence."""
-    sentences = corpus.between(chunk.chapter, chunk.start, chunk.end)
+    sentences = corpus.prose(chunk.chapter, chunk.start, chunk.end)
     if not sentences:
         return _note_without_prose(corpus, chunk)
     whole, own = corpus.lengths[chunk.chapter], corpus.length(sentences)
@@ -39,9 +38,8 @@ def note_on(corpus: Corpus, scorer: Scorer, chunk: Chunk) -> Note:
     return Note(
         **chunk.model_dump(),
         summary=corpus.join(summary),
-        key_points=[
-            Statement(text=point.text, evidence=[corpus.evidence(point)]) for point in points or summary[:1]
-        ],
+        sentences=corpus.statements(summary),
+        key_points=corpus.statements(points or summary[:1]),
     )
 
 
@@ -54,30 +52,32 @@ def _evenly(items: list[_T], count: int) -> list[list[_T]]:
 def _note_without_prose(corpus: Corpus, chunk: Chunk) -> Note:
     """The summary of a chunk with no prose: its opening or title, unless the chapter has prose elsewhere."""
     unit = corpus.book.units[chunk.chapter]
-    if corpus.chapters[chunk.chapter] or unit.text[: chunk.start].strip():
+    if corpus.prose(chunk.chapter, 0, len(unit.text)) or unit.text[: chunk.start].strip():
         return Note(**chunk.model_dump(), summary="")
     listings = corpus.listings[chunk.chapter]
     opening = (listings[0][1].text if listings else unit.text).strip().partition("\n")[0][:_OPENING]
     start = unit.text.find(opening)
     evidence = [corpus.cite(chunk.chapter, start, start + len(opening))] if opening else []
     text = f"`{opening}`" if listings and "`" not in opening else opening or unit.title
-    return Note(**chunk.model_dump(), summary=text, key_points=[Statement(text=text, evidence=evidence)])
+    shown = [Statement(text=text, evidence=evidence)]
+    return Note(**chunk.model_dump(), summary=text, sentences=shown, key_points=shown)
 
 
 def chapters_from(corpus: Corpus, scorer: Scorer, notes: list[Note]) -> list[Chapter]:
     chapters = []
     for index, group in groupby(notes, key=lambda note: note.chapter):
         unit, own = corpus.book.units[index], list(group)
-        technical = corpus.kind == "technical"
+        sentences = [sentence for note in own for sentence in note.sentences]
         chapters.append(
             Chapter(
                 chapter=index,
                 title=unit.title,
                 part=unit.part,
-                summary=("" if corpus.unspaced else " ").join(note.summary for note in own if note.summary),
+                summary=corpus.join(sentences),
+                sentences=sentences,
                 sections=_sections(corpus, scorer, index, own) if corpus.kind != "fiction" else [],
                 key_points=[point for note in own for point in note.key_points],
-                listings=_listings(corpus, index) if technical else [],
+                listings=_listings(corpus, index) if corpus.kind == "technical" else [],
             )
         )
     return chapters
@@ -87,43 +87,42 @@ def _sections(corpus: Corpus, scorer: Scorer, chapter: int, notes: list[Note]) -
     unit = corpus.book.units[chapter]
     if len(unit.sections) < 2:
         return []
-    shown = {point.text for note in notes for point in note.key_points}
+    shown = {statement.text for note in notes for statement in note.sentences + note.key_points}
     ends = [*(mark.offset for mark in unit.sections[1:]), len(unit.text)]
     sections = []
     for mark, end in zip(unit.sections, ends, strict=True):
-        prose = [s for s in corpus.between(chapter, mark.offset, end) if s.clarity > 0.03]
-        summaries = "".join(note.summary for note in notes if note.start < end and note.end > mark.offset)
-        fresh = [s for s in prose if s.text not in shown and s.text not in summaries]
-        if prose:
-            count = 1 if len(prose) < 15 else 2
-            summary = corpus.join(Picker(corpus, scorer).best(fresh or prose, count))
-            sections.append(Section(title=mark.label, summary=summary))
+        prose = [s for s in corpus.prose(chapter, mark.offset, end) if s.clarity > 0.03]
+        fresh = [s for s in prose if s.text not in shown]
+        if best := corpus.statements(
+            Picker(corpus, scorer).best(fresh or prose, 1 if len(prose) < 15 else 2)
+        ):
+            sections.append(Section(title=mark.label, summary=corpus.join(best), sentences=best))
     return sections
 
 
 def _listings(corpus: Corpus, chapter: int) -> list[Listing]:
-    """The best short listing from each part of the chapter, captioned by what leads into it."""
-    found = [item for item in corpus.listings[chapter] if not _PLACEHOLDER.fullmatch(item[1].text)]
-    listings = []
-    for stretch in _evenly(found, _LISTINGS):
-        span, listing = max(stretch, key=lambda item: _listing_worth(corpus, chapter, *item))
-        if listing.text.count("\n") < 30:
-            lead = _lead(corpus, chapter, span)
-            listings.append(listing.model_copy(update={"caption": lead.text.rstrip(":：") if lead else ""}))
-    return listings
-
-
-def _lead(corpus: Corpus, chapter: int, span: Span) -> Sentence | None:
-    before = corpus.between(chapter, max(0, span[0] - 300), span[0])
-    whole = [s for s in before if s.words >= 5 and s.clarity > 0.002 and not s.scrap] or [
-        s for s in before if s.heading
+    """The best short listing from each part of the chapter."""
+    found = [
+        listing.model_copy(update={"caption": _caption(corpus, chapter, start)})
+        for (start, _), listing in corpus.listings[chapter]
+        if not _PLACEHOLDER.fullmatch(listing.text)
     ]
-    return whole[-1] if whole else None
+    best = (max(stretch, key=_listing_worth) for stretch in _evenly(found, _LISTINGS))
+    return [listing for listing in best if listing.text.count("\n") < 30]
 
 
-def _listing_worth(corpus: Corpus, chapter: int, span: Span, listing: Listing) -> float:
+def _caption(corpus: Corpus, chapter: int, start: int) -> str:
+    """The sentence that ends in a colon directly before a listing. Any other may be about something else."""
+    for lead in corpus.prose(chapter, start - 300, start)[-1:]:
+        adjacent = corpus.book.units[chapter].text[lead.end : start].isspace()
+        if adjacent and lead.text.endswith((":", "：")) and lead.words >= 5 and not lead.scrap:
+            return lead.text[:-1].rstrip()
+    return ""
+
+
+def _listing_worth(listing: Listing) -> float:
     lines = listing.text.count("\n") + 1
     size = min(1, count_words(listing.text) / 12) * min(1, 12 / lines) ** 2
     output = listing.syntax in ("console", "text", "output") or "error" in listing.text.lower()
     size *= 0.4 if lines == 1 and listing.kind == "code" else 1
-    return size * (0.3 if output else 1) * (1 if _lead(corpus, chapter, span) else 0.5)
+    return size * (0.3 if output else 1) * (1 if listing.caption else 0.5)

@@ -11,7 +11,7 @@ from bookgist.offline.clarity import ANY_STOP, clarity
 from bookgist.offline.cues import cues_for
 from bookgist.offline.prose import Line, lines_of, listings_of
 from bookgist.offline.sentence import Sentence, folded
-from bookgist.report.content import Evidence, Kind
+from bookgist.report.content import Evidence, Kind, Statement
 from bookgist.steps.results import Chunks
 from bookgist.text import count_words, counts_characters
 from bookgist.text.words import stop_keys, word_keys
@@ -41,9 +41,9 @@ class Corpus:
         self.unspaced = counts_characters(book.language)
         self._words = 0
         chosen = dict.fromkeys(chunk.chapter for chunk in chunks.chunks)
+        self.listings = {chapter: list(listings_of(book.units[chapter])) for chapter in chosen}
         self.chapters = {chapter: self._read(chapter) for chapter in chosen}
         self.lengths = {chapter: self.length(sentences) for chapter, sentences in self.chapters.items()}
-        self.listings = {chapter: list(listings_of(book.units[chapter])) for chapter in chosen}
         self.sentences = [sentence for chapter in self.chapters.values() for sentence in chapter]
         counts = narrated(self.sentences)
         total = sum(counts.values())
@@ -63,10 +63,11 @@ class Corpus:
         """In words, as a measure that is about the same in every language."""
         return sum(sentence.words for sentence in sentences) / self.cues.word_length
 
-    def between(self, chapter: int, start: int, end: int) -> list[Sentence]:
+    def prose(self, chapter: int, start: int, end: int) -> list[Sentence]:
+        """The sentences that start between two offsets, without the headings."""
         sentences = self.chapters[chapter]
         first, last = (bisect_left(sentences, at, key=lambda s: s.start) for at in (start, end))
-        return sentences[first:last]
+        return [sentence for sentence in sentences[first:last] if not sentence.heading]
 
     def telling_keys(self, text: str) -> tuple[str, ...]:
         return tuple(filter(self._is_telling, word_keys(text)))
@@ -79,35 +80,46 @@ class Corpus:
     def evidence(self, sentence: Sentence) -> Evidence:
         return self.cite(sentence.chapter, sentence.start, sentence.end)
 
+    def statements(self, sentences: list[Sentence]) -> list[Statement]:
+        return [Statement(text=sentence.text, evidence=[self.evidence(sentence)]) for sentence in sentences]
+
     def cite(self, chapter: int, start: int, end: int) -> Evidence:
         unit = self.book.units[chapter]
         return Evidence(
             chapter=chapter, start=start, end=end, quote=unit.text[start:end], page=unit.page_at(start)
         )
 
-    def join(self, sentences: list[Sentence]) -> str:
+    def join(self, sentences: list[Sentence] | list[Statement]) -> str:
         return ("" if self.unspaced else " ").join(sentence.text for sentence in sentences)
 
     def _read(self, chapter: int) -> list[Sentence]:
         sentences = []
-        for line in lines_of(self.book.units[chapter]):
-            if words := count_words(line.text):
-                sentence = Sentence(
-                    chapter=chapter,
-                    start=line.start,
-                    end=line.end,
-                    text=line.text,
-                    keys=tuple(word_keys(line.text)),
-                    words=words,
-                    spoken=line.spoken,
-                    opens=line.opens,
-                    heading=words <= 10 * self.cues.word_length and _is_heading(line),
-                    scrap=line.scrap,
-                    block=self._words // _BLOCK,
-                )
-                sentences.append(sentence)
-                self._words += words
+        lines = [line for line in lines_of(self.book.units[chapter]) if count_words(line.text)]
+        # Short lines with nothing under them, as in a poem or a list, are the text itself.
+        has_body = bool(self.listings[chapter]) or not all(map(self._is_heading, lines))
+        for line in lines:
+            words = count_words(line.text)
+            sentence = Sentence(
+                chapter=chapter,
+                start=line.start,
+                end=line.end,
+                text=line.text,
+                keys=tuple(word_keys(line.text)),
+                words=words,
+                spoken=line.spoken,
+                opens=line.opens,
+                heading=has_body and self._is_heading(line),
+                scrap=line.scrap,
+                block=self._words // _BLOCK,
+            )
+            sentences.append(sentence)
+            self._words += words
         return sentences
+
+    def _is_heading(self, line: Line) -> bool:
+        if not line.alone or line.spoken or line.scrap or ANY_STOP.search(line.text):
+            return False
+        return line.text[-1] not in ":：,，;；" and count_words(line.text) <= 10 * self.cues.word_length
 
     def _is_telling(self, key: str) -> bool:
         return key not in self.stop and len(key) > 1 and not key.isdigit()
@@ -134,8 +146,3 @@ class Corpus:
         # A biography or a history tells of people too, but gives dates.
         told = share(lambda s: self.cues.narration.search(folded(s.text))) > 0.3
         return "fiction" if told and share(lambda s: _YEAR.search(s.text)) < 0.03 else "nonfiction"
-
-
-def _is_heading(line: Line) -> bool:
-    ends_like_prose = line.text[-1] in ":：,，;；" or ANY_STOP.search(line.text)
-    return line.alone and not (line.spoken or line.scrap or ends_like_prose)

@@ -77,7 +77,7 @@ def _is_spelled_out(text: str, start: int, end: int) -> bool:
 
 
 def _introduces(corpus: Corpus, sentence: Sentence, name: re.Match[str]) -> float:
-    """In a story, "Jane was a little tired" defines nothing: it takes a word like "sister" or "clergyman"."""
+    """In a story, "Jane was a little tired" defines nothing: it takes a word like "sister" or "owner"."""
     cues, text = corpus.cues, folded(sentence.text)
     start, end = name.span()
     if cues.naming.search(text, max(0, start - 40), start) and _CLAUSE_END.match(text, end):

@@ -23,7 +23,7 @@ from bookgist.steps.results import (
     StudyNotes,
 )
 
-VERSION = 1  # raise it whenever the same book would give a different result
+VERSION = 2  # raise it whenever the same book would give a different result
 
 
 class OfflineEngine:
@@ -63,7 +63,9 @@ class OfflineEngine:
         words = options.words_for(self._book, self._chunks)
         written = paragraphs(self._analysis(), options.style, options.focus, words)
         # A book of nothing but code has no sentence to choose.
-        written = written or [Paragraph(text=c.summary, chapters=[c.chapter]) for c in chapters.chapters]
+        written = written or [
+            Paragraph(text=c.summary, chapters=[c.chapter], sentences=c.sentences) for c in chapters.chapters
+        ]
         return FinalSummary(summary=Summary(paragraphs=written))
 
     def concepts(self, options: WritingOptions) -> Concepts:

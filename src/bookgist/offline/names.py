@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bookgist.offline.candidates import Candidate, Keys
 
-_SPELLED_OUT = {"dr": "doctor", "st": "saint", "old": ""}
+_SPELLED_OUT = {"dr": "doctor", "st": "saint"}
 _WOMEN = frozenset(["mrs", "miss", "lady", "madame", "mme", "frau", "señora"])
 
 

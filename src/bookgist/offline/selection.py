@@ -14,7 +14,7 @@ _RETELLING = 350  # words in the retelling that a story's sentences are measured
 
 
 class Picker:
-    """Picks the sentences for one text, and avoids repeating those that it has already picked."""
+    """Picks the sentences for one text, but never a heading or a sentence that it has already picked."""
 
     def __init__(self, corpus: Corpus, scorer: Scorer) -> None:
         self._corpus = corpus
@@ -69,7 +69,7 @@ class Picker:
             sentence = sentences[leader[1]]
             if queue and leader > queue[0]:
                 heapq.heappush(queue, leader)
-            elif sentence.text not in self._taken:
+            elif not sentence.heading and sentence.text not in self._taken:
                 yield sentence
                 for key in keys[leader[1]] if sentence.text in self._taken else ():
                     left[key] *= values[key][1]

@@ -33,7 +33,8 @@ def paragraphs(analysis: Analysis, style: Style, focus: str | None, words: int) 
         if chosen:
             heading = _heading(corpus, lexicon, style, part, chosen, named)
             chapters = list(dict.fromkeys(sentence.chapter for sentence in chosen))
-            written.append(Paragraph(text=corpus.join(chosen), heading=heading, chapters=chapters))
+            text, sentences = corpus.join(chosen), corpus.statements(chosen)
+            written.append(Paragraph(text=text, heading=heading, chapters=chapters, sentences=sentences))
     return written
 
 

@@ -21,12 +21,11 @@ ENGLISH = Cues(
         (?:above|below)(?=[.,)]) mentioned discussed recall~that we~(?:saw|talked|covered) transcriber's
         e-?text illustration"""
     ),
-    walkthrough=any_of("we our i my here now just earlier later previous(?:ly)? ^note ^caveat"),
+    walkthrough=any_of("we our i my here now just earlier later previous(?:ly)? ^note"),
     narration=any_of("he she him his her i me my said cried asked replied"),
     fate=any_of(
-        """died death killed slain murder(?:ed|er)? wounded marr(?:y|ied|iage) wedding engagement proposal
-        in~love elope(?:d|ment) escaped fled captured arrested defeated rescued saved betrayed confessed
-        banished mutiny battle duel"""
+        """died death killed murder(?:ed|er)? wounded marr(?:y|ied|iage) wedding in~love escaped fled captured
+        arrested defeated rescued saved betrayed confessed battle"""
     ),
     event=any_of(
         """dead shot refused accepted agreed decided resolved determined discovered learn(?:ed|t) reali[sz]ed
@@ -70,14 +69,13 @@ ENGLISH = Cues(
     apposition=re.compile(r"\W?(?:, |—| \()(?:an?|the|his|her|who (?:was|is|had)|which (?:is|are|was)) "),
     role=any_of(
         """son daughter wife husband father mother sister brother uncle aunt cousin nephew niece widow heir
-        kinsman friend servant master mistress owner landlord housekeeper clergyman officer commander captain
-        mate cook leader chief native lawyer engineer gentleman lady (?:young|old)~(?:wo)?man girl
-        years~(?:old|of~age) village town city estate island capital river ship named name~(?:was|is)"""
+        friend servant master mistress owner officer captain leader chief lawyer gentleman lady girl
+        (?:young|old)~(?:wo)?man years~(?:old|of~age) village town city capital river named name~(?:was|is)"""
     ),
     titles=set_of(
         """mr mrs ms miss dr doctor sir lady lord madame mademoiselle monsieur captain colonel general major
         lieutenant admiral commander sergeant inspector professor prince princess count countess king queen
-        emperor duke friar father uncle aunt squire saint st old"""
+        emperor duke father uncle aunt saint st"""
     ),
     determiners=set_of("a an the each every any its their his your our of about with called"),
     not_noun=re.compile(r"(?:..ly|[^e]ed|ous|ful|...est|less)$|'"),
@@ -85,7 +83,7 @@ ENGLISH = Cues(
         """able account act addition advantage affair afternoon age air alternative amount answer appearance
         approach arm aspect attempt attention author bad beginning behavior behaviour best better big bit body
         book bottom boy business call calling care case cause certain chance change chapter child choice
-        circumstance close common complete condition contrary conversation corner countenance couple course
+        circumstance close common complete condition contrary conversation corner couple course
         current day deal dear degree desire detail difference different difficulty direction door doubt early
         easy effect eight end entire evening example existing expression eye face fact feeling feet fellow
         figure final find first five floor following foot form former four friend front full general gentleman
@@ -101,8 +99,8 @@ ENGLISH = Cues(
         time today tomorrow tone top trick true turn twenty usage use used useful using usual various view
         voice want way week whole woman women word work world wrong year yesterday young
         monday tuesday wednesday thursday friday saturday sunday january february march april june july august
-        september october november december god heaven bible christmas easter papa mamma majesty highness
-        excellency english french german russian italian spanish american british european austrian prussian
-        polish irish scotch chinese japanese indian greek roman christian englishman frenchman frenchmen"""
+        september october november december god heaven bible christmas easter
+        english french german russian italian spanish american british european chinese japanese indian
+        greek roman christian"""
     ),
 )
