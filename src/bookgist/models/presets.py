@@ -2,7 +2,10 @@
 
 from typing import Any
 
-_FREE = {"input": 0, "output": 0}  # applies only while the address is local
+_LOCAL = {
+    "prices": {"input": 0, "output": 0},  # applies only while the address is local
+    "temperature": 0.2,  # at a server's default, a small model invents events and quotes
+}
 _NO_EFFORT = {"reasoning_effort": "none"}
 _NO_TEMPLATE_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 
@@ -44,12 +47,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "model": "claude-haiku-4-5",
         "key_variable": "ANTHROPIC_API_KEY",
     },
-    "ollama": {"base_url": "http://localhost:11434/v1", "extra_body": _NO_EFFORT, "prices": _FREE},
-    "llama.cpp": {
-        "base_url": "http://localhost:8080/v1",
-        "extra_body": _NO_TEMPLATE_THINKING,
-        "prices": _FREE,
-    },
-    "vllm": {"base_url": "http://localhost:8000/v1", "extra_body": _NO_TEMPLATE_THINKING, "prices": _FREE},
-    "lm-studio": {"base_url": "http://localhost:1234/v1", "prices": _FREE},
+    "ollama": {"base_url": "http://localhost:11434/v1", "extra_body": _NO_EFFORT, **_LOCAL},
+    "llama.cpp": {"base_url": "http://localhost:8080/v1", "extra_body": _NO_TEMPLATE_THINKING, **_LOCAL},
+    "vllm": {"base_url": "http://localhost:8000/v1", "extra_body": _NO_TEMPLATE_THINKING, **_LOCAL},
+    "lm-studio": {"base_url": "http://localhost:1234/v1", **_LOCAL},
 }
