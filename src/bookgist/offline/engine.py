@@ -18,7 +18,6 @@ from bookgist.steps.results import (
     Concepts,
     FinalSummary,
     Glossary,
-    Mention,
     Notes,
     StudyNotes,
 )
@@ -37,15 +36,11 @@ class OfflineEngine:
 
     def read(self, progress: Callable[[int, int], None]) -> Notes:
         analysis = self._analysis()
-        terms: dict[int, list[Mention]] = {}
-        for term in mentions(analysis.corpus, analysis.lexicon):
-            terms.setdefault(term.evidence[0].chapter, []).append(term)
-        notes = []
+        terms, notes = mentions(analysis.corpus, analysis.lexicon), []
         for chunk in self._chunks.chunks:
             note = note_on(analysis.corpus, analysis.scorer, chunk)
-            note.terms = [
-                t for t in terms.get(chunk.chapter, []) if chunk.start <= t.evidence[0].start < chunk.end
-            ]
+            here = (term for term in terms if term.evidence[0].chapter == chunk.chapter)
+            note.terms = [term for term in here if chunk.start <= term.evidence[0].start < chunk.end]
             notes.append(note)
             progress(len(notes), len(self._chunks.chunks))
         return Notes(notes=notes)
