@@ -2,21 +2,21 @@
 
 import json
 import re
+from pathlib import Path
 
 import lxml.html
 import pytest
 from support.exports import DOCUMENTS, render, shown
 from support.reports import full_report
 
-from bookgist.engine import fingerprint
 from bookgist.export import html, markdown
 from bookgist.export.layout import lay_out
 from bookgist.publish.post import text_digest
-from bookgist.report.content import Coverage, Gap
+from bookgist.report.content import Coverage, Gap, Report
 from bookgist.report.labels import Labels
-from bookgist.report.notices import Notices, notices_in
 
 READ = (*DOCUMENTS, "anki", "svg")
+STORED_GERMAN = json.loads((Path(__file__).parents[1] / "fixtures/format-1-labels-de.json").read_bytes())
 PAGES = Gap(missing="pages", reason="unreadable", pages=["iv", "3", "4", "5", "9"])
 
 
@@ -33,8 +33,7 @@ def assert_says_all(text):
 
 @pytest.mark.parametrize("name", READ)
 def test_every_format_names_what_is_left_out_and_every_model(name):
-    text = shown(partial(full_report()), name)
-    assert_says_all(text if name == "svg" else text[:800])
+    assert_says_all(shown(partial(full_report()), name)[:800])
 
 
 def test_a_post_says_so_too():
@@ -64,15 +63,6 @@ def test_page_labels_and_model_names_stay_text(name):
     assert shown(report, name).count(markup) == 2
 
 
-@pytest.mark.parametrize("language", ["zh-Hans", "zh-Hant", "ja", "de", "fr", "es", "it", "pt", "ru"])
-def test_the_notices_are_translated_with_their_values(language):
-    notices = notices_in(language)
-    for name, english in Notices():
-        assert getattr(notices, name) != english
-        assert set(re.findall(r"\{\w*\}", getattr(notices, name))) == set(re.findall(r"\{\w*\}", english))
-    assert notices.coverage.format(chapters=2, of=61) in shown(partial(full_report(language=language)), "md")
-
-
 def test_another_language_gets_english_notices():
     assert_says_all(shown(partial(full_report(language="sw")), "md"))
 
@@ -81,16 +71,33 @@ def test_another_language_gets_english_notices():
     ("fields", "released"),
     [
         ({}, "0487ec4be8a752edc30ed899f0fd5c65"),
-        ({"language": "de"}, "d40bad4cb67a0fcf2498c12b4643541e"),
+        ({"language": "de", "labels": Labels(**STORED_GERMAN)}, "d40bad4cb67a0fcf2498c12b4643541e"),
         ({"language": "sw", "labels": Labels(summary="Muhtasari")}, "b088fbf3f113b055ecd7b89ca462415a"),
     ],
 )
 def test_a_report_keeps_the_digest_that_the_first_release_gave_it(fields, released):
-    report = full_report(**fields)
+    report = Report.model_validate_json(full_report(**fields).model_dump_json())
+    render(report, "md")
     assert text_digest(report) == text_digest(partial(report)) == released
     assert text_digest(report.model_copy(update={"glossary": []})) != released
 
 
-def test_the_labels_that_a_model_translates_are_those_of_the_first_release():
-    sent = [Labels().model_dump(), Labels.model_json_schema()]
-    assert fingerprint(sent) == "26801e53e2c8e23dd80fe74f8dd09a50"
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_a_stored_report_keeps_its_labels_and_gets_the_built_in_ones_that_it_lacks(name):
+    stored = full_report(language="de", labels=Labels(**STORED_GERMAN | {"glossary": "Wortliste"}))
+    text = shown(partial(Report.model_validate_json(stored.model_dump_json())), name)
+    assert all(words in text for words in ("Wortliste", "Lesezeit", "nur 2 von 61"))
+
+
+@pytest.mark.parametrize(
+    ("missing", "named"),
+    [
+        ("overview", "Overview"),
+        ("parts", "Part summaries"),
+        ("people", "People"),
+        ("custom", "Custom section"),
+    ],
+)
+def test_a_missing_output_is_named(missing, named):
+    report = full_report(gaps=[Gap(missing=missing, reason="refused")])
+    assert f"{named} — The model refused to answer." in shown(report, "md")

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 from support.exports import DOCUMENTS, render, shown
-from support.reports import GAP_OPENING, evidence, full_report, make_report, report_saying
+from support.reports import GAP_OPENING, full_report, guide_report, report_saying
 
 from bookgist.export import FORMATS
-from bookgist.report.content import Chapter, Concept, Report, Statement
+from bookgist.report.content import Report
 
 
 def run_python(code, **environment):
@@ -26,13 +26,13 @@ def test_the_same_report_gives_the_same_bytes_in_any_process_or_thread():
     code = """
 from hashlib import sha256
 from bookgist.export import FORMATS
-from support.reports import full_report
+from support.reports import guide_report
 for each in FORMATS.values():
-    print(sha256(each.render(full_report())).hexdigest())
+    print(sha256(each.render(guide_report())).hexdigest())
 """
     elsewhere = run_python(code, PYTHONHASHSEED="7", TZ="Pacific/Kiritimati")
     with ThreadPoolExecutor(4) as pool:
-        here = pool.map(lambda name: sha256(render(full_report(), name)).hexdigest(), [*FORMATS] * 2)
+        here = pool.map(lambda name: sha256(render(guide_report(), name)).hexdigest(), [*FORMATS] * 2)
     assert list(here) == elsewhere * 2
 
 
@@ -55,42 +55,14 @@ def test_a_report_says_who_wrote_it(name):
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)
-def test_evidence_comes_with_its_chapter_and_page_and_its_absence_is_marked(name):
-    text = shown(full_report(), name)
-    assert "the wheel merely sulks. — The Wheel, p. 31" in text.replace("sulks.—", "sulks. —")
-    assert "four-hour shifts. (no quote found in the book)" in text
-    assert "5 of 7 (71%)" in text
-
-
-@pytest.mark.parametrize("name", DOCUMENTS)
-def test_a_statement_that_is_its_own_quote_is_printed_once(name):
-    sentence = "The pond fills twice a day."
-    concept = Concept(
-        name="Pond", explanation=sentence, evidence=evidence(1, sentence.replace(" ", "\n"), "9")
-    )
-    text = shown(full_report(concepts=[concept]), name)
-    assert text.count(sentence) == 1
-    assert f"{sentence} — Water, Beginnings, p. 9" in text
-
-
-@pytest.mark.parametrize(
-    ("claim", "quote"),
-    [("x > 0", "x < 0"), ("The wheel turns.", "Never say the wheel turns."), ("Nobody came back.", "No.")],
-)
-def test_a_quote_that_only_resembles_its_statement_is_shown(claim, quote):
-    point = Statement(text=claim, evidence=evidence(0, quote))
-    assert quote in shown(
-        make_report([Chapter(chapter=0, title="One", summary="", key_points=[point])]), "md"
-    )
-
-
-@pytest.mark.parametrize("name", DOCUMENTS)
 def test_an_output_that_was_not_asked_for_is_absent(name):
     report = full_report(glossary=[], study_notes=[], concepts=[], gaps=[])
     report.chapters = []
     text = shown(report, name)
     assert "The moon can grind flour." in text and "Water, Beginnings" in text
-    assert not any(word in text for word in ("Glossary", "Study notes", "Key concepts", "Chapter summ", "%"))
+    assert not any(
+        word in text for word in ("Glossary", "Study notes", "Key concepts", "Chapter summ", "People")
+    )
 
 
 @pytest.mark.parametrize("name", FORMATS)

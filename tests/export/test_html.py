@@ -4,7 +4,7 @@ from hashlib import sha256
 import lxml.html
 import pytest
 from support.exports import epub_pages, page
-from support.reports import full_report, report_saying
+from support.reports import full_report, guide_report, report_saying
 
 from bookgist.export.html import fragment
 from bookgist.export.layout import PLANS, lay_out
@@ -13,7 +13,9 @@ HOSTILE = "\"'><script>alert(1)</script><img src=x onerror=alert(1)></style>]]>{
 
 
 def structure(tree):
-    return [(node.tag, sorted(node.attrib)) for node in tree.iter() if not node.tag.endswith("text")]
+    """The tags and their attributes. The lines of a drawing and the order of choices depend on the text."""
+    nodes = (node for node in tree.iter() if not node.tag.endswith("text"))
+    return sorted((node.tag, sorted(node.attrib)) for node in nodes)
 
 
 def test_markup_in_any_text_stays_text():
@@ -34,18 +36,12 @@ def test_the_policy_allows_the_page_its_own_style_sheet_and_nothing_else():
 @pytest.mark.parametrize("style", PLANS)
 @pytest.mark.parametrize("with_chapters", [True, False])
 def test_every_link_has_one_target_on_the_page(style, with_chapters):
-    report = full_report(style=style)
+    report = guide_report(style=style)
     report.chapters = report.chapters if with_chapters else []
     tree = page(report)
     anchors = tree.xpath("//@id")
     assert len(anchors) == len(set(anchors))
-    assert {link.removeprefix("#") for link in tree.xpath("//@href")} <= set(anchors)
-
-
-def test_a_quote_opens_under_its_statement_in_the_books_language():
-    tree = page(full_report(language="de", book_language="en"))
-    [quote] = tree.xpath("//details[contains(summary, 'A low head')]/blockquote/p[@lang='en']")
-    assert quote.text == "Below a yard of head the wheel merely sulks."
+    assert {link.removeprefix("#") for link in tree.xpath("//@href | //@popovertarget")} <= set(anchors)
 
 
 @pytest.mark.parametrize(
@@ -56,6 +52,7 @@ def test_the_page_runs_in_its_languages_direction(language, direction):
 
 
 def test_a_fragment_needs_no_style_sheet_or_script():
-    tree = lxml.html.fromstring(fragment(lay_out(full_report())))
-    assert "merely sulks" in tree.text_content()
-    assert not tree.xpath("//style | //script | //details | //h1 | //svg")
+    tree = lxml.html.fromstring(fragment(lay_out(guide_report())))
+    assert "Below a yard of head" in tree.text_content()
+    assert {link.removeprefix("#") for link in tree.xpath("//@href")} <= set(tree.xpath("//@id"))
+    assert not tree.xpath("//style | //script | //details | //h1 | //svg | //button | //input")

@@ -20,7 +20,7 @@ from bookgist.report.content import Paragraph, StudyNote
 
 @pytest.fixture(scope="module")
 def report():
-    report = long_report(9, parts=0, style="study")
+    report = long_report(9, parts=0, style="study", overview=None, people=[])
     report.glossary = long_report(90).glossary
     report.study_notes = [
         StudyNote(chapter=n % 9, idea=f"Idea {n}.", question=f"Question {n}?", answer=f"Answer {n}.")
@@ -71,7 +71,7 @@ def test_page_numbers_run_on(bound):
 def test_the_contents_give_the_page_of_each_heading(bound):
     front, *_ = texts = pages(bound)
     entries = [line.rsplit(" ", 1) for line in front[front.index("Contents") + 1 : -1]]
-    assert len(entries) == 5 + 3 + 9
+    assert len(entries) == 6 + 3 + 9
     assert all(title in texts[int(number) - 1] for title, number in entries)
 
 
@@ -81,7 +81,7 @@ def test_the_outline_leads_to_each_heading(bound):
             (mark.get_title(), mark.get_dest().get_index(), mark.get_dest().get_view()[1][1])
             for mark in document.get_toc()
         ]
-    assert len(marks) == 5 + 3 + 9
+    assert len(marks) == 6 + 3 + 9
     assert all(title in lines_at(bound, number, height) for title, number, height in marks)
 
 
@@ -122,11 +122,11 @@ def entries(block):
 
 
 def test_a_piece_starts_at_a_heading_where_it_can():
-    chapter = [Heading(2, ("One",), "one"), Prose(("a",)), Label(("b",)), Prose(("c",))]
+    chapter = [Heading(2, ("One",), "one"), Prose([]), Label(("b",)), Prose([])]
     assert list(cut(chapter * 5, 11, entries)) == [chapter * 2, chapter * 2, chapter]
 
 
 def test_a_long_list_is_divided_and_keeps_its_heading():
-    blocks = [Heading(1, ("Glossary",), "glossary"), Claims([Claim(("a",))] * 100, "entries")]
+    blocks = [Heading(1, ("Glossary",), "glossary"), Claims([Claim([])] * 100, "entries")]
     sizes = [sum(map(entries, piece)) for piece in cut(blocks, 20, entries)]
     assert sum(sizes) == 101 and max(sizes) <= 20 and sizes[0] > 1

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from support.exports import cards, epub_pages, render, shown
-from support.reports import full_report, long_report, report_saying
+from support.reports import full_report, guide_report, long_report, report_saying
 
 from bookgist.export import mind_map
 from bookgist.report.content import Concept
@@ -23,6 +23,12 @@ def test_a_deck_has_a_card_for_each_question_concept_and_term():
         "Ebb",
     ]
     assert "merely sulks" in cards(full_report())[1][1]
+
+
+def test_a_deck_has_the_people_and_the_custom_outputs():
+    backs = {(front, tags): back for front, back, _, _, tags in cards(guide_report())}
+    assert "Also called: the Widow" in backs["Ann Reed", "bookgist::person"]
+    assert "Clear the silt." in backs["Dredge", "bookgist::custom::Action_items"]
 
 
 def test_a_card_keeps_its_identity_when_its_answer_or_the_style_changes():
@@ -44,12 +50,12 @@ def test_text_cannot_add_a_field_a_setting_a_sound_or_markup_to_a_card():
         row for row in render(report, "anki").decode().splitlines() if row[0] == "#" and row[1] != " "
     ]
     assert len(settings) == 6
-    assert [len(card) for card in cards(report)] == [5, 5, 5]
+    assert [len(card) for card in cards(report)] == [5] * 6
     assert not any(mark in card[0] + card[1] for card in cards(report) for mark in ("[sound", "<img", "\\("))
 
 
 def test_links_in_an_epub_reach_across_its_files():
-    pages = epub_pages(long_report(120))
+    pages = epub_pages(long_report(120, people=[]))
     targets = {f"{name}#{anchor}" for name, tree in pages.items() for anchor in tree.xpath("//@id")}
     links = {link for tree in pages.values() for link in tree.xpath("//@href[contains(., '#')]")}
     assert len(links) > 120 and links <= targets
@@ -57,7 +63,7 @@ def test_links_in_an_epub_reach_across_its_files():
 
 @pytest.mark.skipif(not shutil.which("epubcheck"), reason="epubcheck is not installed")
 def test_an_epub_passes_epubcheck(tmp_path):
-    (tmp_path / "report.epub").write_bytes(render(full_report(style="study"), "epub"))
+    (tmp_path / "report.epub").write_bytes(render(guide_report(style="study"), "epub"))
     command = ["java", "-jar", shutil.which("epubcheck"), "--failonwarnings", tmp_path / "report.epub"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

@@ -5,10 +5,16 @@ import random
 from bookgist.report.content import (
     Chapter,
     Concept,
+    CustomOutput,
+    Entry,
     Evidence,
     Gap,
     Listing,
+    Overview,
     Paragraph,
+    Part,
+    Person,
+    Relation,
     Report,
     Section,
     Source,
@@ -100,14 +106,86 @@ def full_report(**changes):
     return make_report(chapters, **{**fields, **changes})
 
 
+def said(text, *passages):
+    return Statement(text=text, evidence=[each for passage in passages for each in passage])
+
+
+def guide_report(**changes):
+    """`full_report` with its overview, parts, people, custom output, quiz and cited sentences."""
+    report = full_report(gaps=[])
+    pond, wheel = (chapter.key_points[0].evidence for chapter in report.chapters[:2])
+    barge = evidence(4, "Ann Reed poled the barge up the creek at dawn, with her father asleep on the sacks.")
+    for chapter in report.chapters:
+        passage = {1: pond, 2: wheel}.get(chapter.chapter, barge)
+        chapter.sentences = [said(text, passage) for text in chapter.summary.split("\n\n")]
+    report.chapters[1].sections[0].sentences = [said("Flat boards waste half of the flow.", wheel)]
+    for paragraph in report.summary.paragraphs:
+        paragraph.sentences = [said(paragraph.text, pond, wheel)]
+    report.study_notes[0].wrong_answers = ["Only at noon.", "Without a pause.", "When the wind blows."]
+    about = [said("A history of one mill.", pond, wheel, barge), said("It ran for a century.", wheel)]
+    ann = [said("The miller.", barge), said("She buys the mill.", pond)]
+    fields = {
+        "overview": Overview(
+            text="A history of one mill. It ran for a century.",
+            sentences=about,
+            takeaways=[said("Free power is not cheap.", wheel)],
+        ),
+        "parts": [
+            Part(title=title, chapters=chapters, summary=text, sentences=[said(text, passage)])
+            for title, chapters, text, passage in [
+                ("Water", [1, 2], "The power comes from the sea.", pond),
+                ("Grain", [4, 5], "The trade comes from the farms.", barge),
+            ]
+        ],
+        "people": [
+            Person(
+                name="Ann Reed",
+                aliases=["the Widow"],
+                description="The miller. She buys the mill.",
+                sentences=ann,
+                relations=[Relation(to="Old Reed", text="father")],
+                chapters=[1, 2, 5],
+                evidence=barge,
+            ),
+            Person(name="Old Reed", description="A bargeman.", chapters=[4], evidence=barge),
+        ],
+        "custom": [
+            CustomOutput(
+                name="Action items", entries=[Entry(name="Dredge", text="Clear the silt.", evidence=pond)]
+            )
+        ],
+    }
+    return report.model_copy(update={**fields, **changes})
+
+
+def cast(names, relations=3, texts=("friend", "sworn enemy", "former captain and guardian")):
+    """People who are each related to a few others, and most often to the first ones."""
+    dice = random.Random(len(names))
+    return [
+        Person(
+            name=name,
+            description=f"{name} works at the mill.",
+            evidence=evidence(1, f"There stood {name}, white with flour."),
+            chapters=[1],
+            relations=[
+                Relation(to=other, text=dice.choice(texts))
+                for other in dice.choices(names, [1 / rank for rank in range(1, len(names) + 1)], k=relations)
+            ],
+        )
+        for name in names
+    ]
+
+
 def report_saying(text, **changes):
     """A report with `text` wherever the book or the model has a say."""
     quoted = evidence(0, f"{text} q", text)
+    cited = [said(text, quoted, evidence(0, f"{text} r"))]
     chapter = Chapter(
         chapter=0,
         title=text,
         part=text,
         summary=text,
+        sentences=cited,
         sections=[Section(title=text, summary=text)],
         key_points=[Statement(text=text, evidence=quoted), Statement(text=text)],
         listings=[Listing(kind="code", text=text, caption=text, syntax=text)],
@@ -118,8 +196,31 @@ def report_saying(text, **changes):
         "subjects": [text],
         "model": text,
         "summary": Summary(paragraphs=[Paragraph(text=text, heading=text, chapters=[0])]),
+        "overview": Overview(text=text, sentences=cited, takeaways=cited),
+        "parts": [Part(title=text, chapters=[0], summary=text, sentences=cited)],
+        "people": [
+            Person(
+                name=f"{text} {one}",
+                aliases=[f"{text} n"],
+                description=text,
+                relations=[Relation(to=f"{text} {other}", text=text)],
+                chapters=[0],
+                evidence=quoted,
+            )
+            for one, other in ("ab", "ba")
+        ],
+        "custom": [CustomOutput(name=text, entries=[Entry(name=text, text=text, evidence=quoted)])],
         "concepts": [Concept(name=text, explanation=text, evidence=quoted)],
-        "study_notes": [StudyNote(chapter=0, idea=f"{text} i", question=text, answer=text, evidence=quoted)],
+        "study_notes": [
+            StudyNote(
+                chapter=0,
+                idea=f"{text} i",
+                question=text,
+                answer=text,
+                evidence=quoted,
+                wrong_answers=[f"{text} w"],
+            )
+        ],
         "glossary": [Term(term=text, original=f"{text} o", definition=text, evidence=quoted)],
         "gaps": [Gap(missing="passage", reason="refused", passage=quoted[0])],
     }
@@ -127,26 +228,57 @@ def report_saying(text, **changes):
 
 
 def long_report(chapters, parts=15, **changes):
-    """Five quoted key points in each chapter, in sentences that never repeat."""
+    """Ten cited sentences and nearly three people for each chapter, in words that never repeat."""
     dice = random.Random(0)
     words = ["".join(dice.choices("eeettaaooinnsshrdlucmwfgypb", k=dice.randint(2, 8))) for _ in range(5000)]
 
     def say(length):
         return " ".join(dice.choices(words, k=length)).capitalize() + "."
 
+    passages = [[evidence(index, say(50)) for _ in range(10)] for index in range(chapters)]
+
+    def cited(count, among, most):
+        """Sentences that each rest on up to `most` passages from these chapters."""
+        chosen = (sorted(dice.choices(among, k=dice.randint(1, most))) for _ in range(count))
+        return [said(say(17), *(dice.choice(passages[index]) for index in each)) for each in chosen]
+
+    def text(sentences):
+        return " ".join(sentence.text for sentence in sentences)
+
     size = -(-chapters // (parts or 1))
+    everywhere = list(range(chapters))
     made = [
         Chapter(
             chapter=index,
             title=f"Chapter {index % size + 1}",
             part=f"Book {index // size + 1}" if parts else None,
-            summary=say(80),
-            key_points=[Statement(text=say(18), evidence=evidence(index, say(26))) for _ in range(5)],
+            sentences=(sentences := cited(5, [index], 3)),
+            summary=text(sentences),
+            key_points=cited(5, [index], 1),
         )
-        for index in range(chapters)
+        for index in everywhere
     ]
+    people = cast([say(2)[:-1] for _ in range(chapters * 11 // 4)])
+    for rank, person in enumerate(people, 1):
+        person.chapters = sorted(dice.sample(everywhere, max(1, chapters // (rank + 1))))
+        person.sentences = cited(4 if rank < 20 else 1, person.chapters, 3)
+        person.description = text(person.sentences)
+    about, summary = cited(4, everywhere, 10), cited(30, everywhere, 10)
     fields = {
-        "summary": Summary(paragraphs=[Paragraph(text=say(500), chapters=list(range(chapters)))]),
+        "overview": Overview(text=text(about), sentences=about, takeaways=cited(7, everywhere, 10)),
+        "summary": Summary(
+            paragraphs=[Paragraph(text=text(summary), sentences=summary, chapters=everywhere)]
+        ),
+        "parts": [
+            Part(
+                title=f"Book {start // size + 1}",
+                chapters=(run := everywhere[start : start + size]),
+                sentences=(sentences := cited(10, run, 6)),
+                summary=text(sentences),
+            )
+            for start in range(0, chapters if parts else 0, size)
+        ],
+        "people": people,
         "concepts": [
             Concept(name=say(2)[:-1], explanation=say(30), evidence=evidence(index, say(26)))
             for index in range(0, chapters, 15)

@@ -1,29 +1,21 @@
-"""How a report points back at the book: chapter names, quotes, gaps and the share that is quoted."""
+"""How a report points back at the book: chapter names, places, gaps and notices."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
-from bookgist.export.document import Claim, Link, Quote
-from bookgist.export.text import plain, rich, shorten
+from bookgist.export.document import Line, Link
+from bookgist.export.text import plain, shorten
 from bookgist.report.content import Evidence, Gap, Report, Source
-from bookgist.report.notices import notices_in
 
 _NAME_COLUMNS = 44
+_MOST_RANGES = 5
 _EDGES = ".!?…\"'“”‘’«»„。！？「」"
 
 
 def chapter_anchor(chapter: int) -> str:
     return f"chapter-{chapter}"
-
-
-def count_quoted(report: Report) -> tuple[int, int]:
-    """Returns how many statements have a quote found in the book, and how many there are."""
-    evidence = [point.evidence for chapter in report.chapters for point in chapter.key_points]
-    for claims in (report.concepts, report.study_notes, report.glossary):
-        evidence += [claim.evidence for claim in claims]
-    return sum(map(bool, evidence)), len(evidence)
 
 
 def repeats(text: str, passage: str) -> bool:
@@ -35,8 +27,7 @@ def repeats(text: str, passage: str) -> bool:
 class Citations:
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._labels = report.labels
-        self._notices = notices_in(report.language)
+        self.labels = report.labels.completed(report.language)
         self._sources = {source.chapter: source for source in report.sources}
         self._positions = {chapter: position for position, chapter in enumerate(self._sources)}
         self._summarised = {chapter.chapter for chapter in report.chapters}
@@ -60,78 +51,61 @@ class Citations:
             links.append(self.link(run[0], self._range_name(run[0], run[-1])))
         return links
 
-    def sources_line(self, chapters: list[int]) -> list[Link]:
+    def chapters_line(self, label: str, chapters: list[int], most: int = _MOST_RANGES) -> Line:
+        """Returns the label with its chapters as ranges. Of too many, the first few and the last stay."""
         links = self.ranges(chapters)
         if not links:
             return []
-        before, _, after = plain(self._labels.fill("sources", chapters="{chapters}")).partition("{chapters}")
+        if len(links) > most:
+            links[most - 1 : -1] = [Link("…")]
+        before, _, after = plain(self.labels.fill(label, chapters="{chapters}")).partition("{chapters}")
         separated = [piece for link in links for piece in (Link(" · "), link)][1:]
         return [Link(before), *separated, Link(after)]
 
-    def claim(self, text: str, evidence: list[Evidence], under: int | None = None) -> Claim:
-        """Returns a statement with its evidence. `under` is the chapter in whose section it is printed."""
-        claim = Claim(rich(text), warning="" if evidence else plain(self._labels.no_quote))
-        cited = None
-        for span in evidence:
-            page = plain(self._labels.fill("page", page=span.page)) if span.page else ""
-            place = self.link(span.chapter, ", ".join(filter(None, (self.name(span.chapter), page))))
-            if not repeats(text, span.quote):
-                claim.quotes.append(Quote(rich(span.quote), place))
-                continue
-            if span.chapter == under:
-                # Offline, every statement is the book's own, and the report says so once.
-                place = Link(page or (plain(self._labels.quote) if self._report.model else ""))
-            elif span.chapter == cited:
-                place = Link(page)
-            cited = span.chapter
-            if place.text and place not in claim.sources:
-                claim.sources.append(place)
-        return claim
+    def page(self, passage: Evidence) -> str:
+        return plain(self.labels.fill("page", page=passage.page)) if passage.page else ""
+
+    def place(self, passage: Evidence) -> Link:
+        """Returns the passage's chapter and page."""
+        text = ", ".join(filter(None, (self.name(passage.chapter), self.page(passage))))
+        return self.link(passage.chapter, text)
 
     def gaps(self) -> list[str]:
         return [self._gap(gap) for gap in self._report.gaps]
 
     def notices(self) -> list[str]:
         """Returns the sentences that stand at the top of a report."""
-        return [*self.omissions(), *self.credits(), *self._quoted_share()]
+        return [*self.omissions(), *self.credits()]
 
     def omissions(self) -> list[str]:
         """Says which parts of the book the report does not cover. A whole report has nothing here."""
         omissions = []
         if (coverage := self._report.coverage) and coverage.chapters < coverage.of:
-            omissions.append(self._notices.coverage.format(chapters=coverage.chapters, of=coverage.of))
+            omissions.append(self.labels.fill("coverage", chapters=coverage.chapters, of=coverage.of))
         if any(gap.missing == "pages" for gap in self._report.gaps):
-            omissions.append(self._notices.unread_pages)
-        return omissions
+            omissions.append(self.labels.unread_pages)
+        return [plain(omission) for omission in omissions]
 
     def credits(self) -> list[str]:
         """Names every model that wrote part of the report, or the offline engine."""
         model, others = self._report.model, self._report.other_models
-        credits = [self._labels.fill("by_model", model=model) if model else self._labels.offline]
+        credits = [self.labels.fill("by_model", model=model) if model else self.labels.offline]
         if others:
-            credits.append(self._notices.other_models.format(models=", ".join(others)))
+            credits.append(self.labels.fill("other_models", models=", ".join(others)))
         return [plain(credit) for credit in credits]
-
-    def _quoted_share(self) -> list[str]:
-        found, total = count_quoted(self._report)
-        if not total:
-            return []
-        percent = 100 * found // total  # It is rounded down, so that 100 means all.
-        return [plain(self._labels.fill("quoted_share", found=found, total=total, percent=percent))]
 
     def _gap(self, gap: Gap) -> str:
         places = [link.text for link in self.ranges(gap.chapters)]
         if gap.missing == "pages":
-            what = self._labels.fill("page", page=_page_ranges(gap.pages))
+            what = self.labels.fill("page", page=_page_ranges(gap.pages))
         elif gap.missing != "passage":
-            what = getattr(self._labels, gap.missing)
+            what = getattr(self.labels, gap.missing)
         elif passage := gap.passage:
-            what = self._labels.fill("unread", opening=shorten(plain(passage.quote), 120))
-            places = [self.name(passage.chapter)]
-            places += [self._labels.fill("page", page=passage.page)] if passage.page else []
+            what = self.labels.fill("unread", opening=shorten(plain(passage.quote), 120))
+            places = [self.place(passage).text]
         else:
             what = ""
-        why = self._notices.unreadable if gap.reason == "unreadable" else getattr(self._labels, gap.reason)
+        why = getattr(self.labels, gap.reason)
         return plain(" — ".join(filter(None, (what, ", ".join(places), why))))
 
     def _full_name(self, source: Source) -> str:

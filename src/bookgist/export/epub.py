@@ -3,8 +3,9 @@
 import io
 import uuid
 import zipfile
+from collections.abc import Iterator
 
-from bookgist.export.document import Block, Document, Heading
+from bookgist.export.document import Block, Document, Heading, Notes
 from bookgist.export.layout import lay_out
 from bookgist.export.markup import asset, fill
 from bookgist.report.content import Report
@@ -15,9 +16,7 @@ _BLOCKS_IN_A_FILE = 150  # e-readers load a file whole, and are slow to open a l
 def render(report: Report) -> bytes:
     document = lay_out(report)
     texts = {f"text-{number}.xhtml": blocks for number, blocks in enumerate(_split(document), 1)}
-    files = {
-        block.anchor: name for name, blocks in texts.items() for block in blocks if isinstance(block, Heading)
-    }
+    files = {anchor: name for name, blocks in texts.items() for anchor in _anchors(blocks)}
     pages = {
         name: fill("epub/text.xhtml", document=document, blocks=blocks, files=files)
         for name, blocks in {"title.xhtml": [], **texts}.items()
@@ -40,13 +39,21 @@ def render(report: Report) -> bytes:
     return out.getvalue()
 
 
+def _anchors(blocks: list[Block]) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Heading):
+            yield block.anchor
+        elif isinstance(block, Notes):
+            yield from (note.anchor for note in block.notes)
+
+
 def _split(document: Document) -> list[list[Block]]:
     files: list[list[Block]] = []
     for division in document.divisions:
         files.append([division.heading])
         for block in division.blocks:
             is_full = len(files[-1]) >= _BLOCKS_IN_A_FILE
-            if is_full and block.kind in ("heading", "label") and files[-1][-1].kind != "heading":
+            if is_full and block.kind in ("heading", "label", "notes") and files[-1][-1].kind != "heading":
                 files.append([])
             files[-1].append(block)
     return files

@@ -6,17 +6,21 @@ from hashlib import sha256
 from markupsafe import Markup
 
 from bookgist.export import mind_map
+from bookgist.export.citations import Citations
 from bookgist.export.document import Document
 from bookgist.export.layout import lay_out
 from bookgist.export.markup import asset, fill
+from bookgist.export.notes import Popups
 from bookgist.report.content import Report
 
 
 def render(report: Report) -> bytes:
     css = asset("page.css") + asset("mind_map.css")
+    document = lay_out(report, interactive=True)
     return fill(
         "page.html",
-        document=lay_out(report, interactive=True),
+        document=document,
+        popups=Popups(document, Citations(report)),
         style=report.style,
         map=mind_map.draw(report),
         css=Markup(css),

@@ -2,16 +2,28 @@
 
 import json
 
-from bookgist.export.citations import count_quoted
+from bookgist.export.layout import lay_out
 from bookgist.report.content import Report
 
 
 def render(report: Report) -> bytes:
-    found, total = count_quoted(report)
+    found, total = _count_quoted(report)
     fields = report.model_dump()
-    # As in the other formats, what the report does not cover comes first.
-    data = {name: fields[name] for name in ("title", "author", "coverage", "gaps")} | fields
+    # What the other formats have on their first page comes first.
+    data = {name: fields[name] for name in ("title", "author", "coverage", "gaps", "overview")}
+    data["reading_minutes"] = {
+        depth.name: depth.minutes for depth in lay_out(report, interactive=True).depths
+    }
+    data |= fields
     data["quotes"] = {"found": found, "statements": total, "share": found / total if total else None}
     data["labels"] = data.pop("labels")  # last, out of the way of a person reading the file
     # A lone surrogate cannot be UTF-8, and its backslash form is also its JSON escape.
     return (json.dumps(data, ensure_ascii=False, indent=2) + "\n").encode("utf-8", "backslashreplace")
+
+
+def _count_quoted(report: Report) -> tuple[int, int]:
+    """Returns how many key points, concepts, study notes and terms have evidence, and how many there are."""
+    evidence = [point.evidence for chapter in report.chapters for point in chapter.key_points]
+    for claims in (report.concepts, report.study_notes, report.glossary):
+        evidence += [claim.evidence for claim in claims]
+    return sum(map(bool, evidence)), len(evidence)

@@ -14,15 +14,21 @@ from bookgist.export.document import (
     Formula,
     Heading,
     Label,
+    Line,
     Link,
+    Notes,
     Prose,
     Questions,
     QuizQuestion,
+    Remark,
+    Sentence,
 )
 from bookgist.export.layout import lay_out
 from bookgist.export.markdown_text import fenced, heading_text, inline, link_text, opening
-from bookgist.export.text import ITALICS, Text, in_marks
+from bookgist.export.text import ITALICS, Text, joined
 from bookgist.report.content import Report
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")  # CommonMark has no footnotes.
 
 
 def render(report: Report) -> bytes:
@@ -46,15 +52,20 @@ class _MarkdownRenderer:
         yield opening((" · ".join(document.subjects),))
         yield "> " + opening((" ".join(document.notices),))
         if document.gaps:
-            yield f"## {heading_text((document.gaps_title,))}"
+            yield _bold((document.labels["gaps"],))
             yield "\n".join(f"- {opening((gap,))}" for gap in document.gaps)
+        for block in document.opening:
+            yield from self._block(block)
+        if document.depths:
+            times = [f"{self._link(depth.link)} {inline((depth.time,))}" for depth in document.depths]
+            yield _bold((document.labels["reading_time"],)) + " — " + " · ".join(times)
         if len(document.divisions) > 1:
             headings = [division.heading for division in document.divisions]
             links = [self._link(Link("".join(heading.text), heading.anchor)) for heading in headings]
-            yield _bold((document.contents_title,)) + " " + " · ".join(links)
-        for division in document.divisions:
-            for block in (division.heading, *division.blocks):
-                yield from self._block(block)
+            yield "---"
+            yield _bold((document.labels["contents"],)) + " — " + " · ".join(links)
+        for block in document.blocks:
+            yield from self._block(block)
 
     def _block(self, block: Block) -> Iterator[str]:
         match block:
@@ -62,42 +73,34 @@ class _MarkdownRenderer:
                 yield f"{'#' * (block.level + 1)} {heading_text(block.text)}"
             case Label():
                 yield _bold(block.text)
+            case Remark():
+                yield opening((block.text,))
             case Prose():
-                yield _named(block.name, block.text)
+                yield _named(block.name, _running(block.sentences))
                 if block.sources:
-                    yield "— " + "".join(map(self._link, block.sources))
-            case Claims(shape="points"):
-                yield "\n".join(_item("- ", self._claim(claim)) for claim in block.claims)
+                    yield "— " + self._line(block.sources)
+            case Claims(shape="entries"):
+                for claim in block.claims:
+                    yield _claim(claim)
+                    yield "\n".join(f"- {self._line(line)}" for line in claim.lines)
             case Claims():
-                yield from map(self._claim, block.claims)
+                for_each = ([_claim(claim), *map(self._line, claim.lines)] for claim in block.claims)
+                yield "\n".join(_item("- ", " — ".join(pieces)) for pieces in for_each)
             case Questions():
-                yield "\n".join(map(self._question, block.questions))
+                yield "\n".join(map(_question, block.questions))
             case Code():
                 yield opening(block.caption)
-                # The fences that some readers run or draw, rather than show.
+                # Some readers run or draw these fences, rather than show them.
                 yield fenced(block.text, "" if block.syntax in _ACTIVE_FENCES else block.syntax)
             case Formula():
                 yield opening(block.caption)
                 yield _formula(block.tex)
+            case Notes():
+                notes = " ".join(f"{_raised(note.number)}\xa0{note.text}" for note in block.notes)
+                yield _named((block.title,), (notes,))
 
-    def _claim(self, claim: Claim) -> str:
-        text = _named(claim.name, claim.text, claim.original)
-        if claim.sources:
-            text += " — " + " · ".join(map(self._link, claim.sources))
-        if claim.warning:
-            text += f" *({inline((claim.warning,))})*"
-        for quote in claim.quotes:
-            # The sources stay plain: a link on every quote would drown the file for a reader of its text.
-            source = inline((quote.source.text,))
-            if self._document.compact:
-                text += f" ({inline(in_marks(quote.text))} — {source})"
-            else:
-                text += "\n>" * (quote is not claim.quotes[0]) + f"\n> {opening(quote.text)} — {source}"
-        return text
-
-    def _question(self, question: QuizQuestion) -> str:
-        parts = (_bold(question.text), self._claim(question.answer) if question.answer else "")
-        return _item(f"{question.number}. ", "\n".join(filter(None, parts)))
+    def _line(self, line: Line) -> str:
+        return "".join(map(self._link, line))
 
     def _link(self, link: Link) -> str:
         text = link_text(link.text)
@@ -115,12 +118,38 @@ def _formula(tex: str) -> str:
     return f"$${tex}$$"
 
 
+def _raised(number: int) -> str:
+    return str(number).translate(_RAISED)
+
+
+def _running(sentences: list[Sentence]) -> Text:
+    """Joins the sentences before they are escaped, since markup can open in one and close in the next."""
+    texts: list[Text] = []
+    for sentence in sentences:
+        mark = _raised(sentence.number) if sentence.number else ""
+        if mark and not re.search(r"\W$", sentence.text[-1]):
+            mark = f"\xa0{mark}"  # Straight after a letter, it would read as a power.
+        warning = f" ({sentence.warning})" if sentence.warning else ""
+        texts += [sentence.text, (mark + warning + sentence.space,)]
+    return joined(texts)
+
+
+def _claim(claim: Claim) -> str:
+    return _named(claim.name, _running(claim.sentences), claim.original)
+
+
+def _question(question: QuizQuestion) -> str:
+    lines = [_bold(question.text), *(f"- ({letter}) {inline(text)}" for letter, text in question.choices)]
+    lines += [_claim(question.answer)] if question.answer else []
+    return _item(f"{question.number}. ", "\n".join(filter(None, lines)))
+
+
 def _bold(text: Text) -> str:
     return f"**{inline(text)}**" if any(text) else ""
 
 
-def _named(name: Text | None, text: Text, original: str = "") -> str:
-    if not name or not any(name):
+def _named(name: Text, text: Text, original: str = "") -> str:
+    if not any(name):
         return opening(text)
     lead = _bold(name) + (f" ({inline((original,))})" if original else "")
     return f"{lead} — {inline(text)}" if any(text) else lead
@@ -132,7 +161,7 @@ def _item(marker: str, text: str) -> str:
 
 def _slugs(document: Document) -> dict[str, str]:
     """Returns each heading's anchor, by the rule that GitHub and most editors share."""
-    titles = [("", document.title), *([("", document.gaps_title)] if document.gaps else [])]
+    titles = [("", document.title)]
     for division in document.divisions:
         titles += [(head.anchor, "".join(head.text)) for head in (division.heading, *division.subheadings)]
     uses: Counter[str] = Counter()

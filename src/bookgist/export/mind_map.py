@@ -1,4 +1,4 @@
-"""The book as a tree: its chapters, and the concepts and terms that each one brings in."""
+"""The book as a tree: its chapters, and the concepts, people and terms that each one brings in."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -8,13 +8,14 @@ from math import ceil
 from markupsafe import Markup
 
 from bookgist.export.citations import Citations
+from bookgist.export.layout import lay_out, main_people
 from bookgist.export.markup import asset, fill
-from bookgist.export.text import direction, language_tag, plain, shorten, width
+from bookgist.export.text import direction, language_tag, plain, shorten, width, wrap
 from bookgist.report.content import Report, Source
 
 _MOST_BRANCHES = 30  # beyond this, a branch is a part of the book or a run of chapters
 _RUNS = 16
-_LEAVES = 3  # terms fill a branch up to this many leaves; concepts are never left out
+_LEAVES = 3  # other entries fill a branch up to this many leaves; concepts are never left out
 
 # In pixels and in columns of text; templates/drawing.svg places the columns.
 _MARGIN, _LINE, _LEAF, _GAP = 16, 18, 23, 12
@@ -49,11 +50,14 @@ class MindMap:
 
 
 def render(report: Report) -> bytes:
-    citations = Citations(report)
-    notes = citations.omissions() + citations.credits()
-    notes += [plain(report.labels.gaps), *citations.gaps()] if report.gaps else []
-    footer = [line for note in notes for line in _wrap(note, 116, most=4)]
-    return fill("mind_map.svg", map=draw(report), footer=footer, css=Markup(asset("mind_map.css"))).encode()
+    document = lay_out(report, interactive=True)
+    notes = [
+        " · ".join(filter(None, (document.title, document.author, document.subtitle))),
+        *document.notices,
+    ]
+    notes += [document.labels["gaps"], *document.gaps] if document.gaps else []
+    header = [line for note in notes + document.first_page for line in wrap(note, 116, most=12)]
+    return fill("mind_map.svg", map=draw(report), header=header, css=Markup(asset("mind_map.css"))).encode()
 
 
 def draw(report: Report) -> MindMap:
@@ -65,7 +69,7 @@ def draw(report: Report) -> MindMap:
         for index, leaf in enumerate(branch.leaves):
             leaf.y = branch.y + (index - (len(branch.leaves) - 1) / 2) * _LEAF
         top += height + _GAP
-    title = _wrap(plain(report.title), _ROOT_COLUMNS, most=5)
+    title = wrap(plain(report.title), _ROOT_COLUMNS, most=5)
     # A map shorter than its root is centred on the root.
     spare = max(0, len(title) * 20 + 28 + 2 * _MARGIN - top)
     for branch in branches:
@@ -78,15 +82,17 @@ def draw(report: Report) -> MindMap:
 
 def _branches(report: Report) -> list[Branch]:
     citations = Citations(report)
-    entries = [(concept.name, concept.evidence, True) for concept in report.concepts]
-    entries += [(term.term, term.evidence, False) for term in report.glossary]
+    others = [person.entry for person in main_people(report)]
+    others += [entry for output in report.custom for entry in output.entries]
+    others += [term.entry for term in report.glossary]
+    entries = [(concept.entry, True) for concept in report.concepts] + [(entry, False) for entry in others]
     groups = _groups(report.sources)
     group_of = {source.chapter: index for index, (_, group) in enumerate(groups) for source in group}
     leaves: defaultdict[int | None, list[Leaf]] = defaultdict(list)
     seen = {""}
-    for name, evidence, is_concept in entries:
-        name = plain(name)
-        home = group_of.get(evidence[0].chapter) if evidence else None
+    for entry, is_concept in entries:
+        name = plain(entry.name)
+        home = group_of.get(entry.evidence[0].chapter) if entry.evidence else None
         if name.casefold() not in seen and (is_concept or (home is not None and len(leaves[home]) < _LEAVES)):
             seen.add(name.casefold())
             leaves[home].append(Leaf(shorten(name, _LEAF_COLUMNS), name, is_concept))
@@ -94,7 +100,7 @@ def _branches(report: Report) -> list[Branch]:
     for index, (name, group) in enumerate(groups):
         [link] = citations.ranges(source.chapter for source in group)
         if name or len(group) == 1:
-            lines = _wrap(name or link.text, _BRANCH_COLUMNS, most=2)
+            lines = wrap(name or link.text, _BRANCH_COLUMNS, most=2)
         elif width(link.text) <= _BRANCH_COLUMNS:
             lines = [link.text]
         else:
@@ -105,7 +111,7 @@ def _branches(report: Report) -> list[Branch]:
         branches.append(Branch(name or link.text, lines, link.anchor, leaves[index]))
     if leaves[None]:  # concepts with no quote to place them by
         name = plain(report.labels.concepts)
-        branches.append(Branch(name, _wrap(name, _BRANCH_COLUMNS, most=2), "concepts", leaves[None]))
+        branches.append(Branch(name, wrap(name, _BRANCH_COLUMNS, most=2), "concepts", leaves[None]))
     return branches
 
 
@@ -118,15 +124,3 @@ def _groups(sources: list[Source]) -> list[tuple[str, list[Source]]]:
         return parts
     size = ceil(len(sources) / _RUNS)
     return [("", sources[start : start + size]) for start in range(0, len(sources), size)]
-
-
-def _wrap(text: str, columns: int, most: int) -> list[str]:
-    lines: list[str] = []
-    while width(text) > columns and len(lines) < most - 1:
-        head = text[: columns + 1]
-        while width(head.rstrip()) > columns:
-            head = head[:-1]
-        head = head.rpartition(" ")[0] or head
-        lines.append(head)
-        text = text[len(head) :].lstrip()
-    return [*lines, shorten(text, columns)]

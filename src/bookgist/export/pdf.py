@@ -1,7 +1,7 @@
 """The report typeset by Typst, a piece at a time.
 
 Typst holds about 1 MB for each page that it lays out. So the body is cut into pieces, each typeset
-alone, and their pages are bound into a frame that has the title, the contents and the page numbers.
+alone, and their pages are bound into a frame that has the first page, the contents and the page numbers.
 """
 
 import json
@@ -13,12 +13,12 @@ from pathlib import Path
 
 import typst
 
-from bookgist.export import fonts, formula
-from bookgist.export.document import Block, Document, Formula, Heading, Quote
+from bookgist.export import fonts, formula, people_map
+from bookgist.export.document import Block, Document, Drawing, Formula, Heading, Note, Sentence
 from bookgist.export.layout import lay_out
 from bookgist.export.pdf_binding import Body, Mark
 from bookgist.export.pdf_pieces import cut
-from bookgist.export.text import ITALICS, in_marks, plain
+from bookgist.export.text import ITALICS, plain
 from bookgist.report.content import Report
 from bookgist.report.labels import Labels
 
@@ -32,7 +32,7 @@ _THREADS = ThreadPoolExecutor(2, thread_name_prefix="typesetter")
 
 def render(report: Report) -> bytes:
     document = lay_out(report)
-    blocks = [block for division in document.divisions for block in (division.heading, *division.blocks)]
+    blocks = document.blocks
     pieces = cut(blocks, _PIECE_SIZE, lambda block: len(_as_json(block)))
     typesetter = _Typesetter(report, document)
     body = Body(_THREADS.map(typesetter.piece, pieces))
@@ -56,7 +56,7 @@ class _Typesetter:
         }
 
     def piece(self, blocks: list[Block]) -> bytes:
-        as_json = partial(_as_json, {**self._front, "blocks": blocks}, run_on=self._front["compact"])
+        as_json = partial(_as_json, {**self._front, "blocks": blocks})
         try:
             return self._typeset("piece.typ", as_json())
         except typst.TypstError:
@@ -81,12 +81,18 @@ class _Typesetter:
             _clear_layout_cache()
 
 
-def _as_json(content: object, *, run_on: bool = False, formulas: bool = True) -> str:
-    def as_data(part: object) -> dict[str, object]:
+def _as_json(content: object, *, formulas: bool = True) -> str:
+    def as_data(part: object) -> object:
         if isinstance(part, Formula):
             return {**vars(part), "tree": formula.parse(part.tex) if formulas else None}
-        if run_on and isinstance(part, Quote):
-            return {**vars(part), "text": in_marks(part.text)}
+        if isinstance(part, Sentence):
+            return part.text, part.number, part.warning, part.space
+        if isinstance(part, Note):
+            return part.number, part.text
+        if isinstance(part, Drawing):
+            families = fonts.families(part.map.language, part.map.language)
+            svg = people_map.svg(part.map, ", ".join(f"'{family}'" for family in families))
+            return {"kind": part.kind, "svg": svg, "caption": part.map.caption}
         return vars(part)
 
     return json.dumps(content, default=as_data, ensure_ascii=False)

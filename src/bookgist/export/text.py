@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # Plain text and code spans by turns, starting and ending with plain text.
 Text = tuple[str, ...]
@@ -38,31 +39,40 @@ def plain(text: str) -> str:
     return "".join(rich(text))
 
 
-def in_marks(text: Text) -> Text:
-    """Between quotation marks, unless it opens or closes with one of its own."""
-    if text[0].startswith(tuple('"“‘„«»「『')) or text[-1].endswith(tuple('"”“«»」』')):
-        return text
-    opened = ("“" + text[0], *text[1:])
-    return (*opened[:-1], opened[-1] + "”")
-
-
-def paragraphs(text: str) -> list[Text]:
-    return [rich(paragraph) for paragraph in re.split(r"\n\s*\n", text) if line(paragraph)]
+def joined(texts: Iterable[Text]) -> Text:
+    pieces = [""]
+    for text in texts:
+        pieces[-1:] = [pieces[-1] + text[0], *text[1:]]
+    return tuple(pieces)
 
 
 def width(text: str) -> int:
     """In columns, where a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def shorten(text: str, columns: int) -> str:
-    if width(text) <= columns:
+    if len(text) <= columns and width(text) <= columns:
         return text
     head = text[:columns]
     while width(head) > columns:
         head = head[:-1]
     words = head.rpartition(" ")[0]
     return (words if len(words) > 0.7 * len(head) else head[:-1]).rstrip(" ,.:;—–-，、：") + "…"
+
+
+def wrap(text: str, columns: int, most: int) -> list[str]:
+    lines: list[str] = []
+    while width(text) > columns and len(lines) < most - 1:
+        head = text[: columns + 1]
+        while width(head.rstrip()) > columns:
+            head = head[:-1]
+        head = head.rpartition(" ")[0] or head
+        lines.append(head)
+        text = text[len(head) :].lstrip()
+    return [*lines, shorten(text, columns)]
 
 
 def language_tag(language: str) -> str:

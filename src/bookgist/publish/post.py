@@ -53,7 +53,9 @@ class Post:
 
     @property
     def title(self) -> str:
-        return f"{self.report.title} – {self.report.labels.summary}"
+        report = self.report
+        labels = report.labels.completed(report.language)
+        return f"{report.title} – {labels.summary if report.model else labels.highlights}"
 
     @property
     def slug(self) -> str:

@@ -13,7 +13,11 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 class Labels(BaseModel):
-    """English by default. A `{name}` in a label is filled in, and must survive translation."""
+    """English by default. A `{name}` in a label is filled in, and must survive translation.
+
+    Stored reports hold these fields, and their digest depends on them. So a new label goes last, and
+    an old one keeps its place and its English.
+    """
 
     executive_style: str = "Executive brief"
     technical_style: str = "Technical digest"
@@ -35,6 +39,7 @@ class Labels(BaseModel):
     sources: str = "From {chapters}"
     quote: str = "In the book"
     no_quote: str = "no quote found in the book"
+    # No format shows this label, but stored reports hold it.
     quoted_share: str = "Statements with a quote found in the book: {found} of {total} ({percent}%)."
     by_model: str = "Written by the language model {model}."
     offline: str = "Made offline, without a language model: the sentences are picked from the book itself."
@@ -43,6 +48,35 @@ class Labels(BaseModel):
     refused: str = "The model refused to answer."
     unusable: str = "The model gave no usable answer."
     no_font: str = "Characters with no font appear as codes, like {example}. The HTML report has them all."
+    coverage: str = "This report covers only {chapters} of {of} chapters."
+    unread_pages: str = "Some pages of the book could not be read, and this report does not cover them."
+    unreadable: str = "The text there is a picture or is garbled, and could not be read."
+    other_models: str = "Parts were written by {models}."
+    highlights: str = "Highlights"
+    book_highlights: str = "From the whole book"
+    overview: str = "Overview"
+    takeaways: str = "Takeaways"
+    parts: str = "Part summaries"
+    people: str = "People"
+    other_people: str = "Other people"
+    custom: str = "Custom section"
+    reading_time: str = "Reading time"
+    minutes: str = "{minutes} min"
+    hours: str = "{hours} h {minutes} min"
+    appendix: str = "Appendix"
+    appendix_note: str = "The main reading ends here. What follows is for reference."
+    aliases: str = "Also called: {names}"
+    relations: str = "Relations: {names}"
+    appears: str = "Appears in: {chapters}"
+    people_map: str = "The main relations. An arrow points to the person whom its label describes."
+    answer: str = "Answer"
+    notes: str = "Source notes"
+    notes_key: str = (
+        "A raised number leads to the note under the same heading, which gives the place and the opening "
+        "words of the passage. “+2” stands for two more passages, which the HTML report shows."
+    )
+    click: str = "Click a sentence to see the passages that it rests on."
+    close: str = "Close"
 
     def fill(self, name: str, **values: object) -> str:
         """Returns the label with its values in place. If its translation lost one, English is used."""
@@ -51,19 +85,17 @@ class Labels(BaseModel):
             label = Labels.model_fields[name].default
         return _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), label)
 
+    def completed(self, language: str) -> "Labels":
+        """Returns these labels, with the built-in translation of each one that is still in English."""
+        built_in = built_in_labels(language) or Labels()
+        return built_in.model_copy(update=self.model_dump(exclude_defaults=True))
+
 
 def built_in_labels(language: str) -> Labels | None:
     """Returns the labels for a BCP 47 tag, if Bookgist ships them."""
-    words = translation("labels.toml", language)
-    return None if words is None else Labels(**words)
-
-
-def translation(file: str, language: str) -> dict[str, str] | None:
-    """Returns the table of a TOML file that serves a language. For English it is empty."""
-    tables = {"en": {}, **_tables(file)}
-    return next((words for tag, words in tables.items() if same_language(language, tag)), None)
+    return next((Labels(**words) for tag, words in _tables().items() if same_language(language, tag)), None)
 
 
 @cache
-def _tables(file: str) -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__package__).joinpath(file).read_text("utf-8"))
+def _tables() -> dict[str, dict[str, str]]:
+    return {"en": {}, **tomllib.loads(files(__package__).joinpath("labels.toml").read_text("utf-8"))}
