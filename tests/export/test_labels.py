@@ -47,4 +47,4 @@ def test_a_careless_translation_loses_no_value():
 def test_a_translated_report_has_no_english_of_its_own(style, name):
     text = shown(guide_report(language="zh", book_language="en", style=style), name)
     openings = (max(re.split(r"\{\w+\}", english), key=len)[:18] for _, english in Labels())
-    assert [words for words in openings if words in text] == []
+    assert [words for words in openings if re.search(rf"\b{re.escape(words)}", text)] == []

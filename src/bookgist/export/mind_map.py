@@ -77,7 +77,8 @@ def draw(report: Report) -> MindMap:
         for leaf in branch.leaves:
             leaf.y += spare / 2
     language = language_tag(report.language)
-    return MindMap(plain(report.labels.mind_map), title, branches, top + spare, language, direction(language))
+    label = plain(report.labels.completed(report.language).mind_map)
+    return MindMap(label, title, branches, top + spare, language, direction(language))
 
 
 def _branches(report: Report) -> list[Branch]:
@@ -110,7 +111,7 @@ def _branches(report: Report) -> list[Branch]:
             lines = [first, f"– {last}"]
         branches.append(Branch(name or link.text, lines, link.anchor, leaves[index]))
     if leaves[None]:  # concepts with no quote to place them by
-        name = plain(report.labels.concepts)
+        name = plain(citations.labels.concepts)
         branches.append(Branch(name, wrap(name, _BRANCH_COLUMNS, most=2), "concepts", leaves[None]))
     return branches
 

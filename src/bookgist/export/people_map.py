@@ -15,7 +15,7 @@ from bookgist.report.content import Report
 
 _MOST_PEOPLE = 14
 _NAME_COLUMNS, _LABEL_COLUMNS = 15, 18
-_BENDS = (0, 40, -40, 80, -80, 130, -130, 190, -190)  # How far a curve's control point lies off its middle.
+_BENDS = (0, 40, -40, 80, -80, 130, -130, 190, -190, 260, -260)  # A curve's control point, off its middle.
 _LABEL_PLACES = (0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2)  # How far along its arrow a label may stand.
 _STEPS = 80  # The points at which a curve is tested.
 _SANS = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif"
@@ -93,10 +93,10 @@ def arrange(report: Report) -> PeopleMap | None:
     for rank, centre in _places(list(relations)).items():
         lines = wrap(plain(report.people[rank].name), _NAME_COLUMNS, most=3)
         names[rank] = Box(lines, centre, 8 * max(map(width, lines)) + 20, 18 * len(lines) + 14)
-    arrows: dict[Pair, Arrow] = {}
-    for pair, text in relations.items():
-        if arrow := _arrow(pair, text, names, list(arrows.values())):
-            arrows[pair] = arrow
+    arrows = _arrows(relations, names)
+    if left_out := names.keys() - {rank for pair in arrows for rank in pair}:
+        first = {pair: text for pair, text in relations.items() if left_out & {*pair}}
+        arrows = _arrows(first | relations, names)
     if not arrows:
         return None
     shown = {person_anchor(rank): names[rank] for rank in sorted({rank for pair in arrows for rank in pair})}
@@ -139,6 +139,15 @@ def _places(pairs: list[Pair]) -> dict[int, complex]:
         if length(best) >= length(places):
             return places
         places = best
+
+
+def _arrows(relations: dict[Pair, str], names: dict[int, Box]) -> dict[Pair, Arrow]:
+    """Draws each relation in turn, if the earlier ones leave room for it."""
+    arrows: dict[Pair, Arrow] = {}
+    for pair, text in relations.items():
+        if arrow := _arrow(pair, text, names, list(arrows.values())):
+            arrows[pair] = arrow
+    return arrows
 
 
 def _arrow(pair: Pair, text: str, names: dict[int, Box], drawn: list[Arrow]) -> Arrow | None:
