@@ -111,3 +111,20 @@ def test_a_reviewers_text_is_not_marked(corrected):
 def test_a_text_reads_the_same_whatever_its_sentences(summary, sentences, paragraphs):
     tree = page(chapter_report(summary, [said(text, evidence(0, "A quote.")) for text in sentences]))
     assert [each.text_content() for each in tree.xpath("//main//p")] == paragraphs
+
+
+@pytest.mark.parametrize(
+    ("titles", "named"),
+    [
+        (["25. I Strike the Flag", "26. Hands"], "ch. 25"),
+        (["Chapter IV: The Sea-chest", "Chapter V"], "Chapter IV"),
+        (["第一回 宴桃園豪傑三結義", "第二回 張翼德怒鞭督郵"], "第一回"),
+        (["I Go to Sea", "Home"], "I Go to Sea"),
+        (["1. Water", "1. Grain"], "1. Water"),
+    ],
+)
+def test_a_note_names_a_chapter_by_its_number_where_that_is_clear(titles, named):
+    chapters = [Chapter(chapter=index, title=title, summary="") for index, title in enumerate(titles)]
+    paragraph = Paragraph(text="It rains.", sentences=[said("It rains.", evidence(0, "A wet day."))])
+    report = make_report(chapters, summary=Summary(paragraphs=[paragraph]))
+    assert shown(report, "md").endswith(f"¹ {named} “A wet day.”")

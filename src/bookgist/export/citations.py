@@ -3,14 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import groupby
 
+from bookgist.books.structure.labels import read_label
 from bookgist.export.document import Line, Link
 from bookgist.export.text import plain, shorten
 from bookgist.report.content import Evidence, Gap, Report, Source
 
 _NAME_COLUMNS = 44
-_MOST_RANGES = 5
+_MOST_RANGES = 8
 _EDGES = ".!?…\"'“”‘’«»„。！？「」"
 
 
@@ -25,15 +27,22 @@ def repeats(text: str, passage: str) -> bool:
 
 
 class Citations:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, *, by_number: bool = False) -> None:
         self._report = report
         self.labels = report.labels.completed(report.language)
         self._sources = {source.chapter: source for source in report.sources}
         self._positions = {chapter: position for position, chapter in enumerate(self._sources)}
         self._summarised = {chapter.chapter for chapter in report.chapters}
         self._titles = {source.chapter: _short_title(source) for source in report.sources}
+        if by_number:
+            self._titles |= self._numbers()
         self._uses = Counter(self._titles.values())
         self._names = {source.chapter: self._full_name(source) for source in report.sources}
+
+    @cached_property
+    def brief(self) -> "Citations":
+        """The same citations for small print, where a numbered chapter goes by its number alone."""
+        return Citations(self._report, by_number=True)
 
     def name(self, chapter: int) -> str:
         """Returns a short name, with the part before it where the title alone would be ambiguous."""
@@ -53,7 +62,7 @@ class Citations:
 
     def chapters_line(self, label: str, chapters: list[int], most: int = _MOST_RANGES) -> Line:
         """Returns the label with its chapters as ranges. Of too many, the first few and the last stay."""
-        links = self.ranges(chapters)
+        links = self.brief.ranges(chapters)
         if not links:
             return []
         if len(links) > most:
@@ -107,6 +116,19 @@ class Citations:
             what = ""
         why = getattr(self.labels, gap.reason)
         return plain(" — ".join(filter(None, (what, ", ".join(places), why))))
+
+    def _numbers(self) -> dict[int, str]:
+        """Returns what stands before each subtitle, such as "Chapter IV", if that is unique in its part."""
+        numbers = {}
+        for source in self._report.sources:
+            title = plain(source.title)
+            if (label := read_label(title)) and label.is_certain:
+                number = title.rpartition(label.title)[0] if label.title else title
+                number = number.strip(" .:—–-：、")
+                name = plain(self.labels.fill("chapter", number=number)) if label.bare else number
+                numbers[source.chapter] = source.part, name if number else ""
+        uses = Counter(numbers.values())
+        return {chapter: key[1] for chapter, key in numbers.items() if key[1] and uses[key] == 1}
 
     def _full_name(self, source: Source) -> str:
         title = self._titles[source.chapter]

@@ -222,7 +222,7 @@ class _BlockBuilder:
         minor = []
         for person in sorted(self.report.people[len(main) :], key=lambda person: _alphabetical(person.name)):
             minor.append(self._entry(person.entry, person.sentences))
-            minor[-1].lines += filter(None, [self.cite.chapters_line("appears", person.chapters, most=2)])
+            minor[-1].lines += filter(None, [self.cite.chapters_line("appears", person.chapters, most=3)])
         yield from self._set_aside(self.labels.other_people, [Claims(minor, "minor")] if minor else [])
 
     def concepts(self) -> list[Block]:

@@ -57,7 +57,7 @@ def _locate(sentence: Sentence, chapter: int | None, cite: Citations) -> str:
         shown = [passages[0], passages[len(passages) // 2], passages[-1]]
     places = []
     for passage in shown:
-        place = cite.page(passage) if passage.chapter == chapter else cite.place(passage).text
+        place = cite.page(passage) if passage.chapter == chapter else cite.brief.place(passage).text
         chapter = passage.chapter
         is_own = repeats("".join(sentence.text), passage.quote)
         words = "" if is_own else f"“{_opening(passage, _NOTE_COLUMNS).strip(_QUOTATION_MARKS)}”"

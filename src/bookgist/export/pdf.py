@@ -92,7 +92,7 @@ def _as_json(content: object, *, formulas: bool = True) -> str:
         if isinstance(part, Drawing):
             families = fonts.families(part.map.language, part.map.language)
             svg = people_map.svg(part.map, ", ".join(f"'{family}'" for family in families))
-            return {"kind": part.kind, "svg": svg, "caption": part.map.caption}
+            return {"kind": part.kind, "svg": svg, "width": part.map.frame[2], "caption": part.map.caption}
         return vars(part)
 
     return json.dumps(content, default=as_data, ensure_ascii=False)

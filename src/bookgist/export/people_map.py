@@ -62,11 +62,11 @@ class PeopleMap:
 
     @property
     def frame(self) -> tuple[int, int, int, int]:
-        """The left, top, width and height. A small map keeps a wide frame, so that no page enlarges it."""
+        """The left, top, width and height."""
         boxes = [*self.names.values(), *(arrow.label for arrow in self.arrows)]
         points = [box.centre + side * complex(box.width, box.height) / 2 for box in boxes for side in (-1, 1)]
         points += [point for arrow in self.arrows for point in arrow.points]
-        half = round(max(380, *(abs(point.real) + 8 for point in points)))
+        half = round(max(abs(point.real) for point in points)) + 8
         top, bottom = min(point.imag for point in points) - 12, max(point.imag for point in points) + 12
         return -half, round(top), 2 * half, round(bottom - top)
 
@@ -125,7 +125,7 @@ def _places(pairs: list[Pair]) -> dict[int, complex]:
     """Puts related people near each other on a ring, around the best connected one if there are enough."""
     ranks = [rank for rank, _ in Counter(rank for pair in pairs for rank in pair).most_common()]
     places = {ranks.pop(0): 0j} if len(ranks) > 5 else {}
-    across, down = (200, 110) if len(ranks) < 4 else (310, 110 + 15 * len(ranks))
+    across, down = (170, 110) if len(ranks) < 4 else (310, 110 + 15 * len(ranks))
     for index, rank in enumerate(ranks):
         point = -exp(2j * pi * index / len(ranks))
         places[rank] = complex(round(across * point.real), round(down * point.imag))

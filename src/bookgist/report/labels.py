@@ -77,6 +77,7 @@ class Labels(BaseModel):
     )
     click: str = "Click a sentence to see the passages that it rests on."
     close: str = "Close"
+    chapter: str = "ch. {number}"
 
     def fill(self, name: str, **values: object) -> str:
         """Returns the label with its values in place. If its translation lost one, English is used."""

@@ -74,5 +74,5 @@
 } else if it.kind == "formula" {
   listing(it, if it.tree == none { code(it.tex, "tex") } else { formula(it.tree) })
 } else if it.kind == "drawing" {
-  block(breakable: false, below: 1.6em, align(center, image(bytes(it.svg), width: 100%) + small(it.caption)))
+  block(breakable: false, below: 1.6em, align(center, image(bytes(it.svg), width: calc.min(it.width / 760, 1) * 100%) + small(it.caption)))
 }
