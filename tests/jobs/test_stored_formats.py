@@ -46,3 +46,37 @@ def test_a_half_finished_job_reads_only_the_rest(home, fake):
 
 def test_a_waiting_job_can_be_approved(home):
     assert titled(home, "Waiting").review.approve("editor").status == "completed"
+
+
+@pytest.fixture
+def online(home, fake):
+    (home / "config.toml").write_text('[endpoint]\nname = "fixture"\n')
+    return fake.environ
+
+
+def test_a_waiting_report_keeps_its_text_and_ticket_and_takes_a_correction_for_nothing(home, online, fake):
+    job = titled(home, "Waiting", online)
+    before, ticket = job.report(), job.status().ticket
+    assert (job.run().ticket, job.report()) == (ticket, before)
+    job.review.correct("summary", "Mine.")
+    assert job.run().ticket.id != ticket.id
+    assert (job.report().summary.text, job.report().chapters, fake.requests) == ("Mine.", before.chapters, [])
+
+
+def test_the_same_command_buys_no_new_default_output(home, online, fake):
+    record = titled(home, "Waiting").record
+    options = record.settings.options.model_dump(exclude={"outputs", "max_cost"})
+    book = (home / "jobs" / record.id / "book").read_bytes()
+    job = Library.open(home, environ=online).add(book, name=record.settings.file_name, **options)
+    assert (job.estimate().calls, job.run().revision, fake.requests) == (0, record.settings.revision, [])
+
+
+def test_another_style_reads_nothing_again_and_a_refresh_does(home, online, fake):
+    job = titled(home, "Waiting", online).update(style="technical")
+    assert job.run().status == "waiting"
+    assert (job.report().overview is not None, any(map(is_read, fake.requests))) == (True, False)
+    unread = job.estimate(refresh=True)
+    job.run(refresh=True)
+    assert len(list(filter(is_read, fake.requests))) == unread.chunks - unread.saved_chunks > 0
+    assert all(sentence.evidence for chapter in job.report().chapters for sentence in chapter.sentences)
+    assert job.run().ran == ["export", "review"]

@@ -130,6 +130,6 @@ def test_the_command_lists_reminds_reassigns_corrects_and_approves(tmp_path, rec
 def test_a_change_to_the_graph_comes_with_a_new_version():
     """If this fails, raise GRAPH_VERSION and add a migration, or waiting jobs will be refused."""
     assert (GRAPH_VERSION, pipeline(Settings(file_name="any")).contracts) == (
-        1,
+        2,
         "e5d80daa18aa0a7c850ecaf10aa1ac24",
     )

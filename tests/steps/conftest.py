@@ -30,17 +30,20 @@ class Steps:
             chunk_tokens=1000,
             continuity="chains",
             context_window=None,
-            outputs=["summary", "chapters", "concepts", "study_notes", "glossary"],
+            outputs=["summary", "chapters", "concepts", "study_notes", "glossary", "people"],
             writing=WritingOptions(),
-            writer=ModelRef.of(self.endpoint),
+            writer=self.endpoint and ModelRef.of(self.endpoint),
             offline_version=VERSION,
             corrections={},
+            custom={},
+            kept=False,
+            refresh=False,
         )
         return replace(usual, **changes)
 
     def run(self, book, spare=None, refresh=False, release=None, **changes):
         """The requests that the run makes. `release` stands for the prompts of an earlier release."""
-        settings, halt = self.settings(**changes), Halt()
+        settings, halt = self.settings(refresh=refresh, **changes), Halt()
 
         def read_book(_):
             self.readings += 1
@@ -74,7 +77,7 @@ class Steps:
         return self.fake.requests[before:]
 
     def estimate(self, book, window=None, refresh=False, **changes):
-        settings = self.settings(**changes)
+        settings = self.settings(refresh=refresh, **changes)
         graph = Graph("steps", 1, engine_steps(settings))
         return estimate_run(
             graph, self.place, settings, book, self.endpoint, window=window, earlier=None, refresh=refresh

@@ -9,14 +9,14 @@ from support.endpoint import Content
 from support.jobs import is_read, novel
 
 from bookgist.books import read_book
-from bookgist.steps import glossary, read, summary
+from bookgist.steps import glossary, note_taking, summary
 from bookgist.steps.common import prompts
 from bookgist.steps.common.asking import Asker
 from bookgist.steps.graph import STEPS
 from bookgist.steps.model_step import ModelStep
 from bookgist.steps.options import WritingOptions
 
-BOOK = read_book(novel([2, 30, 2]).encode(), "book.md")
+BOOK = read_book(novel([2, 30, *[2] * 11]).encode(), "book.md")
 MODEL_STEPS = [step for step in STEPS if isinstance(step, ModelStep)]
 
 
@@ -46,9 +46,9 @@ def test_every_question_that_a_step_asks_is_among_its_declared_prompts(steps, fa
 
     monkeypatch.setattr(Asker, "buy", recording)
     recited = Content(None, "content_filter: RECITATION")
-    fake.script = lambda r: recited if is_read(r) and "leave every quote empty" not in r.system else None
+    fake.script = lambda r: recited if is_read(r) and "in your own words" not in r.system else None
     steps.run(BOOK, context_window=2048, writing=WritingOptions("study", "sv", 900, prompts.SAMPLE_FOCUS))
-    steps.run(BOOK)
+    steps.run(BOOK, custom={"A name": "An instruction."})
     for step in MODEL_STEPS:
         assert asked[step.id] - set().union(*map(phrases, step.prompts())) == set()
 
@@ -57,7 +57,7 @@ def test_every_question_that_a_step_asks_is_among_its_declared_prompts(steps, fa
     ("module", "name", "stale"),
     [
         (prompts, "GROUND_RULES", {step.id for step in MODEL_STEPS}),
-        (read, "NO_QUOTES", {"read"}),
+        (note_taking, "OWN_WORDS", {"read"}),
         (summary, "REPAIR", {"summary"}),
         (glossary, "TASK", {"glossary"}),
     ],
@@ -83,18 +83,3 @@ def test_a_refresh_redoes_only_the_step_whose_prompt_changed(steps, monkeypatch)
     monkeypatch.setattr(glossary, "TASK", "Define each numbered term.")
     steps.run(BOOK, refresh=True)
     assert steps.ran == ["glossary", "export"]
-
-
-@pytest.mark.parametrize(("outputs", "filled"), [(["concepts", "glossary"], True), (["summary"], False)])
-def test_empty_notes_of_an_earlier_release_are_read_again_if_they_left_a_gap(
-    steps, fake, monkeypatch, outputs, filled
-):
-    fake.script = lambda r: Content({"summary": r.answer["summary"]}) if is_read(r) else None
-    with monkeypatch.context() as earlier:
-        earlier.setattr(read, "_is_empty", lambda *_: False)
-        steps.run(BOOK, release="first", outputs=outputs)
-    paid = {path: path.read_bytes() for path in steps.folder.glob("answers/*/*")}
-    fake.script = None
-    assert bool(steps.run(BOOK, outputs=outputs)) == filled
-    assert bool(steps.report.concepts) == bool(steps.report.glossary) == filled
-    assert {path: path.read_bytes() for path in paid} == paid

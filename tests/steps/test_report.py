@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from support.endpoint import MODEL, Content, Error
-from support.jobs import is_read, novel
+from support.jobs import cited, is_read, novel
 
 from bookgist.books import Unit, read_book
 
@@ -12,7 +12,7 @@ BOOK = read_book(novel([8, 8, 8]).encode(), "book.md")
 FILTERED = Error(400, "The prompt triggered the content filter.", "content_filter")
 
 
-@pytest.mark.parametrize("task", ["Take notes", "its kind", "Write its summary", "review question"])
+@pytest.mark.parametrize("task", ["Take notes", "its kind", "Write its summary", "flash card"])
 def test_a_spare_model_is_named_wherever_its_answers_are_used(steps, fake, task):
     fake.script = lambda r: FILTERED if task in r.system and r.body["model"] == MODEL else None
     steps.run(BOOK, spare="/home/ada/models/spare.gguf")
@@ -30,7 +30,7 @@ def test_a_spare_model_that_was_not_needed_is_not_named(steps):
 
 def test_a_spare_model_fills_notes_that_stay_empty(steps, fake):
     fake.script = lambda r: (
-        Content({"summary": "A year."}) if is_read(r) and r.body["model"] == MODEL else None
+        Content({"summary": [cited("A year.")]}) if is_read(r) and r.body["model"] == MODEL else None
     )
     steps.run(BOOK)
     assert steps.outcome == "incomplete"

@@ -2,11 +2,7 @@ import re
 
 import pytest
 from support.endpoint import Content
-from support.jobs import Desk, is_read, novel
-from support.offline import book_of
-
-from bookgist.steps.common.names import gather_terms, usual_spelling
-from bookgist.steps.results import Mention
+from support.jobs import Desk, cited, is_read, novel
 
 
 @pytest.fixture
@@ -18,10 +14,13 @@ def is_final(request):
     return "Write its summary" in request.system
 
 
-def draft(words, items=(1, 2, 3, 4)):
-    return Content(
-        {"paragraphs": [{"heading": "", "text": "The river ran on. " * (words // 4), "items": items}]}
-    )
+def undecided(request):
+    """The usual answer, except that the index joins nothing."""
+    return {"entries": []} if "Each numbered line notes" in request.system else request.answer
+
+
+def draft(words, lines=(1, 5, 9, 13)):
+    return Content({"paragraphs": [{"sentences": [cited("The river ran on. " * (words // 4), *lines)]}]})
 
 
 @pytest.mark.parametrize(
@@ -30,7 +29,7 @@ def draft(words, items=(1, 2, 3, 4)):
         ([draft(108)], 108),
         ([draft(40), draft(96)], 96),
         ([draft(60), draft(300)], 60),
-        ([draft(100, [9]), draft(104)], 104),
+        ([draft(100, [999]), draft(104)], 104),
     ],
     ids=["on target", "repaired", "repair is worse", "references repaired"],
 )
@@ -42,17 +41,15 @@ def test_a_miss_gets_one_repair_and_the_better_draft_is_kept(desk, fake, drafts,
     assert paragraph["chapters"] == [chapter["chapter"] for chapter in desk.report["chapters"]]
 
 
-def test_word_budgets_follow_the_length_of_each_chapter(desk):
+def test_word_budgets_follow_the_length_of_each_chapter_and_leave_some_words_free(desk):
     final = next(filter(is_final, desk.spends(novel([12, 4, 4]), words=100)))
-    budgets = [sum(map(int, re.findall(rf"\((\d+) words\) Chapter {n}:", final.user))) for n in (1, 2, 3)]
-    assert budgets == pytest.approx([60, 20, 20], abs=3)
-    assert "In the book's words:" in final.user
+    budgets = [sum(map(int, re.findall(rf"# Chapter {n} \((\d+) words\)", final.user))) for n in (1, 2, 3)]
+    assert budgets == pytest.approx([36, 12, 12], abs=3)
 
 
-def test_a_paragraph_can_cite_a_small_part_of_a_long_book(desk, fake):
-    fake.script = lambda r: Content(r.answer | {"summary": r.user[-400:] * 3}) if is_read(r) else None
-    final = next(filter(is_final, desk.spends(novel([2] * 60), words=100, outputs="summary")))
-    assert len(re.findall(r"^\[\d+\]", final.user, re.M)) == 12
+def test_a_summary_of_some_chapters_is_told_that_they_are_not_the_book(desk):
+    assert "Only 2 of its 3 chapters" in next(filter(is_final, desk.spends(chapters="1-2"))).user
+    assert "Only" not in next(filter(is_final, desk.spends())).user
 
 
 def test_a_long_summary_is_written_in_parts(desk):
@@ -78,7 +75,7 @@ def test_the_glossary_of_a_textbook_is_not_squeezed_through_one_answer(desk, fak
                 {"term": f"t{request.digest[:6]}{n}", "definition": f"Sense {m}."} for n in "ab" for m in "12"
             ]
             return Content(request.answer | {"terms": terms})
-        return Content({"kind": "technical", "subjects": []}) if "its kind" in request.system else None
+        return Content({"kind": "technical"} if "its kind" in request.system else undecided(request))
 
     fake.script = script
     asked = desk.spends(novel([8] * 30), chunk_tokens=1000, outputs="glossary")
@@ -94,8 +91,8 @@ def test_a_long_chapter_keeps_its_sections(desk):
 def test_the_models_words_are_never_changed(desk, fake):
     said = "In this passage, Calvin misread this passage. The passage shows her fear."
     notes = {
-        "summary": said,
-        "key_points": [{"point": said}],
+        "summary": [cited(said)],
+        "key_points": [cited(said)],
         "terms": [{"term": "* operator", "definition": said}],
     }
     fake.script = lambda r: Content(notes) if is_read(r) else None
@@ -105,57 +102,17 @@ def test_the_models_words_are_never_changed(desk, fake):
     assert term["term"] == "* operator"
 
 
-def gathered(text, *names):
-    mentions = [
-        Mention(term=term, definition=".", aliases=aliases)
-        for term, *aliases in (n.split("=") for n in names)
-    ]
-    return {usual_spelling(group): len(group) for group in gather_terms(book_of(text), mentions)}
-
-
-def test_a_spelling_that_the_book_does_not_use_joins_the_one_that_it_does():
-    text = (
-        "They met Renée Marsh on the Swallow. Recursion is hard, and recursion is slow.\n\nOn Tail Recursion"
-    )
-    names = ["Renée Marsh", "renee marsh", "recursion", "Recursion", "Swallow", "The Swallow"]
-    assert gathered(text, *names) == {"Renée Marsh": 2, "recursion": 2, "Swallow": 2}
-
-
-def test_an_alias_joins_its_name_unless_two_people_claim_it():
-    names = ["Renée Marsh=Rennie=Miss Marsh", "Renée Marsh", "Rennie", "Ada Marsh=Miss Marsh", "Miss Marsh"]
-    assert gathered("A story.", *names) == {"Renée Marsh": 3, "Ada Marsh": 1, "Miss Marsh": 1}
-
-
-@pytest.mark.parametrize(
-    "pair",
-    [
-        "Self/self",
-        "http/https",
-        "mean/means",
-        "good/goods",
-        "C/C++",
-        "re-sign/resign",
-        "résumé/resume",
-        "Mr. Marsh/Mrs. Marsh",
-    ],
-)
-@pytest.mark.parametrize("text", ["We use `{}` and also {} here.", "Neither is in the book."])
-def test_different_terms_stay_apart(pair, text):
-    names = pair.split("/")
-    assert gathered(text.format(*names), *names) == dict.fromkeys(names, 1)
-
-
 def test_terms_that_differ_only_in_case_keep_their_own_definitions(desk, fake):
     def script(request):
         if is_read(request):
             return Content(
-                request.answer | {"terms": [{"term": t, "definition": "?"} for t in ("Self", "self")]}
+                request.answer | {"terms": [{"term": t, "definition": request.digest} for t in ("Self", "self")]}
             )
         swapped = {
-            "n1": {"term": "self", "definition": "The value."},
-            "n2": {"term": "Self", "definition": "The type."},
+            "n1": {"name": "self", "sentences": [cited("The value.")]},
+            "n2": {"name": "Self", "sentences": [cited("The type.")]},
         }
-        return Content(swapped) if "glossary definition" in request.system else None
+        return Content(swapped if "glossary definition" in request.system else undecided(request))
 
     fake.script = script
     desk.summarize(novel() + "\nA method takes `self` and returns `Self`.\n")
@@ -174,10 +131,10 @@ def test_a_misnumbered_definition_goes_to_the_term_that_it_names(desk, fake):
     def script(request):
         if is_read(request):
             return Content(
-                request.answer | {"terms": [{"term": t, "definition": "?"} for t in ("keel", "mast")]}
+                request.answer | {"terms": [{"term": t, "definition": request.digest} for t in ("keel", "mast")]}
             )
-        swapped = {f"n{n}": {"term": t, "definition": f"A {t}."} for n, t in ((1, "mast"), (2, "keel"))}
-        return Content(swapped) if "glossary definition" in request.system else None
+        swapped = {f"n{n}": {"name": t, "sentences": [cited(f"A {t}.")]} for n, t in ((1, "mast"), (2, "keel"))}
+        return Content(swapped if "glossary definition" in request.system else undecided(request))
 
     fake.script = script
     desk.summarize()
@@ -189,6 +146,6 @@ def test_a_misnumbered_definition_goes_to_the_term_that_it_names(desk, fake):
 
 def test_a_formula_written_with_single_backslashes_keeps_them(desk, fake):
     formula = r"\beta = \frac{a}{b} \times \nabla \rho"
-    fake.script = lambda request: Content(f'{{"summary": "{formula}"}}') if is_read(request) else None
+    fake.script = lambda request: Content(f'{{"summary": [{{"text": "{formula}"}}]}}') if is_read(request) else None
     desk.summarize()
     assert desk.report["chapters"][0]["summary"] == formula

@@ -38,6 +38,10 @@ def is_read(request):
     return request.system.startswith("Take notes")
 
 
+def cited(text, *lines):
+    return {"text": text, "cite": list(lines or [1])}
+
+
 def bought_twice(fake):
     return len(fake.answered) - len({request.digest for request in fake.answered})
 

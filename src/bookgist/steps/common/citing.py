@@ -21,7 +21,7 @@ MOST_CITED = 10  # lines for one statement, and passages that one statement keep
 _SHORTEST_LINE = 12  # tokens; a shorter sentence shares its number with the next one
 _LONGEST_HEADING = 14  # words
 _BULLET = re.compile(r"[-*+•] +")
-_NOTE_MARK = re.compile(r"(?<![\w\]`])\[(\d+)\]")
+_NOTE_MARK = re.compile(r"(?<=[.!?”。])\[(\d+)\]")  # A footnote's mark would pass for a line's number.
 
 
 def _numbers(given: object) -> object:

@@ -1,0 +1,56 @@
+"""Parts, cards and a user's own outputs."""
+
+import pytest
+from support.endpoint import Content
+from support.jobs import Desk, cited, is_read, novel
+
+from bookgist.books import Book, Unit, read_book
+from bookgist.steps.parts import divide
+
+
+def book_with(parts):
+    units = [Unit(title="A chapter", text="Text.", part=None if part == "-" else part) for part in parts]
+    return Book(title="A book", language="en", format="md", units=units)
+
+
+@pytest.mark.parametrize(
+    ("parts", "sizes"),
+    [("-AAB-CC-", [3, 1, 4]), ("AAAA", []), ("-" * 11, []), ("-" * 16, [4, 4, 4, 4]), ("A" * 12, [4, 4, 4])],
+)
+def test_a_book_is_divided_by_its_own_parts_or_else_if_it_is_long(parts, sizes):
+    groups = divide(book_with(parts), range(len(parts)), {})
+    assert [len(group) for group in groups] == sizes
+    assert not groups or [index for group in groups for index in group] == list(range(len(parts)))
+
+
+def test_a_run_of_chapters_ends_where_the_cast_changes():
+    names = {index: {"Ada" if index < 5 else "Ned" if index < 8 else "Tom"} for index in range(12)}
+    assert [group[0] for group in divide(book_with("-" * 12), range(12), names)] == [0, 5, 8]
+
+
+def test_cards_are_the_models_choice_and_are_written_with_the_passage(steps, fake):
+    def script(request):
+        if is_read(request):
+            return Content(request.answer | {"key_points": [cited(f"Point {n}.", n) for n in (1, 2, 3)]})
+        if "Choose the" in request.system:
+            return Content({"topics": [cited("The ending", 9)]})
+        card = {"question": "Why?", "answer": "So.", "wrong": ["No.", "So.", "No.", "Never."], "idea": "Thus."}
+        return Content({"n1": card | {"cite": [1]}}) if "flash card" in request.system else None
+
+    fake.script = script
+    book = read_book(novel([2, 2, 2]).encode(), "book.md")
+    (asked,) = [request for request in steps.run(book) if "flash card" in request.system]
+    (card,) = steps.report.study_notes
+    assert (card.chapter, card.wrong_answers) == (steps.report.chapters[2].chapter, ["No.", "Never."])
+    assert f"The ending\nPoint 3.\n(1) {card.evidence[0].quote}" in asked.user
+
+
+def test_a_users_own_output_comes_from_the_config_file_and_reads_nothing_again(tmp_path, fake):
+    desk = Desk(tmp_path, fake)
+    desk.summarize()
+    (tmp_path / "config.toml").write_text('[defaults.custom]\n"Action items" = "What should I do next?"\n')
+    (asked,) = desk.spends()
+    (section,) = desk.job.report().custom
+    assert ("What should I do next?" in asked.system, section.name) == (True, "Action items")
+    assert all(entry.evidence[0].quote in novel() for entry in section.entries)
+    assert desk.job.update(custom={}).run().ran == ["export"]
