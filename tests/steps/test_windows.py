@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support.endpoint import Content
-from support.jobs import is_read, novel
+from support.jobs import cited, is_read, novel
 
 from bookgist.books import read_book
 from bookgist.models import EndpointConfig, find_endpoint
@@ -19,7 +19,7 @@ def sections(requests):
 
 
 def test_a_chosen_window_overrides_the_plan_of_a_finished_revision(steps):
-    assert sections(steps.run(BOOK, writing=LONG, context_window=2048)) == 4
+    assert sections(steps.run(BOOK, writing=LONG, context_window=2048)) == 5
     assert steps.run(BOOK, writing=LONG, context_window=2048) == steps.run(BOOK, writing=LONG) == []
     assert steps.estimate(BOOK, writing=LONG, context_window=128_000).calls > 0
     larger = steps.run(BOOK, writing=LONG, context_window=128_000)
@@ -41,11 +41,22 @@ def test_an_upgrade_keeps_what_was_planned_for_the_same_window(steps):
 
 
 def at_full_length(request):
-    """Summaries as long as they were asked to be. The endpoint's usual ones are a single sentence."""
-    if "summary" not in (answer := request.answer):
-        return None
-    words = int(re.search(r"(\d+) words", request.system)[1])
-    return Content(answer | {"summary": " ".join((answer["summary"].split() * words)[:words])})
+    """Answers as long as a real model's. The endpoint's usual ones have two short items in each list."""
+    answer, asked = request.answer, re.search(r"about (\d+) words", request.system)
+    for name in {"summary", "sentences"} & answer.keys() if asked else ():
+        words = (answer[name][0]["text"].split() * 20)[:20]
+        answer[name] = [cited(" ".join(words))] * max(1, int(asked[1]) // 20)
+    if is_read(request):
+        most = {name: part.get("maxItems") for name, part in request.schema["properties"].items()}
+        answer["key_points"] = [cited(f"{n}. {answer['key_points'][0]['text']}") for n in range(most["key_points"])]
+        about = answer["summary"][0]["text"]
+        names = [f"{request.digest[:1]}{n}" for n in range(most["people"] // 5)]
+        answer["people"] = [{"name": f"P{name}", "about": f"{about} {request.digest[:4]}"} for name in names]
+        answer["terms"] = [{"term": f"t{name}", "definition": f"{about} {request.digest[:4]}"} for name in names]
+    if "Choose the" in request.system:
+        count = int(re.search(r"Choose the (\d+)", request.system)[1])
+        answer["topics"] = [cited(f"Topic {n}", n + 1) for n in range(count)]
+    return Content(answer)
 
 
 @pytest.mark.parametrize("window", [2048, 4096, None])
