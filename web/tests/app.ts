@@ -20,11 +20,11 @@ export class App {
   estimate = () => this.page.getByRole("region", { name: "Estimate" });
 
   /** Without an endpoint, the offline engine runs. */
-  async open(endpoint?: Endpoint) {
+  async open(endpoint?: Endpoint, model = "gpt-4o-mini") {
     if (endpoint) {
       Object.assign(this.server.environment, {
         OPENAI_BASE_URL: await endpoint.url,
-        BOOKGIST_MODEL: "gpt-4o-mini",
+        BOOKGIST_MODEL: model,
       });
     }
     await this.server.start();
@@ -37,6 +37,12 @@ export class App {
   }
 
   start = () => this.button("Start reading").click();
+
+  /** Clicks a button that starts a run, and returns the options that the app sent. */
+  async optionsSentBy(name: string) {
+    const [request] = await Promise.all([this.page.waitForRequest(/\/start$/), this.button(name).click()]);
+    return request.postDataJSON().options;
+  }
 
   async reach(state: string) {
     const spine = this.page.getByRole("complementary", { name: "This book" });

@@ -7,6 +7,7 @@ requests that it has answered, where those that read a passage begin with "read:
     fail N    answer with that HTTP status
     refuse    refuse to read the almanac's second day
     answer    answer everything; requests that hang are dropped
+    release   answer everything, also the requests that hang
     report    change nothing
 """
 
@@ -20,6 +21,8 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 from support.endpoint import Content, Error, FakeEndpoint, Reset
 
+released = threading.Event()
+
 
 def is_reading(request):
     return {"summary", "key_points", "terms"} <= request.schema["properties"].keys()
@@ -32,14 +35,14 @@ def script_for(verb, number, changed):
         if not is_reading(request) or next(passages) <= number:
             return None
         changed.wait()
-        return Reset()
+        return None if released.is_set() else Reset()
 
     def refuse(request):
         if "day 2 " in request.user and "day 3 " not in request.user:
             return Content(None, message={"refusal": "No."})
         return None
 
-    return {"hold": hold, "fail": lambda _: Error(number), "refuse": refuse, "answer": None}[verb]
+    return {"hold": hold, "fail": lambda _: Error(number), "refuse": refuse}.get(verb)
 
 
 with FakeEndpoint() as fake:
@@ -47,6 +50,8 @@ with FakeEndpoint() as fake:
     changed = threading.Event()
     for line in sys.stdin:
         verb, _, number = line.strip().partition(" ")
+        if verb == "release":
+            released.set()
         if verb != "report":
             earlier, changed = changed, threading.Event()
             fake.script = script_for(verb, int(number or 0), changed)

@@ -23,6 +23,7 @@ test("a book goes from upload to download, and nothing is sent before the start"
 
   await app.start();
   await expect(page.getByText("Written by the language model gpt-4o-mini.")).toBeVisible();
+  await expect(page.getByText("This report covers only 5 of 6 chapters.")).toBeInViewport();
   await app.view("Downloads");
   await page.reload();
   const download = async (format: string) => {
@@ -39,8 +40,6 @@ test("a book goes from upload to download, and nothing is sent before the start"
   expect(report.chapters.at(-1).title).toBe("The Keeper's Night");
 
   const calls = await endpoint.tell("report");
-  await expect(app.link("Download EPUB")).toBeHidden();
-  await app.button("Make EPUB").click();
   expect(await download("EPUB")).toMatch(/^PK/);
   expect(await endpoint.tell("report")).toEqual(calls);
 });

@@ -50,7 +50,9 @@ export class Endpoint {
   readonly url = this.python.read();
 
   /** Returns a digest of each request answered so far. */
-  async tell(order: `hold ${number}` | `fail ${number}` | "refuse" | "answer" | "report"): Promise<string[]> {
+  async tell(
+    order: `hold ${number}` | `fail ${number}` | "refuse" | "answer" | "release" | "report",
+  ): Promise<string[]> {
     await this.url;
     this.python.write(order);
     return JSON.parse(await this.python.read());

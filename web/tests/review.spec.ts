@@ -49,6 +49,16 @@ test("a reviewer reassigns, corrects and approves, and the corrected text is pub
   await expect(app.heading("Nothing is waiting for review.")).toBeVisible();
 });
 
+test("another version warns that it withdraws the report under review", async ({ app, page }) => {
+  await submit(app, `folder:${join(app.server.home, "site")}`);
+  await app.view("Versions");
+  await app.link("Another style or language").click();
+  await expect(app.button("Make this version")).toBeEnabled();
+  await expect(app.estimate()).not.toContainText("withdraws");
+  await page.getByRole("radio", { name: "Study guide" }).check();
+  await expect(app.estimate()).toContainText("This withdraws the report that is waiting for review.");
+});
+
 test("an overdue report stands out, and a rejected one is not published", async ({ app, page }) => {
   await writeFile(join(app.server.home, "config.toml"), "[review]\nhours = 0.0000001\n");
   const site = join(app.server.home, "site");

@@ -42,17 +42,63 @@ test("a server killed mid-job goes on by itself, and buys no saved answer again"
   expect(read).toHaveLength(24);
 });
 
-test("a cancelled job stays cancelled after a restart, and can be resumed", async ({
+async function cancelWithCallsInFlight(app: App, endpoint: Endpoint) {
+  await endpoint.tell("hold 0");
+  await app.open(endpoint);
+  await app.add(almanac(3));
+  await app.start();
+  const job = `${app.server.url}/api/jobs/${app.page.url().match(/books\/([^/]+)/)?.[1]}`;
+  await expect
+    .poll(async () => (await (await app.page.request.get(job)).json()).in_flight)
+    .toBeGreaterThan(0);
+  await app.button("Cancel").click();
+  await expect(app.page.getByText(/Waiting for \d+ calls? in flight/)).toBeVisible();
+}
+
+test("a cancel waits for the calls in flight, and none is bought again", async ({ app, page, endpoint }) => {
+  await cancelWithCallsInFlight(app, endpoint);
+  await endpoint.tell("release");
+  await app.reach("Cancelled");
+  await expect(page.getByText("lost in flight")).toBeHidden();
+  await app.button("Resume").click();
+  await app.reach("Ready");
+  expect((await endpoint.tell("report")).filter((digest) => digest.startsWith("read:"))).toHaveLength(3);
+});
+
+test("a start past the default limit waits until a higher one is accepted", async ({
   app,
   page,
   endpoint,
 }) => {
   await endpoint.tell("hold 0");
-  await app.open(endpoint);
-  await app.add(almanac(3));
-  await app.start();
-  await app.button("Cancel").click();
+  await app.open(endpoint, "a-model-of-unknown-price");
+  await app.add(almanac(365));
+  await expect(app.estimate()).toContainText("$15 in and $75 out per million tokens");
+  await expect(app.estimate()).toContainText("past the default spending limit");
+  await expect(app.button("Start reading")).toBeDisabled();
+
+  const allow = app.button(/^Allow up to/);
+  const offered = Number((await allow.innerText()).split("$")[1]);
+  expect(offered).toBeGreaterThan(10);
+  await allow.click();
+  await expect(app.estimate()).toContainText(`will be $${offered}.00`);
+  await page.getByText("More options").click();
+  await expect(page.getByLabel("Spending limit")).toHaveValue(`${offered}`);
+  expect(await endpoint.tell("report")).toEqual([]);
+  expect(await app.optionsSentBy("Start reading")).toEqual({ max_cost: offered });
+  await app.reach("Reading");
+});
+
+test("dropped calls are reported, and the job stays cancelled after a restart until it is resumed", async ({
+  app,
+  page,
+  endpoint,
+}) => {
+  await cancelWithCallsInFlight(app, endpoint);
+  await expect(page.getByText("Dropped calls may still be billed")).toBeVisible();
+  await app.button("Drop the calls and stop now").click();
   await app.reach("Cancelled");
+  await expect(page.getByText(/lost in flight may have been billed too, probably about \$/)).toBeVisible();
   await app.server.kill();
   await endpoint.tell("answer");
   await app.server.start();
@@ -125,19 +171,24 @@ test("an added output and another style show their cost, and earlier versions st
   await app.open(endpoint);
   await app.add(almanac(6));
   await page.getByRole("checkbox", { name: "Glossary" }).uncheck();
-  await app.start();
+  expect(await app.optionsSentBy("Start reading")).not.toHaveProperty("max_cost");
   await app.reach("Ready");
+  await expect(app.heading("The Ferry Almanac")).toBeVisible();
+  await expect(page.getByText("This report covers only")).toBeHidden();
 
   await app.view("Glossary");
   await expect(app.estimate()).toContainText("6 of 6 passages already read");
-  await app.button("Add glossary").click();
+  expect(await app.optionsSentBy("Add glossary")).not.toHaveProperty("max_cost");
   await expect(page.getByRole("term").first()).toBeVisible();
 
   await app.view("Versions");
   await app.link("Another style or language").click();
   await page.getByRole("radio", { name: "Technical digest" }).check();
   await expect(app.estimate()).toContainText("6 of 6 passages already read");
-  await app.button("Make this version").click();
+  await expect(app.estimate().getByRole("listitem")).toHaveText([
+    "Style: Executive brief → Technical digest",
+  ]);
+  expect(await app.optionsSentBy("Make this version")).toEqual({ style: "technical" });
   await expect(page.getByRole("article")).toContainText("Technical digest");
 
   await app.view("Versions");

@@ -2,7 +2,7 @@ import { keepPreviousData, QueryClient, useMutation, useQuery } from "@tanstack/
 import { useEffect } from "react";
 import { useSettled } from "../ui/hooks";
 import { answer, api, onJob, Refusal, refusedAs } from "./client";
-import type { Job, Proposal, StartRequest } from "./types";
+import type { Job, StartRequest } from "./types";
 
 const BUSY = 1000; // milliseconds between polls
 const IDLE = 5000;
@@ -113,7 +113,7 @@ export const useEditableText = (job: string, part: string) =>
   });
 
 /** `current` is false while the figures are those of an earlier proposal. */
-export function useForecast(job: string, proposal: Proposal, enabled = true) {
+export function useForecast(job: string, proposal: StartRequest, enabled = true) {
   const wanted = JSON.stringify(proposal);
   const asked = useSettled(wanted);
   const { data, error, isPlaceholderData } = useQuery({

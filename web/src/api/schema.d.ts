@@ -140,7 +140,7 @@ export interface paths {
         put?: never;
         /**
          * Cancel Job
-         * @description The job stays `running` while its calls in flight land, for at most 15 seconds.
+         * @description The job stays `running` until its calls in flight have landed. `now` drops them.
          */
         post: operations["cancel_job"];
         delete?: never;
@@ -270,7 +270,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Download Report */
+        /**
+         * Download Report
+         * @description Any format of any finished revision. One that the job did not choose is made now, with no call.
+         */
         get: operations["download_report"];
         put?: never;
         post?: never;
@@ -499,6 +502,14 @@ export interface components {
             revision?: string | null;
             by?: string | null;
         };
+        /**
+         * Coverage
+         * @description How many chapters were chosen for the report, of those that a whole report would have.
+         */
+        Coverage: {
+            chapters: number;
+            of: number;
+        };
         /** Decision */
         Decision: {
             approved: boolean;
@@ -541,25 +552,36 @@ export interface components {
             input_tokens: number;
             output_tokens: number;
             cost_micros: number | null;
+            price_assumed: boolean;
             /** @description Where the book would be sent; null for the offline engine. */
             endpoint: string | null;
             model: string | null;
             /** @description False if the server is no longer set to that endpoint. */
             reachable: boolean;
+            /** @description The saved choices that a start would change, as sentences. */
+            changes: string[];
+            /** @description Whether a start would drop a ticket that waits for a review. */
+            drops_ticket: boolean;
+            /** @description A `max_cost` that would do, if a start would be refused for passing the default limit. */
+            limit_needed: number | null;
         };
         /**
          * Gap
-         * @description Something that the report lacks because the model gave no usable answer.
+         * @description Something that the report lacks: the model gave no usable answer, or pages could not be read.
          */
         Gap: {
-            missing: "passage" | ("summary" | "chapters" | "concepts" | "study_notes" | "glossary");
+            missing: ("passage" | "pages") | ("summary" | "chapters" | "concepts" | "study_notes" | "glossary");
             /** @enum {string} */
-            reason: "refused" | "unusable";
+            reason: "refused" | "unusable" | "unreadable";
             chapters: number[];
             passage: components["schemas"]["Evidence"] | null;
             passage_end: number | null;
+            pages: string[];
         };
-        /** JobCard */
+        /**
+         * JobCard
+         * @description The part of a status that a list of jobs shows.
+         */
         JobCard: {
             job: string;
             title: string;
@@ -579,12 +601,13 @@ export interface components {
             queued: boolean;
             /** @description Why it stopped, or what it is waiting for. */
             message: string | null;
-            /** @description Why it stopped: key, quota, endpoint, budget, store, lock, cancelled, until, damaged, checkpoint, target, unknown (a post's outcome), shutdown, crash or error. */
+            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, unknown, shutdown, crash, error, queued. */
             cause: string | null;
             progress: number;
+            /** @description Over all runs and revisions. */
             usage: components["schemas"]["Usage"];
             downloads: string[];
-            /** @description The publish target's name. */
+            /** @description Where an approved report is published. */
             target: string | null;
             /** @description The published post. */
             link: string | null;
@@ -610,28 +633,31 @@ export interface components {
             queued: boolean;
             /** @description Why it stopped, or what it is waiting for. */
             message: string | null;
-            /** @description Why it stopped: key, quota, endpoint, budget, store, lock, cancelled, until, damaged, checkpoint, target, unknown (a post's outcome), shutdown, crash or error. */
+            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, unknown, shutdown, crash, error, queued. */
             cause: string | null;
             progress: number;
+            /** @description Over all runs and revisions. */
             usage: components["schemas"]["Usage"];
             downloads: string[];
-            /** @description The publish target's name. */
+            /** @description Where an approved report is published. */
             target: string | null;
             /** @description The published post. */
             link: string | null;
             ticket: components["schemas"]["ReviewTicket"] | null;
             options: components["schemas"]["Options"];
-            /** @description Known after a few seconds of polling. */
-            seconds_left: number | null;
             restored: string[];
             ran: string[];
-            /** @description The worst case of the calls that were lost in flight. */
+            /** @description Calls that have been sent and not yet answered. */
+            in_flight: number;
+            /** @description The likely cost of the calls that were lost in flight. */
             uncertain: components["schemas"]["Usage"];
             /** @description What the latest run did not have to buy. */
             reused: components["schemas"]["Usage"];
             damaged_cost_records: string[];
             steps: components["schemas"]["StepView"][];
             events: components["schemas"]["Event"][];
+            /** @description Known after a few seconds of polling. */
+            seconds_left: number | null;
         };
         /** JobPage */
         JobPage: {
@@ -641,6 +667,7 @@ export interface components {
             /** @description This page's jobs whose record cannot be read. */
             damaged: string[];
         };
+        JsonValue: unknown;
         /** KeyPoint */
         KeyPoint: {
             text: string;
@@ -701,7 +728,7 @@ export interface components {
         };
         /**
          * Options
-         * @description From flags, or the config file's [defaults].
+         * @description The choices that flags, requests, Python and the config file's [defaults] can make.
          */
         Options: {
             /** @enum {string} */
@@ -710,6 +737,7 @@ export interface components {
             words: number | null;
             focus: string | null;
             outputs: ("summary" | "chapters" | "concepts" | "study_notes" | "glossary")[];
+            /** @description By their numbers, such as "1-3,7". */
             chapters: string | null;
             chunk_tokens: number;
             /** @enum {string} */
@@ -717,6 +745,7 @@ export interface components {
             encoding: string | null;
             formats: string[];
             concurrency: number | null;
+            /** @description In dollars, over all of the job's runs. */
             max_cost: number;
             context_window: number | null;
             review: boolean;
@@ -743,7 +772,7 @@ export interface components {
             included: boolean;
             /** @description Why not. */
             reason: string | null;
-            /** @description Whether the job's saved options read it. */
+            /** @description Whether the job's options read it. */
             chosen: boolean;
             tokens: number;
             preview: string;
@@ -759,17 +788,6 @@ export interface components {
             /** @enum {string} */
             code: "invalid" | "password_needed" | "password_wrong" | "encoding_needed" | "too_large" | "unauthorized" | "foreign_host" | "foreign_origin" | "not_found" | "no_report" | "busy" | "internal" | "key" | "quota" | "endpoint" | "budget" | "store" | "cancelled" | "damaged" | "checkpoint" | "decided" | "target" | "unknown" | "shutdown" | "crash" | "stopped";
             message: string;
-        };
-        /** Proposal */
-        Proposal: {
-            options?: components["schemas"]["Choices"];
-            /**
-             * @description The job's own endpoint, the server's current one, or none.
-             * @enum {string}
-             */
-            writer?: "saved" | "current" | "offline";
-            /** @description One of the server's targets, by name. Null: none. Left out: as saved. */
-            publish?: string | null;
         };
         /** Question */
         Question: {
@@ -802,7 +820,9 @@ export interface components {
             kind: "nonfiction" | "fiction" | "technical";
             subjects: string[];
             model: string | null;
+            other_models: string[];
             labels: components["schemas"]["Labels"];
+            coverage: components["schemas"]["Coverage"] | null;
             sources: components["schemas"]["Source"][];
             summary: components["schemas"]["Summary"] | null;
             chapters: components["schemas"]["Chapter"][];
@@ -813,24 +833,28 @@ export interface components {
         };
         /** ReviewTicket */
         ReviewTicket: {
-            id: string;
-            job: string;
             title: string;
             /** @description Of the report that the ticket is about. */
             revision: string;
             gaps: number;
-            /** @description The name of the target that an approval publishes to. */
             target: string | null;
+            post: string | null;
             slug: string | null;
             /** @description The live post that an approval replaces. */
             replaces: string | null;
+            id: string;
+            subject: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
             /** Format: date-time */
             opened: string;
             assignee: string | null;
+            round: number;
             /** Format: date-time */
             due: string;
             overdue: boolean;
             decision: components["schemas"]["Decision"] | null;
+            job: string;
         };
         /** Revision */
         Revision: {
@@ -891,6 +915,8 @@ export interface components {
             publish?: string | null;
             /** @description Set the checkpoint aside; saved answers are kept. */
             restart?: boolean;
+            /** @description Make again what an earlier release made. */
+            refresh?: boolean;
         };
         /** StepView */
         StepView: {
@@ -898,11 +924,14 @@ export interface components {
             /** @description The graph's edges: the steps that come before it. */
             needs: string[];
             status: ("pending" | "running" | "succeeded" | "partial" | "failed" | "skipped" | "waiting" | "rejected") | ("restored" | "interrupted");
+            key: string;
             done: number;
             total: number;
             attempts: number;
             milliseconds: number;
             usage: components["schemas"]["Usage"];
+            /** @description Why a run would have to work on it. */
+            stale: string | null;
         };
         /** StudyNote */
         StudyNote: {
@@ -933,6 +962,7 @@ export interface components {
             unpriced_tokens: number;
             cached_tokens: number;
             cache_saved_micros: number;
+            assumed_micros: number;
         };
         /** Verdict */
         Verdict: {
@@ -1129,7 +1159,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["Proposal"] | null;
+                "application/json": components["schemas"]["StartRequest"] | null;
             };
         };
         responses: {
@@ -1227,7 +1257,9 @@ export interface operations {
     };
     cancel_job: {
         parameters: {
-            query?: never;
+            query?: {
+                now?: boolean;
+            };
             header?: never;
             path: {
                 /** @description The job's id. */

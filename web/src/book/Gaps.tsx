@@ -1,25 +1,33 @@
-import { use } from "react";
-import { useStart } from "../api/queries";
+import { use, useState } from "react";
+import type { Job } from "../api/types";
 import { useWords } from "../i18n";
+import { pageRanges } from "../i18n/format";
 import { useReading } from "../reading/reading";
-import { Failure, Notice } from "../ui/Notice";
+import { PricedStart } from "../setup/PricedStart";
+import { Notice } from "../ui/Notice";
 import { OpenSource } from "./SourcePanel";
 
-export function Gaps({ canFill }: { canFill: boolean }) {
+export function Gaps({ job, canFill }: { job: Job; canFill: boolean }) {
   const t = useWords();
-  const { job, report, names } = useReading();
+  const { report, names } = useReading();
   const open = use(OpenSource);
-  const start = useStart(job);
+  const [shown, setShown] = useState(false);
+  // Another run cannot help with pages that have no readable text.
+  const fillable = canFill && report.gaps.some(({ missing }) => missing !== "pages");
   return (
     <Notice tone="warn">
-      <details>
+      <details onToggle={(event) => setShown(event.currentTarget.open)}>
         <summary>
           <strong>{t.reading.gaps(report.gaps.length)}</strong>
         </summary>
         <ul>
-          {report.gaps.map(({ missing, reason, chapters, passage, passage_end }, index) => (
+          {report.gaps.map(({ missing, reason, chapters, passage, passage_end, pages }, index) => (
             <li key={index}>
-              {missing === "passage" ? t.reading.passage : t.views[missing]}
+              {missing === "pages"
+                ? t.reading.page(pageRanges(pages))
+                : missing === "passage"
+                  ? t.reading.passage
+                  : t.views[missing]}
               {passage ? (
                 <>
                   {" · "}
@@ -43,15 +51,12 @@ export function Gaps({ canFill }: { canFill: boolean }) {
             </li>
           ))}
         </ul>
-        {canFill && (
-          <div className="row">
-            <button type="button" disabled={start.isPending} onClick={() => start.mutate({})}>
-              {t.reading.fillGaps}
-            </button>
+        {shown && fillable && (
+          <div className="stack">
+            <PricedStart job={job}>{t.reading.fillGaps}</PricedStart>
           </div>
         )}
       </details>
-      <Failure error={start.error} />
     </Notice>
   );
 }

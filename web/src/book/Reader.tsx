@@ -75,7 +75,7 @@ export function Reader({ job, item, ...address }: Props) {
       if (coming || (error && !refusedAs(error, "no_report"))) return <Pending error={error} />;
       return <NotYet job={job} view={view} />;
     }
-    if (view === "downloads") return <Downloads job={job} revision={revision} />;
+    if (view === "downloads") return <Downloads job={job.job} revision={revision} />;
     if (isOutput(view) && !outputs.includes(view)) {
       if (job.options.outputs.includes(view) && !address.revision) return <NotYet job={job} view={view} />;
       return <AddOutput key={view} job={job} output={view} canAdd={isCurrent && !busy} />;
@@ -108,7 +108,10 @@ export function Reader({ job, item, ...address }: Props) {
               )}
             </>
           )}
-          {report && report.gaps.length > 0 && <Gaps canFill={isCurrent && !busy} />}
+          {report?.coverage && report.coverage.chapters < report.coverage.of && (
+            <Notice tone="warn" title={t.reading.coverage(report.coverage.chapters, report.coverage.of)} />
+          )}
+          {report && report.gaps.length > 0 && <Gaps job={job} canFill={isCurrent && !busy} />}
           {content()}
         </ReadingContext>
       </main>

@@ -1,4 +1,4 @@
-import type { Usage } from "../api/types";
+import type { Job, Usage } from "../api/types";
 import type { Words } from "./en";
 
 /** Small sums keep two digits: a book often costs less than a cent. */
@@ -14,6 +14,20 @@ export function cost(t: Words, { cost_micros, unpriced_tokens }: Usage): string 
   const tokens = t.tokens(compact(t, unpriced_tokens));
   if (!unpriced_tokens) return dollars(cost_micros);
   return cost_micros ? `${dollars(cost_micros)} + ${tokens}` : tokens;
+}
+
+/** What counts against the spending limit so far, in millionths of a dollar. */
+export const spentMicros = ({ usage, uncertain }: Job) =>
+  usage.cost_micros + usage.assumed_micros + uncertain.cost_micros + uncertain.assumed_micros;
+
+/** Joins neighbouring page numbers: "3–5, 9, xii". */
+export function pageRanges(pages: string[]): string {
+  const follows = (index: number) => Number(pages[index]) === Number(pages[index - 1]) + 1;
+  const parts = pages.map((page, index) => {
+    if (!follows(index)) return index ? `, ${page}` : page;
+    return follows(index + 1) ? "" : `–${page}`;
+  });
+  return parts.join("");
 }
 
 export function duration(t: Words, seconds: number): string {

@@ -78,6 +78,7 @@ function Colophon({ report }: { report: Report }) {
   return (
     <footer className="colophon">
       <p>{report.model ? t.reading.byModel(report.model) : t.reading.offline}</p>
+      {report.other_models.length > 0 && <p>{t.reading.otherModels(t.list(report.other_models))}</p>}
       {statements.length > 0 && <p>{t.reading.quoted(quoted, statements.length)}</p>}
     </footer>
   );

@@ -1,11 +1,11 @@
 import { Play } from "lucide-react";
 import { answer, api, onJob } from "../api/client";
 import { useChange, useForecast, useStart } from "../api/queries";
-import type { Job } from "../api/types";
+import type { Forecast, Job } from "../api/types";
 import { sameModel, useServerInfo } from "../app/server";
 import { useWords } from "../i18n";
 import type { Words } from "../i18n/en";
-import { dollars } from "../i18n/format";
+import { dollars, spentMicros } from "../i18n/format";
 import { Rich } from "../text/Rich";
 import { Failure, Notice, Spinner } from "../ui/Notice";
 
@@ -23,7 +23,7 @@ export function Stop({ job }: { job: Job }) {
   const [title, advice] = t.stop.causes[cause];
   const paused = PAUSES.includes(cause);
   return (
-    <Notice tone={paused || cause === "budget" ? "warn" : "bad"} title={title}>
+    <Notice tone={paused || cause === "budget" || cause === "total" ? "warn" : "bad"} title={title}>
       <p>
         <Rich text={advice} /> {t.stop.kept}
       </p>
@@ -41,7 +41,11 @@ function Resume({ job, cause }: { job: Job; cause: Cause }) {
   const t = useWords();
   const server = useServerInfo();
   const start = useStart(job.job);
-  const labels: Partial<Record<Cause, string>> = { budget: t.stop.raise, checkpoint: t.stop.restart };
+  const { data: forecast, error } = useForecast(job.job, {}, !!job.model);
+  const overDefault = !!forecast?.limit_needed;
+  const needsLimit = cause === "budget" || overDefault;
+  const estimating = needsLimit && !!job.model && !forecast && !error;
+  const label = needsLimit ? t.stop.raise : PAUSES.includes(cause) ? t.run.resume : t.retry;
   const resume = (form: FormData) =>
     start.mutate({
       restart: cause === "checkpoint",
@@ -50,10 +54,12 @@ function Resume({ job, cause }: { job: Job; cause: Cause }) {
   const canMove = server.model && job.model && (!sameModel(job, server) || cause === "endpoint");
   return (
     <>
+      {overDefault && cause !== "budget" && <p className="warning">{t.estimate.overDefault}</p>}
+      {needsLimit && forecast?.price_assumed && <p>{t.estimate.assumed}</p>}
       <form className="row inline-form" action={resume}>
-        {cause === "budget" && <Limit job={job} />}
-        <button type="submit" className="primary" disabled={start.isPending}>
-          <Play /> {labels[cause] ?? (PAUSES.includes(cause) ? t.run.resume : t.retry)}
+        {estimating ? <Spinner /> : needsLimit && <Limit job={job} forecast={forecast} />}
+        <button type="submit" className="primary" disabled={estimating || start.isPending}>
+          <Play /> {cause === "checkpoint" ? t.stop.restart : label}
         </button>
         {canMove && (
           <a className="button" href={`#/books/${job.job}/new/move`}>
@@ -67,27 +73,21 @@ function Resume({ job, cause }: { job: Job; cause: Cause }) {
 }
 
 /** It suggests a limit with room for the rest, so that the job does not stop again. */
-function Limit({ job }: { job: Job }) {
+function Limit({ job, forecast }: { job: Job; forecast?: Forecast }) {
   const t = useWords();
-  const { data, error } = useForecast(job.job, {});
-  if (!data && !error) return <Spinner />;
-  const spent = [job.usage, job.uncertain].reduce(
-    (sum, each) => sum + each.cost_micros + each.unpriced_tokens,
-    0,
-  );
-  const rest = data ? (data.cost_micros ?? data.input_tokens + data.output_tokens) : 0;
-  const enough = Math.ceil((spent + 1.5 * rest) / 10_000) / 100;
+  const rest = forecast?.cost_micros ?? 0;
+  const enough = Math.ceil((spentMicros(job) + 1.5 * rest) / 10_000) / 100;
   return (
     <label className="field">
       {t.setup.budget}
-      {!!data?.cost_micros && <small>{t.stop.rest(dollars(data.cost_micros))}</small>}
+      {rest > 0 && <small>{t.stop.rest(dollars(rest))}</small>}
       <input
         name="limit"
         type="number"
         step="any"
         required
         min={job.options.max_cost}
-        defaultValue={Math.max(enough, 2 * job.options.max_cost)}
+        defaultValue={forecast?.limit_needed ?? Math.max(enough, 2 * job.options.max_cost)}
       />
     </label>
   );

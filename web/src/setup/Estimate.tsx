@@ -1,16 +1,26 @@
 import type { useForecast } from "../api/queries";
-import type { Forecast, Job } from "../api/types";
+import type { Forecast, Job, StartRequest } from "../api/types";
 import { useServerInfo } from "../app/server";
 import { useWords } from "../i18n";
-import { compact, dollars } from "../i18n/format";
+import { compact, dollars, spentMicros } from "../i18n/format";
 import { Preformatted } from "../text/Listing";
 import { Rich } from "../text/Rich";
 import { Failure, Spinner } from "../ui/Notice";
+import { Changes } from "./Changes";
 
-type Props = { forecast: ReturnType<typeof useForecast>; job: Job; limit: number };
+type Props = {
+  forecast: ReturnType<typeof useForecast>;
+  job: Job;
+  proposal: StartRequest;
+  /** The user accepts a higher spending limit, in dollars. */
+  onLimit: (limit: number) => void;
+};
 
-/** `limit` is in dollars, over all of the job's runs. */
-export function Estimate({ forecast: { data, error, current }, job, limit }: Props) {
+/** A start waits until its own estimate is on show, and within a limit that the server accepts. */
+export const mayStart = ({ data, current }: Props["forecast"]) => current && data?.limit_needed === null;
+
+/** What a start with this proposal would cost and change. */
+export function Estimate({ forecast: { data, error, current }, job, proposal, onLimit }: Props) {
   const t = useWords();
   if (error) return <Failure error={error} />;
   return (
@@ -20,15 +30,20 @@ export function Estimate({ forecast: { data, error, current }, job, limit }: Pro
           <Spinner /> {t.estimate.working}
         </p>
       ) : data.model ? (
-        <Bill forecast={data} spent={job.usage.cost_micros + job.usage.unpriced_tokens} limit={limit * 1e6} />
+        <>
+          <Bill forecast={data} />
+          {current && <Limit forecast={data} job={job} proposal={proposal} onLimit={onLimit} />}
+        </>
       ) : (
         <Offline />
       )}
+      {data && job.status !== "new" && <Changes job={job} proposal={proposal} model={data.model} />}
+      {data?.drops_ticket && <p className="warning">{t.estimate.dropsTicket}</p>}
     </section>
   );
 }
 
-function Bill({ forecast, spent, limit }: { forecast: Forecast; spent: number; limit: number }) {
+function Bill({ forecast }: { forecast: Forecast }) {
   const t = useWords();
   const { cost_micros, calls, input_tokens, output_tokens, saved_chunks, chunks } = forecast;
   const tokens = input_tokens + output_tokens;
@@ -49,14 +64,33 @@ function Bill({ forecast, spent, limit }: { forecast: Forecast; spent: number; l
       <p>
         <Rich text={t.estimate.sentTo(forecast.model ?? "", forecast.endpoint ?? "")} />
       </p>
+      {calls > 0 && forecast.price_assumed && <p>{t.estimate.assumed}</p>}
       {saved_chunks > 0 && <p>{t.estimate.saved(saved_chunks, chunks)}</p>}
       {!forecast.reachable && <p className="warning">{t.estimate.unreachable}</p>}
-      {/* Where the price is unknown, the limit counts a token as a millionth of a dollar. */}
-      {calls > 0 && spent + (cost_micros ?? tokens) > limit && (
-        <p className="warning">{t.estimate.overBudget(dollars(limit))}</p>
-      )}
     </>
   );
+}
+
+/** The default limit refuses a start that would pass it. A limit that the user chose is spent. */
+function Limit({ forecast, job, proposal, onLimit }: Omit<Props, "forecast"> & { forecast: Forecast }) {
+  const t = useWords();
+  const { cost_micros, limit_needed: needed } = forecast;
+  const limit = (proposal.options?.max_cost ?? job.options.max_cost) * 1e6;
+  if (needed !== null) {
+    return (
+      <>
+        <p className="warning">{t.estimate.overDefault}</p>
+        <button type="button" onClick={() => onLimit(needed)}>
+          {t.estimate.allow(dollars(needed * 1e6))}
+        </button>
+      </>
+    );
+  }
+  if (!cost_micros) return null;
+  if (spentMicros(job) + cost_micros > limit) {
+    return <p className="warning">{t.estimate.overBudget(dollars(limit))}</p>;
+  }
+  return proposal.options?.max_cost != null && <p>{t.estimate.limit(dollars(limit))}</p>;
 }
 
 function Offline() {

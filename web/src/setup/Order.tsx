@@ -1,11 +1,11 @@
 import { useState } from "react";
 import { useForecast, useStart } from "../api/queries";
-import type { Job, Options, Proposal, Writer } from "../api/types";
+import type { Job, Options, StartRequest, Writer } from "../api/types";
 import { sameModel, useServerInfo } from "../app/server";
 import { useWords } from "../i18n";
 import { Failure, Spinner } from "../ui/Notice";
 import { Choices } from "./Choices";
-import { Estimate } from "./Estimate";
+import { Estimate, mayStart } from "./Estimate";
 
 type Props = {
   job: Job;
@@ -23,12 +23,15 @@ export function Order({ job, chapters, action, onStarted, ...first }: Props) {
   const [changes, setChanges] = useState<Partial<Options>>({});
   const [writer, setWriter] = useState(first.writer);
   const [publish, setPublish] = useState(job.target);
+  // The server spends any limit that a request names, so one is sent only if the user typed or accepted it.
+  const [limit, setLimit] = useState<string>();
   const offline = writer === "offline";
   const chosen = offline ? { ...changes, language: null } : changes;
   const options = { ...job.options, ...chosen };
   const change = (more: Partial<Options>) => setChanges({ ...changes, ...more });
   const lack = chapters === "" ? t.setup.noChapter : options.outputs.length ? "" : t.setup.noOutput;
-  const proposal: Proposal = { options: { ...chosen, chapters }, writer, publish };
+  const max_cost = limit && !offline ? Number(limit) : undefined;
+  const proposal: StartRequest = { options: { ...chosen, chapters, max_cost }, writer, publish };
   const forecast = useForecast(job.job, proposal, !lack);
   const start = useStart(job.job, onStarted);
 
@@ -78,9 +81,9 @@ export function Order({ job, chapters, action, onStarted, ...first }: Props) {
                 type="number"
                 min={0}
                 step="any"
-                required
-                defaultValue={options.max_cost}
-                onChange={(event) => change({ max_cost: Number(event.target.value) })}
+                placeholder={`${job.options.max_cost}`}
+                value={limit ?? job.options.max_cost}
+                onChange={(event) => setLimit(event.target.value)}
               />
             </label>
           )}
@@ -112,13 +115,18 @@ export function Order({ job, chapters, action, onStarted, ...first }: Props) {
             {lack}
           </p>
         ) : (
-          <Estimate forecast={forecast} job={job} limit={options.max_cost} />
+          <Estimate
+            forecast={forecast}
+            job={job}
+            proposal={proposal}
+            onLimit={(needed) => setLimit(`${needed}`)}
+          />
         )}
         <Failure error={start.error} />
         <button
           type="submit"
           className="primary start"
-          disabled={!!lack || !forecast.current || start.isPending}
+          disabled={!!lack || !mayStart(forecast) || start.isPending}
         >
           {start.isPending && <Spinner />} {action}
         </button>
