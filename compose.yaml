@@ -27,7 +27,7 @@ services:
   worker:
     <<: *bookgist
     command: worker --host 0.0.0.0 --port 8347
-    stop_grace_period: 30s # calls in flight get 25
+    stop_grace_period: 615s # calls in flight get 600
     deploy: { replicas: 2 }
 
   temporal:

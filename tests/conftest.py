@@ -3,6 +3,7 @@ import os
 import pytest
 from support.cluster import cluster  # noqa: F401 (a fixture)
 from support.endpoint import FakeEndpoint
+from support.ocr import ocr_calls  # noqa: F401 (a fixture)
 
 
 @pytest.fixture(autouse=True)

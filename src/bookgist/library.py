@@ -90,14 +90,9 @@ class Library:
         if not offline and not model and self.environment.endpoint() is None:
             self._check_offline_is_meant(id, name)
             offline = True
-        record = (
-            saved.with_settings(settings)
-            if saved
-            else JobRecord(id=id, title="", language="", settings=settings)
-        )
-        job = Job(self.runner, record, Upload(book, password, on_scan)).update(
-            model=model, offline=offline, **options
-        )
+        record = (saved or JobRecord(id=id, title="", language="", settings=settings)).with_settings(settings)
+        job = Job(self.runner, record, Upload(book, password, on_scan))
+        job.update(model=model, offline=offline, **options)
         check_fit(job.book(), job.record.settings)
         return job
 

@@ -35,9 +35,10 @@ def test_a_killed_worker_is_replaced_and_no_saved_answer_is_bought_again(cluster
     assert (cluster.status.usage.calls, cluster.status.uncertain.calls) == (len(fake.answered), 1)
 
 
-def test_sigterm_saves_the_call_in_flight_and_hands_the_job_on(cluster, fake, stuck):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_saves_the_call_in_flight_and_hands_the_job_on(cluster, fake, stuck, number):
     first = at_the_fourth_call(cluster, fake)
-    first.terminate()
+    first.send_signal(number)
     wait_until(lambda: "worker stopping" in first.log())
     time.sleep(1.5)
     fake.release()

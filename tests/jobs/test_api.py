@@ -83,3 +83,10 @@ def test_a_revision_keeps_its_stored_id(tmp_path):
     path.write_text(json.dumps(record))
     assert (desk.status.revision, desk.status.downloads) == ("0123456789ab", ["md", "json"])
     assert desk.summarize(max_cost=3).revision == "0123456789ab"
+
+
+def test_a_book_that_was_only_inspected_is_stored_whole_by_its_run(tmp_path):
+    library = Library.open(tmp_path, environ={})
+    job = library.inspect(novel().encode(), name="book.md", formats="md")
+    assert library.ids() == []
+    assert (job.run().status, list(library.check())) == ("completed", [])

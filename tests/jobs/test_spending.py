@@ -5,11 +5,11 @@ import pty
 from pathlib import Path
 
 import pytest
-from support.command import Shell
+from support.command import Shell, wait_until
 from support.endpoint import Content, Error
 from support.jobs import Desk, novel
 
-from bookgist import Library
+from bookgist import BadInput, Library
 
 DEAR = "[endpoint]\nprices = { input = %s, output = %s }\n"
 
@@ -108,3 +108,54 @@ def test_books_stop_together_when_the_endpoint_is_useless(tmp_path, fake, reply,
     jobs = [library.add(edition(n).encode(), name="book.md", concurrency=1) for n in range(6)]
     assert [found.cause for found in library.batch(jobs).run()] == [cause] * 6
     assert not any(f"The {n}th" in request.user for request in fake.requests for n in range(2, 6))
+
+
+def test_a_batch_may_be_empty_or_hold_a_book_twice(tmp_path, fake):
+    library = Library.open(tmp_path, environ=fake.environ)
+    assert (library.batch([]).estimate().calls, library.batch([]).run()) == (0, [])
+    copies = [library.add(novel().encode(), name="book.md", formats="md") for _ in range(2)]
+    assert library.batch(copies).estimate() == copies[0].estimate()
+    assert [found.status for found in library.batch(copies).run()] == ["completed"] * 2
+
+
+@pytest.mark.parametrize("total", [-1, float("nan"), float("inf")])
+def test_a_total_is_a_sum_of_money(tmp_path, total):
+    with pytest.raises(BadInput, match="max_total"):
+        Library.open(tmp_path).batch([], total)
+
+
+def test_an_offline_book_does_not_hide_what_the_others_would_cost(tmp_path, fake):
+    (tmp_path / "config.toml").write_text(DEAR % (500, 500))
+    library = Library.open(tmp_path, environ=fake.environ)
+    jobs = [library.add(edition(n).encode(), name="book.md", offline=n == 0) for n in range(9)]
+    assert ({found.cause for found in library.batch(jobs).run()}, fake.requests) == ({"total"}, [])
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, BrokenPipeError])
+def test_an_interrupted_batch_keeps_its_call_in_flight_and_starts_no_other_book(tmp_path, fake, failure):
+    library = Library.open(tmp_path, environ=fake.environ)
+    jobs = [library.add(edition(n).encode(), name="book.md", concurrency=1) for n in range(2)]
+    fake.script = lambda _: wait_until(lambda: "Stopping" in (jobs[0].status().message or ""))
+
+    def interrupt(_):
+        if fake.requests:
+            raise failure
+
+    with pytest.raises(failure):
+        library.batch(jobs).run(interrupt)
+    assert [(job.status().status, job.status().usage.calls) for job in jobs] == [("cancelled", 1), ("new", 0)]
+
+
+def test_a_cancellation_before_the_start_leaves_the_saved_choices_and_the_ticket(tmp_path, fake, monkeypatch):
+    desk = Desk(tmp_path, fake)
+    ticket = desk.summarize(review=True).ticket.id
+    job = desk.add(style="study")
+    batch, prepare = desk.library.batch([job]), job.prepare
+    monkeypatch.setattr(job, "prepare", lambda options: (batch.cancel(), prepare(options))[1])
+    assert batch.run()[0].cause == "cancelled"
+    assert (desk.status.options.style, desk.status.ticket.id) == ("executive", ticket)
+
+
+def test_a_refresh_that_stops_says_to_go_on_with_a_refresh(shell):
+    said = shell.run("summarize", "valley.md", "--refresh", "--max-cost", 0, exits=3).stderr
+    assert f"resume {shell.job} --refresh --max-cost" in said

@@ -17,10 +17,7 @@ Password = Annotated[
 Encoding = Annotated[str | None, Option(metavar="NAME", help="A text file's encoding, if it is misread.")]
 Chapters = Annotated[str | None, Option(metavar="1-3,7", help="Only these, as `inspect` numbers them.")]
 ChunkTokens = Annotated[int | None, Option(metavar="N", help="The most text in one call.  [default: 4000]")]
-Outputs = Annotated[
-    str | None,
-    Option(metavar="LIST", help=f"Some of {', '.join(OUTPUTS)}.  [default: all]"),
-]
+Outputs = Annotated[str | None, Option(metavar="LIST", help=f"Some of {', '.join(OUTPUTS)}.  [default: all]")]
 Formats = Annotated[
     str | None,
     Option("--format", metavar="LIST", help=f"Some of {', '.join(FORMATS)}.  [default: md,html,pdf,json]"),

@@ -50,8 +50,8 @@ class Item:
 
 
 def run_one(library: Library, job: Job, as_json: bool, **options: object) -> NoReturn:
-    run(library, [item := Item(job)], library.batch([job], None, **options))
-    finish_one(item, as_json)
+    run(library, [item := Item(job)], batch := library.batch([job], None, **options))
+    finish_one(item, as_json, batch.options.refresh)
 
 
 def run(library: Library, items: list[Item], batch: Batch, many: bool = False) -> None:
@@ -69,10 +69,8 @@ def run(library: Library, items: list[Item], batch: Batch, many: bool = False) -
             count = f"[{len(batch.results)}/{len(by_id)}]"
             print_err(f"{count} {item.path}: {found.status}. {found.message or ''}".strip())
 
-    with (
-        Display(batch if many else None) as display,
-        stopping_on_signals(batch.cancel, library.runner.remote),
-    ):
+    remote = library.runner.remote
+    with Display(batch if many else None) as display, stopping_on_signals(batch.cancel, remote):
         batch.run(display.update, end)
 
 
@@ -140,9 +138,7 @@ def announce(delivery: Delivery) -> list[Path]:
     if delivery.removed:
         print_err(f"Removed {', '.join(path.name for path in delivery.removed)}, which held another report.")
     for other in sorted(delivery.replaced):
-        print_err(
-            f"This replaces another book's report. To have that again: bookgist export {other} --out DIR"
-        )
+        print_err(f"This replaces another book's report. To have it again: bookgist export {other} --out DIR")
     return delivery.files
 
 
@@ -160,7 +156,7 @@ def reporting_stops(job: Job, as_json: bool) -> Iterator[None]:
         finish_one(Item(job, found=job.refused(stop)), as_json)
 
 
-def finish_one(item: Item, as_json: bool) -> NoReturn:
+def finish_one(item: Item, as_json: bool, refresh: bool = False) -> NoReturn:
     assert item.found
     found = item.found
     if found.status == "interrupted":
@@ -174,7 +170,7 @@ def finish_one(item: Item, as_json: bool) -> NoReturn:
     elif item.job and item.job.has_changes:  # `resume` would not know this command's choices.
         print_err(f"{found.message} {_KEPT} To go on, run the same command again.")
     elif found.status not in _EXIT_CODES:
-        flags = _RESUME_WITH.get(found.cause, "")
+        flags = " --refresh" * refresh + _RESUME_WITH.get(found.cause, "")
         print_err(f"{found.message} {_KEPT} To go on: bookgist resume {found.job}{flags}")
     for line in describe_usage(found) + describe_review(found):
         print_err(line)

@@ -21,12 +21,7 @@ _NAMED = 5  # files that were passed over
 def summarize(
     context: Context,
     paths: Annotated[
-        list[Path],
-        Argument(
-            metavar="BOOK...",
-            readable=False,
-            help=f"{format_names()} files, or folders.",
-        ),
+        list[Path], Argument(metavar="BOOK...", readable=False, help=f"{format_names()} files, or folders.")
     ],
     style: Annotated[
         str | None,
@@ -49,13 +44,7 @@ def summarize(
     ] = False,
     max_cost: flags.MaxCost = None,
     max_total: Annotated[
-        float | None,
-        Option(
-            metavar="DOLLARS",
-            min=0,
-            max=1e6,
-            help="The most that many books may cost together.  [default: 10]",
-        ),
+        float | None, Option(metavar="DOLLARS", help="The most that many books may cost.  [default: 10]")
     ] = None,
     concurrency: flags.Concurrency = None,
     chunk_tokens: flags.ChunkTokens = None,
@@ -77,21 +66,15 @@ def summarize(
     """Turn a book, or many, into a report. Run it again to go on, or to change anything."""
     library, options = Library.open(), flags.options_in(context)
     library.environment.config.defaults.merged(options)  # A bad option is no fault of any one book.
-    options |= {
-        "model": model,
-        "offline": offline,
-        "publish": publish,
-        "password": password,
-        "on_scan": scan_progress,
-    }
+    options |= {"model": model, "offline": offline, "publish": publish}
+    options |= {"password": password, "on_scan": scan_progress}
     many = len(paths) > 1 or os.path.isdir(paths[0])  # noqa: PTH112 (Path.is_dir raises on an unreadable path)
     if many and slug:
         raise BadInput("--slug names one post, so it takes one book.")
-    items = (
-        _add_many(library, paths, out, options)
-        if many
-        else [_add_one(library, paths[0], out, options, json, refresh)]
-    )
+    if many:
+        items = _add_many(library, paths, out, options, refresh)
+    else:
+        items = [_add_one(library, paths[0], out, options, json, refresh)]
     batch = library.batch([item.job for item in items if item.job], max_total, until=until, refresh=refresh)
     if many and batch.jobs:
         print_err(f"{counted(len(batch.jobs), 'book')}, {describe_estimate(batch.estimate(), batch.jobs[0])}")
@@ -100,7 +83,7 @@ def summarize(
     foreground.run(library, items, batch, many)
     if many:
         foreground.finish_many(items, json)
-    foreground.finish_one(items[0], json)
+    foreground.finish_one(items[0], json, refresh)
 
 
 def _add_one(
@@ -109,14 +92,16 @@ def _add_one(
     job = library.inspect(path, out=out or default_folder(unicode_name(path.name)), **options)
     with reporting_stops(job, json):
         expected = job.estimate(refresh)
-        for warning in job.warnings():
+        for warning in job.warnings(refresh):
             print_err(f"Warning: {warning}")
         print_err(f"{job.record.title}: {counted(len(job.chosen_chapters()), 'chapter')}. Job {job.id}.")
         print_err(describe_estimate(expected, job))
         return Item(job.register(), path)
 
 
-def _add_many(library: Library, paths: list[Path], out: Path | None, options: dict[str, Any]) -> list[Item]:
+def _add_many(
+    library: Library, paths: list[Path], out: Path | None, options: dict[str, Any], refresh: bool
+) -> list[Item]:
     """Read every book into the library, and name each file before any is sent."""
     found, items = library.find_books(paths), []
     for link in found.links:
@@ -135,8 +120,8 @@ def _add_many(library: Library, paths: list[Path], out: Path | None, options: di
             if first.setdefault(job.id, path) is not path:
                 print_err(f"{path} is the same book as {first[job.id]}.")
                 continue
-            job.estimate()  # It is worked out while the book is in memory, and kept.
-            print_err(f"{path}: job {job.id}." + "".join(f" Warning: {each}" for each in job.warnings()))
+            job.estimate(refresh)  # It is worked out while the book is in memory, and kept.
+            print_err(" Warning: ".join([f"{path}: job {job.id}.", *job.warnings(refresh)]))
             items.append(Item(job, path))
         except Exception as failure:
             if (stop := as_stop(failure)).cause == Cause.STORE:  # That is no fault of this book's.

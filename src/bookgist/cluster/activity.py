@@ -57,9 +57,8 @@ class JobActivity:
             log("job handed on", job=job)
             return AT_ONCE
         failure = result.exception()
-        log(
-            "job given up", failure, job=job, reason=str(failure) if isinstance(failure, StoreError) else None
-        )
+        reason = str(failure) if isinstance(failure, StoreError) else None
+        log("job given up", failure, job=job, reason=reason)
         self._health.runs.labels("given up").inc()
         raise ApplicationError("See the worker's log.")
 
@@ -102,11 +101,8 @@ class JobActivity:
             log("job ended", job=name, status=state, cause=ended.cause)
             self._health.runs.labels(state).inc()
         # This job is never run here. It only has to write its reminders through the fenced store.
-        return (
-            self._watch_review(Job(InlineRunner(environment, storage), record))
-            if state == "waiting"
-            else None
-        )
+        job = Job(InlineRunner(environment, storage), record)
+        return self._watch_review(job) if state == "waiting" else None
 
     def _watch_review(self, job: Job) -> float | None:
         # Reassigning wakes nobody, but its deadline is a whole period away, so one look a period finds it.

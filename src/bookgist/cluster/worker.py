@@ -18,7 +18,7 @@ from bookgist.logs import log
 
 
 def work(runner: Runner, jobs: int, grace: float, address: tuple[str, int] | None) -> None:
-    """Run jobs until SIGTERM or Ctrl-C, which hands them on. A second signal ends the process at once."""
+    """Run jobs until Ctrl-C, SIGTERM or a closed terminal hands them on. A second signal ends it at once."""
     assert isinstance(runner, TemporalRunner)
     list(runner.store.list("nothing"))  # To a plain read, a bucket that does not exist only looks empty.
     lifecycle.preload()  # Importing in the midst of a takeover would delay it.
@@ -53,6 +53,9 @@ async def _work(runner: TemporalRunner, jobs: int, grace: float, health: Health)
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
+    # A closed terminal may send its signal twice. Under nohup, it is ignored on purpose.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: loop.call_soon_threadsafe(stopping.set))
     try:
         async with worker:
             log("worker started", queue=runner.temporal.queue, jobs=jobs)

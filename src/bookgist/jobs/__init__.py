@@ -8,11 +8,11 @@ from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
 from bookgist.jobs.corrections import LONGEST as LONGEST_CORRECTION
 from bookgist.jobs.delivery import Delivery, default_folder, unicode_name
-from bookgist.jobs.job import Job, OverLimit, Revision
+from bookgist.jobs.job import Job, Revision
 from bookgist.jobs.questions import LONGEST_QUESTION
 from bookgist.jobs.records import JobRecord, State
 from bookgist.jobs.runner import Busy
-from bookgist.jobs.settings import OUTPUTS, BadOption, Options, RunOptions, first_problem
+from bookgist.jobs.settings import OUTPUTS, BadOption, Options, OverLimit, RunOptions, first_problem
 from bookgist.jobs.setup import preset, save_endpoint
 from bookgist.jobs.status import JobCard, ReviewTicket, Status, StepView
 from bookgist.jobs.storage import NoReport, NotFound

@@ -8,11 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from bookgist.books import Book
 from bookgist.errors import BadInput, Cause, Stopped
 from bookgist.jobs import delivery, lifecycle, text
+from bookgist.jobs.batch import Batch
 from bookgist.jobs.corrections import with_corrections
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.pipeline import chapters_so_far, estimate, pipeline
@@ -20,7 +21,7 @@ from bookgist.jobs.questions import ask_book
 from bookgist.jobs.records import JobRecord, LatestRun
 from bookgist.jobs.review import Review
 from bookgist.jobs.runner import Busy, Runner
-from bookgist.jobs.settings import ModelRef, Options, RunOptions, first_problem
+from bookgist.jobs.settings import ModelRef, Options, OverLimit, RunOptions, Settings
 from bookgist.jobs.status import Status, current_run, describe, read_status
 from bookgist.jobs.storage import NotFound
 from bookgist.models import EndpointProfile
@@ -33,19 +34,6 @@ from bookgist.steps.preview import ChaptersSoFar
 from bookgist.store import StoreError
 
 _POLL_EVERY = 0.25  # seconds
-
-
-class OverLimit(Stopped):
-    """The estimate passes a limit that the user did not choose. `enough` is a limit that would do."""
-
-    def __init__(self, micros: int, limit: float, option: str, assumed: bool) -> None:
-        self.option, self.enough = option, math.ceil(micros * 1.25 / 1e6)
-        price = " at an assumed price, since the model's is unknown" if assumed else ""
-        super().__init__(
-            f"This would cost about ${micros / 1e6:,.2f} in all{price}. The default limit is ${limit:g}, "
-            f"so no call was made. To spend that much, add --{option.replace('_', '-')} {self.enough}.",
-            Cause.BUDGET if option == "max_cost" else Cause.TOTAL,
-        )
 
 
 class Revision(BaseModel):
@@ -73,7 +61,7 @@ class Job:
         """With an `upload`, `record` holds choices that may not be saved yet."""
         self._runner, self._storage, self._environment = runner, runner.storage, runner.environment
         self._record, self._changed, self._upload = record, upload is not None, upload or Upload()
-        self._parsed: Book | None = None  # text that the store does not have yet
+        self._parsed: dict[bool, Book] = {}  # text that the store does not have yet, by `refresh`
         self._estimates: dict[bool, Estimate] = {}
         self._run: Future[LatestRun] | None = None
         self.id, self.review = record.id, Review(self, runner, record.id)
@@ -121,7 +109,7 @@ class Job:
         if options.get("max_cost") is not None:
             changes["limit_from"] = "job"
         if merged.encoding != record.settings.options.encoding:
-            self._parsed = None
+            self._parsed = {}
         self._record = record.model_copy(update={"settings": record.settings.changed(**changes)})
         if options or changes.keys() - {"options", "out"}:
             self._estimates = {}
@@ -132,25 +120,20 @@ class Job:
         """Return the record that a start would save."""
         saved = self._saved()
         record = with_corrections(self._storage, self._record if self._changed else saved)
-        return saved.with_settings(
-            saved.settings.changed(**dict(self._environment.with_limit(record.settings)))
-        )
+        settings = self._environment.with_limit(record.settings)
+        return saved.with_settings(saved.settings.changed(**dict(settings)))
 
     def changes(self, refresh: bool = False) -> list[str]:
         """Say, in sentences, which saved choices the next run changes, and whether it drops a ticket."""
         latest, old, new = self._storage.latest_run(self.id), self._saved().settings, self._planned().settings
-        before, after = (
-            s.options.model_dump(exclude={"max_cost"}) | {"model": s.writer.model if s.writer else "offline"}
-            for s in (old, new)
-        )
+        before, after = _choices(old), _choices(new)
         changed = [f"{k} from {_shown(v)} to {_shown(after[k])}" for k, v in before.items() if v != after[k]]
         if old.publish != new.publish:  # An address may hold a secret, so it is not repeated.
             changed.append("the publish target" + ("" if new.publish else " to none"))
         notes = [f"This changes the job's saved choices: {'; '.join(changed)}."] * bool(changed)
         if self.drops_ticket() or (refresh and latest.state == "waiting"):
-            notes.append(
-                f"It {'may drop' if refresh else 'drops'} ticket {latest.ticket}, which waits for a review."
-            )
+            drops = "may drop" if refresh else "drops"
+            notes.append(f"It {drops} ticket {latest.ticket}, which waits for a review.")
         return notes if latest.state != "new" else []
 
     def drops_ticket(self) -> bool:
@@ -161,21 +144,14 @@ class Job:
         """Work out what the next run would buy, with no call. Offline, it is what a model would take."""
         if refresh not in self._estimates:
             record, storage = self._planned(), self._storage
-            book, settings = self._text(record, refresh), record.settings
+            book, settings, profile = self._text(record, refresh), record.settings, None
             text.check_fit(book, settings)
-            window = settings.options.context_window
             if endpoint := self._environment.endpoint_if_set(settings.writer):
                 profile = storage.read(lifecycle.profile_key(record, endpoint), EndpointProfile)
-                window = window or endpoint.config.context_window or (profile.window if profile else None)
-            earlier = storage.place(record, record.earlier_revision)
+            place, earlier = storage.place(record), storage.place(record, record.earlier_revision)
+            window = profile.window if profile else None
             self._estimates[refresh] = estimate(
-                storage.place(record),
-                settings,
-                book,
-                endpoint,
-                window=window,
-                earlier=earlier,
-                refresh=refresh,
+                place, settings, book, endpoint, window=window, earlier=earlier, refresh=refresh
             )
         return self._estimates[refresh]
 
@@ -196,27 +172,11 @@ class Job:
 
         The first Ctrl-C cancels the job and waits for the calls in flight. The second drops them.
         """
-        try:
-            self.start(**options)
-        except Stopped as stop:
-            return self.refused(stop)
-        try:
-            return self.wait(on_progress)
-        except BaseException:
-            try:
-                if self._run is None or not self._run.done():
-                    self.cancel()
-                    self.wait()
-            except KeyboardInterrupt:
-                self.cancel(now=True)
-            raise
+        return Batch([self], None, self._runner.remote, **options).run(on_progress)[0]
 
     def start(self, **options: Any) -> None:
         """Begin a run and return at once, or raise Stopped. The options are those of `RunOptions`."""
-        try:
-            asked = RunOptions(**options)
-        except ValidationError as error:
-            raise BadInput(f"{first_problem(error)}.") from error
+        asked = RunOptions.of(options)
         self.submit(self.prepare(asked), asked)
 
     def prepare(self, options: RunOptions) -> JobRecord:
@@ -229,13 +189,15 @@ class Job:
         written = (latest.ticket or latest.state == "completed") and settings.text_id == saved.text_id
         if not self._runner.remote and (not written or options.refresh or options.spare_model):
             self._environment.endpoint_of(settings.writer)
+        # A finished report keeps its text, also if an estimate has read more of the book meanwhile.
         if self._changed or not written or options.refresh or settings.revision != saved.revision:
             book = self._text(record, options.refresh)
             text.check_fit(book, settings)
-            record = _titled(record, book)
             if over := self.over_limit(options.refresh):
                 raise over
-        self._store_text(record)
+            if self._upload.data is not None:  # It came from `Library.inspect`.
+                self.register()
+            self._store_text(record := _titled(record, book), options.refresh)
         return record
 
     def over_limit(self, refresh: bool = False) -> OverLimit | None:
@@ -250,7 +212,7 @@ class Job:
     def submit(self, prepared: JobRecord, options: RunOptions) -> None:
         """Do the quick half of `start`."""
         self._run = self._runner.start(prepared, options)
-        self._record, self._changed, self._estimates = prepared, False, {}
+        self._record, self._changed, self._estimates, self._parsed = prepared, False, {}, {}
 
     def wait(self, on_progress: Callable[[Status], None] | None = None, seconds: float = math.inf) -> Status:
         """Follow the job until it no longer runs, or for at most `seconds`, and return its status."""
@@ -316,7 +278,7 @@ class Job:
         if self._storage.record(self.id) is None:
             record = _titled(self._planned(), self.book())
             with self._runner.lock(self.id, patience=5):
-                self._store_text(record)
+                self._store_text(record, refresh=False)
                 if self._storage.record(self.id) is None:
                     self._storage.save(record)
         self._upload = self._upload._replace(data=None)
@@ -328,21 +290,22 @@ class Job:
 
     def _text(self, record: JobRecord, refresh: bool = False) -> Book:
         """Return the text that the next run would use."""
-        if self._parsed:
-            return self._parsed
+        if refresh in self._parsed:
+            return self._parsed[refresh]
         stored = text.cached_text(self._storage, record).book
         book = text.read_text(self._storage, record, stored, refresh=refresh, **self._upload._asdict())
-        self._parsed, self._record = None if book is stored else book, _titled(self._record, book)
+        if book is not stored:
+            self._parsed[refresh] = book
+        self._record = _titled(self._record, book)
         return book
 
-    def _store_text(self, record: JobRecord) -> None:
-        if self._parsed:
-            text.save_text(self._storage, record, self._parsed)
-            self._parsed = None
+    def _store_text(self, record: JobRecord, refresh: bool) -> None:
+        if book := self._parsed.pop(refresh, None):
+            text.save_text(self._storage, record, book)
 
-    def warnings(self) -> list[str]:
+    def warnings(self, refresh: bool = False) -> list[str]:
         """Return what the reader could not do well, in the text that the next run would use."""
-        return self._text(self._planned()).warnings
+        return self._text(self._planned(), refresh).warnings
 
     def chosen_chapters(self) -> list[int]:
         return chosen_units(self.book(), self.record.settings.options.chapters)
@@ -400,15 +363,12 @@ class Job:
         revision: str | None = None,
     ) -> delivery.Delivery:
         """Write a finished report to a folder, by default the job's `out` or one named after the book."""
-        record = self._saved()
-        settings = self.record.settings
-        if folder is None:
-            elsewhere = self._runner.remote and settings.out and not Path(settings.out).parent.is_dir()
-            folder = (
-                settings.out
-                if settings.out and not elsewhere
-                else delivery.default_folder(settings.file_name)
-            )
+        record, settings = self._saved(), self.record.settings
+        # In a cluster, `out` may be a folder on the machine of another client.
+        elsewhere = self._runner.remote and settings.out and not Path(settings.out).parent.is_dir()
+        folder = (
+            folder or (None if elsewhere else settings.out) or delivery.default_folder(settings.file_name)
+        )
         wanted = settings.options.merged({"formats": formats}).formats
         folder = delivery.usable_folder(self._storage, record, folder, wanted)
         return delivery.deliver(self._storage, record, folder, wanted, revision)
@@ -418,5 +378,10 @@ def _titled(record: JobRecord, book: Book) -> JobRecord:
     return record.model_copy(update={"title": book.title, "author": book.author, "language": book.language})
 
 
+def _choices(settings: Settings) -> dict[str, object]:
+    model = f"{writer.model} at {writer.endpoint}" if (writer := settings.writer) else "offline"
+    return settings.options.model_dump(exclude={"max_cost"}) | {"model": model}
+
+
 def _shown(value: object) -> str:
-    return ",".join(value) if isinstance(value, list) else "none" if value is None else str(value)
+    return ",".join(value) if isinstance(value, list) else "the default" if value is None else str(value)

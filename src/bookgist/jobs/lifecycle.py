@@ -74,9 +74,8 @@ def execute(
     try:
         if latest.cause == Cause.QUEUED:
             _enter(storage, record.id, latest, "running")
-        _enter(
-            storage, record.id, latest, _MonitoredRun(storage, environment, record, latest, halt).advance()
-        )
+        outcome = _MonitoredRun(storage, environment, record, latest, halt).advance()
+        _enter(storage, record.id, latest, outcome)
     except HandOver:
         latest.log("handed on")
         with suppress(StoreError):
@@ -95,14 +94,8 @@ def execute(
 
 def record_stop(storage: Storage, job: str, stop: Stopped, latest: LatestRun | None = None) -> LatestRun:
     latest = latest or storage.latest_run(job)
-    _enter(
-        storage,
-        job,
-        latest,
-        "cancelled" if stop.cause == Cause.CANCELLED else "stopped",
-        str(stop),
-        stop.cause,
-    )
+    state: State = "cancelled" if stop.cause == Cause.CANCELLED else "stopped"
+    _enter(storage, job, latest, state, str(stop), stop.cause)
     return latest
 
 
@@ -228,7 +221,7 @@ class _MonitoredRun:
         def connected(endpoint: Endpoint) -> Model:
             return connect_model(storage, record, endpoint, halt, self._set_waiting)
 
-        endpoint = environment.endpoint_if_set(settings.writer)
+        endpoint, spare = environment.endpoint_if_set(settings.writer), asked.spare_model
         runtime = Runtime(
             read_book=lambda context: read_text(
                 storage, record, cached_text(storage, record).book, progress=context.progress
@@ -236,9 +229,7 @@ class _MonitoredRun:
             export=lambda context, report: export(context, storage, record, report),
             publishing=Publishing(storage, environment, record, latest),
             model=connected(endpoint) if endpoint else None,
-            spare=connected(endpoint.with_model(asked.spare_model))
-            if endpoint and asked.spare_model
-            else None,
+            spare=connected(endpoint.with_model(spare)) if endpoint and spare else None,
             corrections=current_corrections(storage, record),
         )
         limit, ceiling = round(options.max_cost * 1e6), asked.ceiling_micros

@@ -1,5 +1,6 @@
 """What a user can choose, and which of those choices make a revision."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
@@ -15,7 +16,7 @@ from pydantic import (
 )
 
 from bookgist.engine import fingerprint
-from bookgist.errors import BadInput
+from bookgist.errors import BadInput, Cause, Stopped
 from bookgist.export import DEFAULT_FORMATS, FORMATS
 from bookgist.models import Endpoint
 from bookgist.publish.post import checked_slug
@@ -31,6 +32,19 @@ DEFAULT_LIMIT = 10.0  # dollars, for one job and for a batch
 
 class BadOption(BadInput):
     """An option has a value that it cannot take. The message starts with the option's name."""
+
+
+class OverLimit(Stopped):
+    """The estimate passes a limit that the user did not choose. `enough` is a limit that would do."""
+
+    def __init__(self, micros: int, limit: float, option: str, assumed: bool) -> None:
+        self.option, self.enough = option, math.ceil(micros * 1.25 / 1e6)
+        price = " at an assumed price, since the model's is unknown" if assumed else ""
+        super().__init__(
+            f"This would cost about ${micros / 1e6:,.2f} in all{price}. The default limit is ${limit:g}, "
+            f"so no call was made. To spend that much, add --{option.replace('_', '-')} {self.enough}.",
+            Cause.BUDGET if option == "max_cost" else Cause.TOTAL,
+        )
 
 
 def _some_of(known: tuple[str, ...]) -> BeforeValidator:
@@ -158,6 +172,13 @@ class RunOptions(BaseModel, extra="forbid", frozen=True):
     keep_gaps: bool = False  # do not try the gaps again
     ceiling_micros: int | None = None  # what a batch's total lets this job cost in all
     note: str | None = None  # a line for the event log
+
+    @classmethod
+    def of(cls, options: Mapping[str, object]) -> Self:
+        try:
+            return cls.model_validate(options)
+        except ValidationError as error:
+            raise BadInput(f"{first_problem(error)}.") from error
 
 
 def first_problem(error: ValidationError) -> str:

@@ -15,10 +15,8 @@ class JobDetail(Status):
 
 
 def for_http(found: Status, targets: Targets) -> Status:
-    found.target, found.ticket = (
-        targets.name_of(found.target),
-        found.ticket and ticket_for_http(found.ticket, targets),
-    )
+    found.target = targets.name_of(found.target)
+    found.ticket = found.ticket and ticket_for_http(found.ticket, targets)
     found.cause = None if found.queued else found.cause
     for step in found.steps:
         if step.name in found.restored and step.status == "succeeded":
