@@ -120,5 +120,6 @@ def test_an_approval_covers_the_text_that_waited_though_an_estimate_has_read_mor
     ticket, calls = partly_scanned(review=True).ticket.id, len(fake.requests)
     job = desk.job
     assert job.estimate().calls
+    assert f"may drop ticket {ticket}" in job.changes()[0]
     found = job.review.approve()
     assert (found.status, found.ticket.id, len(fake.requests)) == ("incomplete", ticket, calls)

@@ -131,9 +131,11 @@ class Job:
         if old.publish != new.publish:  # An address may hold a secret, so it is not repeated.
             changed.append("the publish target" + ("" if new.publish else " to none"))
         notes = [f"This changes the job's saved choices: {'; '.join(changed)}."] * bool(changed)
-        if self.drops_ticket() or (refresh and latest.state == "waiting"):
-            drops = "may drop" if refresh else "drops"
-            notes.append(f"It {drops} ticket {latest.ticket}, which waits for a review.")
+        ticket = self.status(steps=False).ticket if latest.state == "waiting" else None
+        # A refresh, or a gap that is filled, changes the text that waits.
+        if ticket and (self.drops_ticket() or refresh or (ticket.gaps and not ticket.decision)):
+            drops = "drops" if self.drops_ticket() else "may drop"
+            notes.append(f"It {drops} ticket {ticket.id}, which waits for a review.")
         return notes if latest.state != "new" else []
 
     def drops_ticket(self) -> bool:
