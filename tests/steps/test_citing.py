@@ -81,4 +81,7 @@ def test_a_reviewers_sentence_needs_no_evidence_and_an_untouched_one_keeps_its_o
     desk.job.review.correct(before.chapter, "It rained. Then it stopped.")
     desk.resume()
     after = desk.job.report().chapters[0]
-    assert (after.corrected, [each.evidence for each in after.sentences]) == (True, [before.sentences[0].evidence, []])
+    assert (after.corrected, [each.evidence for each in after.sentences]) == (
+        True,
+        [before.sentences[0].evidence, []],
+    )

@@ -34,7 +34,12 @@ def test_cards_are_the_models_choice_and_are_written_with_the_passage(steps, fak
             return Content(request.answer | {"key_points": [cited(f"Point {n}.", n) for n in (1, 2, 3)]})
         if "Choose the" in request.system:
             return Content({"topics": [cited("The ending", 9)]})
-        card = {"question": "Why?", "answer": "So.", "wrong": ["No.", "So.", "No.", "Never."], "idea": "Thus."}
+        card = {
+            "question": "Why?",
+            "answer": "So.",
+            "wrong": ["No.", "So.", "No.", "Never."],
+            "idea": "Thus.",
+        }
         return Content({"n1": card | {"cite": [1]}}) if "flash card" in request.system else None
 
     fake.script = script

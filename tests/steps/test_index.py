@@ -29,7 +29,12 @@ def knowing(cast, terms=()):
         if is_read(request):
             chapter = int(re.search(r"CHAPTER: Chapter (\d+)", request.user)[1])
             people = [
-                {"name": name, "about": f"Is the {role} in chapter {chapter}.", "aliases": others, "cite": [1]}
+                {
+                    "name": name,
+                    "about": f"Is the {role} in chapter {chapter}.",
+                    "aliases": others,
+                    "cite": [1],
+                }
                 for name, role, *others in cast[chapter - 1]
             ]
             words = [{"term": term, "definition": "A thing.", "cite": [1]} for term in terms]
@@ -38,8 +43,16 @@ def knowing(cast, terms=()):
             roles = {}
             for number, name, role in re.findall(r"^\[(\d+)\] ([^(|]+) .*?Is the (\w+)", request.user, re.M):
                 roles.setdefault(role, {})[int(number)] = name
-            names = {role: max(own.values(), key=lambda n: (n[0].isupper(), len(n))) for role, own in roles.items()}
-            return Content({"entries": [{"items": list(roles[r]), "name": names[r], "role": f"Is the {r}"} for r in roles]})
+            names = {
+                role: max(own.values(), key=lambda n: (n[0].isupper(), len(n))) for role, own in roles.items()
+            }
+            return Content(
+                {
+                    "entries": [
+                        {"items": list(roles[r]), "name": names[r], "role": f"Is the {r}"} for r in roles
+                    ]
+                }
+            )
         return Content({"entries": []}) if "Each numbered line notes" in request.system else None
 
     return script
@@ -116,4 +129,7 @@ def test_a_translation_uses_one_word_for_each_name(steps, fake, monkeypatch):
     fake.script = script
     asked = steps.run(BOOK, writing=WritingOptions(language="fr"))
     assert any("Vane = NED VANE" in r.user for r in asked if r.system.startswith("Translate each"))
-    assert [(p.name, p.original) for p in steps.report.people][:2] == [("ADA MARSH", "Ada Marsh"), ("NED VANE", "Ned Vane")]
+    assert [(p.name, p.original) for p in steps.report.people][:2] == [
+        ("ADA MARSH", "Ada Marsh"),
+        ("NED VANE", "Ned Vane"),
+    ]

@@ -48,11 +48,15 @@ def at_full_length(request):
         answer[name] = [cited(" ".join(words))] * max(1, int(asked[1]) // 20)
     if is_read(request):
         most = {name: part.get("maxItems") for name, part in request.schema["properties"].items()}
-        answer["key_points"] = [cited(f"{n}. {answer['key_points'][0]['text']}") for n in range(most["key_points"])]
+        answer["key_points"] = [
+            cited(f"{n}. {answer['key_points'][0]['text']}") for n in range(most["key_points"])
+        ]
         about = answer["summary"][0]["text"]
         names = [f"{request.digest[:1]}{n}" for n in range(most["people"] // 5)]
         answer["people"] = [{"name": f"P{name}", "about": f"{about} {request.digest[:4]}"} for name in names]
-        answer["terms"] = [{"term": f"t{name}", "definition": f"{about} {request.digest[:4]}"} for name in names]
+        answer["terms"] = [
+            {"term": f"t{name}", "definition": f"{about} {request.digest[:4]}"} for name in names
+        ]
     if "Choose the" in request.system:
         count = int(re.search(r"Choose the (\d+)", request.system)[1])
         answer["topics"] = [cited(f"Topic {n}", n + 1) for n in range(count)]

@@ -106,7 +106,8 @@ def test_terms_that_differ_only_in_case_keep_their_own_definitions(desk, fake):
     def script(request):
         if is_read(request):
             return Content(
-                request.answer | {"terms": [{"term": t, "definition": request.digest} for t in ("Self", "self")]}
+                request.answer
+                | {"terms": [{"term": t, "definition": request.digest} for t in ("Self", "self")]}
             )
         swapped = {
             "n1": {"name": "self", "sentences": [cited("The value.")]},
@@ -131,9 +132,12 @@ def test_a_misnumbered_definition_goes_to_the_term_that_it_names(desk, fake):
     def script(request):
         if is_read(request):
             return Content(
-                request.answer | {"terms": [{"term": t, "definition": request.digest} for t in ("keel", "mast")]}
+                request.answer
+                | {"terms": [{"term": t, "definition": request.digest} for t in ("keel", "mast")]}
             )
-        swapped = {f"n{n}": {"name": t, "sentences": [cited(f"A {t}.")]} for n, t in ((1, "mast"), (2, "keel"))}
+        swapped = {
+            f"n{n}": {"name": t, "sentences": [cited(f"A {t}.")]} for n, t in ((1, "mast"), (2, "keel"))
+        }
         return Content(swapped if "glossary definition" in request.system else undecided(request))
 
     fake.script = script
@@ -146,6 +150,8 @@ def test_a_misnumbered_definition_goes_to_the_term_that_it_names(desk, fake):
 
 def test_a_formula_written_with_single_backslashes_keeps_them(desk, fake):
     formula = r"\beta = \frac{a}{b} \times \nabla \rho"
-    fake.script = lambda request: Content(f'{{"summary": [{{"text": "{formula}"}}]}}') if is_read(request) else None
+    fake.script = lambda request: (
+        Content(f'{{"summary": [{{"text": "{formula}"}}]}}') if is_read(request) else None
+    )
     desk.summarize()
     assert desk.report["chapters"][0]["summary"] == formula

@@ -77,6 +77,7 @@ def engine_step(step: BookStep[Any], settings: StepSettings, resources: Resource
         run,
         needs,
         step.recipe(settings),
+        contract=step.contract,
         kind=step.kind,
         weight=step.weight,
         release=step.release(settings),

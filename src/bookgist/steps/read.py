@@ -337,6 +337,7 @@ READ: ModelStep[Notes] = ModelStep(
     output=Notes,
     needs=(EXTRACT, CHUNK),
     weight=70,
+    contract=2,
     options=lambda settings: {"continuity": settings.continuity},
     outdated=_holds_old_notes,
     write=_read,

@@ -98,6 +98,7 @@ class BookStep(ABC, Generic[Out]):
     needs: Sequence["BookStep[Any]"] = ()
     weight: float  # its share of the progress bar
     kind: StepKind = "compute"
+    contract: int = 1  # Raise it when later steps can no longer use an earlier release's output.
     # Whether it runs. None means that it runs only if a step that runs needs it.
     when: Callable[[StepSettings], bool | None] = lambda _: True
     # The settings that shape its output, by the name that `status` gives when one changes.
