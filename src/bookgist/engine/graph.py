@@ -51,17 +51,10 @@ class Graph:
     def contracts(self) -> str:
         return fingerprint({step.id: [step.contract, step.kind, list(step.needs)] for step in self.steps})
 
-    @property
-    def levels(self) -> dict[str, int]:
-        levels: dict[str, int] = {}
-        for step in self.steps:
-            levels[step.id] = max((levels[need] + 1 for need in step.needs), default=0)
-        return levels
-
     def leading_to(self, *last: str) -> set[str]:
-        """These steps and all that they depend on."""
+        """Return these steps and all that they wait for. Nothing waits for the needs of a disabled step."""
         wanted = set(last)
         for step in reversed(self.steps):
-            if step.id in wanted:
+            if step.id in wanted and step.enabled:
                 wanted.update(step.needs)
         return wanted

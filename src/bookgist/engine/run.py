@@ -1,7 +1,6 @@
 """One pass over a graph. Starting and resuming are the same pass."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Literal
@@ -82,11 +81,11 @@ class Run:
 
     @property
     def milliseconds(self) -> int:
-        """The steps of one level run side by side, so a level takes as long as its slowest."""
-        slowest: defaultdict[int, int] = defaultdict(int)
-        for name, level in self.graph.levels.items():
-            slowest[level] = max(slowest[level], self._took.get(name, 0))
-        return sum(slowest.values())
+        """The time of the longest chain of steps, since steps that need not wait run side by side."""
+        ends: dict[str, int] = {}
+        for step in self.graph.steps:
+            ends[step.id] = max((ends[need] for need in step.needs), default=0) + self._took.get(step.id, 0)
+        return max(ends.values())
 
     def advance(self, *until: str) -> Outcome:
         """Do what is not done, or only what the steps `until` need.

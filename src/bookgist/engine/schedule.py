@@ -1,8 +1,11 @@
-"""Runs a graph on LangGraph, with no checkpointer: it never knows that a run is a resumption."""
+"""Runs a graph on LangGraph, with no checkpointer: it never knows that a run is a resumption.
 
-import operator
+It uses LangGraph's tasks rather than a StateGraph. A StateGraph moves in levels, so a step would wait
+for the slowest step of the level before, needed or not.
+"""
+
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, TypedDict
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from bookgist.engine.graph import Graph, Step
 from bookgist.engine.guard import Reference
@@ -10,26 +13,30 @@ from bookgist.engine.guard import Reference
 Visit = Callable[[Step, Mapping[str, Reference]], Reference | None]
 
 
-class State(TypedDict):
-    outputs: Annotated[dict[str, Reference], operator.or_]
-
-
 def schedule(graph: Graph, visit: Visit) -> None:
-    """Visit every step once, after the steps that it needs, in parallel where the graph allows."""
-    from langgraph.graph import START, StateGraph
+    """Visit every enabled step once, as soon as the enabled steps that it needs have been visited."""
+    from langgraph.func import entrypoint, task
     from langsmith import tracing_context
 
-    def node(step: Step) -> Any:
-        def run(state: State) -> State:
-            output = visit(step, state["outputs"])
-            return {"outputs": {step.id: output} if output else {}}
+    steps = {step.id: step for step in graph.steps if step.enabled}
 
-        return run
+    @task
+    def run_step(name: str, inputs: dict[str, Reference]) -> Reference | None:
+        return visit(steps[name], inputs)
 
-    builder = StateGraph(State)
-    for step in graph.steps:
-        builder.add_node(step.id, node(step))
-        builder.add_edge(list(step.needs) or START, step.id)
-    size = len(graph.steps)
-    with tracing_context(enabled=False):  # LANGSMITH_TRACING in the environment would upload the state
-        builder.compile().invoke({"outputs": {}}, {"recursion_limit": size + 1, "max_concurrency": size})
+    @entrypoint()
+    def run_graph(_: object) -> None:
+        outputs: dict[str, Reference] = {}
+        running: dict[Future[Reference | None], str] = {}
+        unfinished = set(steps)
+        while unfinished:
+            for name, step in steps.items():
+                if name in unfinished and name not in running.values() and unfinished.isdisjoint(step.needs):
+                    running[run_step(name, dict(outputs))] = name
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                unfinished.remove(name := running.pop(future))
+                if output := future.result():
+                    outputs[name] = output
+
+    with tracing_context(enabled=False):  # LANGSMITH_TRACING in the environment would upload the state.
+        run_graph.invoke({}, {"max_concurrency": len(steps) + 1})

@@ -159,7 +159,7 @@ def is_submitted(storage: Storage, record: JobRecord) -> bool:
 
 def preload() -> None:
     """Import the slow libraries that a run loads on first use."""
-    import langgraph.graph  # noqa: F401
+    import langgraph.func  # noqa: F401
 
     import bookgist.models.http  # noqa: F401
 
