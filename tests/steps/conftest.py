@@ -32,7 +32,7 @@ class Steps:
             context_window=None,
             outputs=["summary", "chapters", "concepts", "study_notes", "glossary"],
             writing=WritingOptions(),
-            writer=ModelRef.of(self.endpoint),
+            writer=self.endpoint and ModelRef.of(self.endpoint),
             offline_version=VERSION,
             corrections={},
         )
