@@ -2,7 +2,7 @@
 
 import json
 
-from bookgist.export.layout import lay_out
+from bookgist.export.layout import reading_minutes
 from bookgist.report.content import Report
 
 
@@ -11,9 +11,7 @@ def render(report: Report) -> bytes:
     fields = report.model_dump()
     # What the other formats have on their first page comes first.
     data = {name: fields[name] for name in ("title", "author", "coverage", "gaps", "overview")}
-    data["reading_minutes"] = {
-        depth.name: depth.minutes for depth in lay_out(report, interactive=True).depths
-    }
+    data["reading_minutes"] = reading_minutes(report)
     data |= fields
     data["quotes"] = {"found": found, "statements": total, "share": found / total if total else None}
     data["labels"] = data.pop("labels")  # last, out of the way of a person reading the file

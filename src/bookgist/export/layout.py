@@ -115,6 +115,11 @@ def lay_out(report: Report, *, interactive: bool = False) -> Document:
     return document
 
 
+def reading_minutes(report: Report) -> dict[str, int]:
+    """Returns how long each depth takes to read on a screen."""
+    return {depth.name: depth.minutes for depth in lay_out(report, interactive=True).depths}
+
+
 def main_people(report: Report) -> list[Person]:
     """Returns those who are shown in full: the first 15, or up to 40 of a very large cast."""
     return report.people[: min(max(15, len(report.people) // 20), 40)]

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bookgist.books import Book
 from bookgist.errors import BadInput, Cause, Stopped
@@ -44,6 +44,7 @@ class Revision(BaseModel):
     endpoint: str | None
     model: str | None
     corrected: bool
+    kept: bool = Field(description="It is current, and an earlier release made it. A refresh writes it anew.")
     downloads: list[str]
 
 
@@ -171,6 +172,10 @@ class Job:
         """Return what counts against the job's limit so far."""
         totals = current_run(self._runner, self.id).totals
         return totals.billed.budget_micros + totals.uncertain.budget_micros
+
+    def limit(self) -> float:
+        """Return the spending limit that the next run would have, in dollars."""
+        return self._planned().settings.options.max_cost
 
     def can_call(self) -> bool:
         """Whether a run could reach the job's model from here, or needs none."""
@@ -362,11 +367,29 @@ class Job:
                 endpoint=settings.writer.endpoint if settings.writer else None,
                 model=settings.writer.model if settings.writer else None,
                 corrected=bool(settings.corrections),
+                kept=name == record.settings.revision and self._is_kept(record),
                 downloads=list(files),
             )
             for name, settings in self._storage.revisions(self.id).items()
             if (files := delivery.downloads(self._storage, record, name))
         ]
+
+    def _is_kept(self, record: JobRecord) -> bool:
+        with suppress(Stopped):  # A run names the damaged record. Until then, the reports stay readable.
+            return upgraded(self._storage, record, refresh=False).kept_from is not None
+        return False
+
+    def reading_minutes(self, revision: str | None = None) -> dict[str, int]:
+        """Return how long each depth of a report takes to read."""
+        from bookgist.export.layout import reading_minutes
+
+        return reading_minutes(self.report(revision))
+
+    def people_map(self, revision: str | None = None) -> bytes | None:
+        """Return the main relations as an SVG file, or None if there are none to draw."""
+        from bookgist.export.people_map import draw
+
+        return draw(self.report(revision))
 
     def render(self, format: str, revision: str | None = None) -> bytes:
         """Return a finished report as one file of any format. It needs no endpoint."""

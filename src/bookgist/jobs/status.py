@@ -64,6 +64,7 @@ class Status(JobCard):
     restored: list[str]
     ran: list[str]
     in_flight: int = Field(description="Calls that have been sent and not yet answered.")
+    cancelling: bool = Field(default=False, description="It is `running`, but has been asked to stop.")
     uncertain: Usage = Field(description="The likely cost of the calls that were lost in flight.")
     reused: Usage = Field(description="What the latest run did not have to buy.")
     damaged_cost_records: list[str]
@@ -116,6 +117,7 @@ def read_status(
     if thorough:
         latest.totals = Ledger(storage.store, place.ledger).totals()
     found = describe(record, latest)
+    found.cancelling = latest.state == "running" and lifecycle.cancel_requested(storage, record.id)
     found.downloads = list(downloads(storage, record))
     try:
         found.ticket = review_ticket(record.id, Tickets(place).get(latest.ticket)) if latest.ticket else None

@@ -28,5 +28,8 @@ export async function answer<Data>(
 
 export const onJob = (job: string) => ({ params: { path: { job } } });
 
+export const peopleMapAddress = (job: string, revision: string) =>
+  `/api/jobs/${job}/people-map?revision=${revision}`;
+
 export const downloadAddress = (job: string, format: string, revision: string) =>
   `/api/jobs/${job}/downloads/${format}?revision=${revision}`;

@@ -96,6 +96,14 @@ export const useReport = (job: string, revision: string | undefined) =>
     placeholderData: keepPreviousData,
   });
 
+export const useReadingMinutes = (job: string, revision: string) =>
+  useQuery({
+    queryKey: ["made", job, "minutes", revision],
+    queryFn: () =>
+      answer(api.GET("/api/jobs/{job}/reading-minutes", { params: { path: { job }, query: { revision } } })),
+    staleTime: Infinity,
+  });
+
 export const useChaptersSoFar = ({ job, revision, status }: Job) =>
   useQuery({
     queryKey: ["made", job, "chapters", revision],

@@ -243,6 +243,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/jobs/{job}/people-map": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get People Map
+         * @description For an <img>. It is `not_found` if no two of the main people are related.
+         */
+        get: operations["get_people_map"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/reading-minutes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Reading Minutes
+         * @description For those of `overview`, `summary`, `parts` and `chapters` that the report has.
+         */
+        get: operations["get_reading_minutes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs/{job}/revisions": {
         parameters: {
             query?: never;
@@ -458,8 +498,9 @@ export interface components {
             summary: string;
             corrected: boolean;
             sections: components["schemas"]["Section"][];
-            key_points: components["schemas"]["KeyPoint"][];
+            key_points: components["schemas"]["Statement"][];
             listings: components["schemas"]["Listing"][];
+            sentences: components["schemas"]["Statement"][];
         };
         /** ChaptersSoFar */
         ChaptersSoFar: {
@@ -475,12 +516,16 @@ export interface components {
             language?: string | null;
             words?: number | null;
             focus?: string | null;
-            outputs?: ("summary" | "chapters" | "concepts" | "study_notes" | "glossary")[] | null;
+            outputs?: ("summary" | "chapters" | "concepts" | "study_notes" | "glossary" | "people")[] | null;
             /** @description By their numbers, such as "1-3,7". */
             chapters?: string | null;
             chunk_tokens?: number | null;
             continuity?: ("chains" | "book") | null;
             encoding?: string | null;
+            /** @description Your own outputs: an instruction for each section's name. */
+            custom?: {
+                [key: string]: string;
+            } | null;
             formats?: string[] | null;
             concurrency?: number | null;
             /** @description In dollars, over all of the job's runs. */
@@ -510,6 +555,14 @@ export interface components {
             chapters: number;
             of: number;
         };
+        /**
+         * CustomOutput
+         * @description A section that the user asked for by a name and an instruction.
+         */
+        CustomOutput: {
+            name: string;
+            entries: components["schemas"]["Entry"][];
+        };
         /** Decision */
         Decision: {
             approved: boolean;
@@ -523,6 +576,17 @@ export interface components {
             /** @description Paragraphs between blank lines; in the summary, "## " starts a heading. */
             text: string;
             revision: string;
+        };
+        /**
+         * Entry
+         * @description A named text with its evidence. People, concepts, terms and a user's own outputs share this shape.
+         */
+        Entry: {
+            name: string;
+            text: string;
+            evidence: components["schemas"]["Evidence"][];
+            aliases: string[];
+            original: string | null;
         };
         /** Event */
         Event: {
@@ -562,6 +626,8 @@ export interface components {
             changes: string[];
             /** @description Whether a start would drop a ticket that waits for a review. */
             drops_ticket: boolean;
+            /** @description The spending limit that the run would have, in dollars. */
+            limit: number;
             /** @description A `max_cost` that would do, if a start would be refused for passing the default limit. */
             limit_needed: number | null;
         };
@@ -570,7 +636,7 @@ export interface components {
          * @description Something that the report lacks: the model gave no usable answer, or pages could not be read.
          */
         Gap: {
-            missing: ("passage" | "pages") | ("summary" | "chapters" | "concepts" | "study_notes" | "glossary");
+            missing: ("passage" | "pages" | "overview" | "parts" | "custom") | ("summary" | "chapters" | "concepts" | "study_notes" | "glossary" | "people");
             /** @enum {string} */
             reason: "refused" | "unusable" | "unreadable";
             chapters: number[];
@@ -649,6 +715,8 @@ export interface components {
             ran: string[];
             /** @description Calls that have been sent and not yet answered. */
             in_flight: number;
+            /** @description It is `running`, but has been asked to stop. */
+            cancelling: boolean;
             /** @description The likely cost of the calls that were lost in flight. */
             uncertain: components["schemas"]["Usage"];
             /** @description What the latest run did not have to buy. */
@@ -668,14 +736,12 @@ export interface components {
             damaged: string[];
         };
         JsonValue: unknown;
-        /** KeyPoint */
-        KeyPoint: {
-            text: string;
-            evidence: components["schemas"]["Evidence"][];
-        };
         /**
          * Labels
          * @description English by default. A `{name}` in a label is filled in, and must survive translation.
+         *
+         *     Stored reports hold these fields, and their digest depends on them. So a new label goes last, and
+         *     an old one keeps its place and its English.
          */
         Labels: {
             executive_style: string;
@@ -706,6 +772,33 @@ export interface components {
             refused: string;
             unusable: string;
             no_font: string;
+            coverage: string;
+            unread_pages: string;
+            unreadable: string;
+            other_models: string;
+            highlights: string;
+            book_highlights: string;
+            overview: string;
+            takeaways: string;
+            parts: string;
+            people: string;
+            other_people: string;
+            custom: string;
+            reading_time: string;
+            minutes: string;
+            hours: string;
+            appendix: string;
+            appendix_note: string;
+            aliases: string;
+            relations: string;
+            appears: string;
+            people_map: string;
+            answer: string;
+            notes: string;
+            notes_key: string;
+            click: string;
+            close: string;
+            chapter: string;
         };
         /**
          * Listing
@@ -736,13 +829,17 @@ export interface components {
             language: string | null;
             words: number | null;
             focus: string | null;
-            outputs: ("summary" | "chapters" | "concepts" | "study_notes" | "glossary")[];
+            outputs: ("summary" | "chapters" | "concepts" | "study_notes" | "glossary" | "people")[];
             /** @description By their numbers, such as "1-3,7". */
             chapters: string | null;
             chunk_tokens: number;
             /** @enum {string} */
             continuity: "chains" | "book";
             encoding: string | null;
+            /** @description Your own outputs: an instruction for each section's name. */
+            custom: {
+                [key: string]: string;
+            };
             formats: string[];
             concurrency: number | null;
             /** @description In dollars, over all of the job's runs. */
@@ -777,11 +874,43 @@ export interface components {
             tokens: number;
             preview: string;
         };
+        /**
+         * Overview
+         * @description What the book is, and what to take from it.
+         */
+        Overview: {
+            text: string;
+            sentences: components["schemas"]["Statement"][];
+            takeaways: components["schemas"]["Statement"][];
+        };
         /** Paragraph */
         Paragraph: {
             text: string;
             heading: string;
             chapters: number[];
+            sentences: components["schemas"]["Statement"][];
+            corrected: boolean;
+        };
+        /**
+         * Part
+         * @description One of the book's own parts, or a run of chapters in a long book that has none.
+         */
+        Part: {
+            title: string;
+            chapters: number[];
+            summary: string;
+            sentences: components["schemas"]["Statement"][];
+        };
+        /** Person */
+        Person: {
+            name: string;
+            original: string | null;
+            aliases: string[];
+            description: string;
+            sentences: components["schemas"]["Statement"][];
+            relations: components["schemas"]["Relation"][];
+            chapters: number[];
+            evidence: components["schemas"]["Evidence"][];
         };
         /** Problem */
         Problem: {
@@ -798,6 +927,11 @@ export interface components {
         /** Reassignment */
         Reassignment: {
             assignee: string;
+        };
+        /** Relation */
+        Relation: {
+            to: string;
+            text: string;
         };
         /**
          * Reply
@@ -824,11 +958,15 @@ export interface components {
             labels: components["schemas"]["Labels"];
             coverage: components["schemas"]["Coverage"] | null;
             sources: components["schemas"]["Source"][];
+            overview: components["schemas"]["Overview"] | null;
             summary: components["schemas"]["Summary"] | null;
+            parts: components["schemas"]["Part"][];
             chapters: components["schemas"]["Chapter"][];
+            people: components["schemas"]["Person"][];
             concepts: components["schemas"]["Concept"][];
             study_notes: components["schemas"]["StudyNote"][];
             glossary: components["schemas"]["Term"][];
+            custom: components["schemas"]["CustomOutput"][];
             gaps: components["schemas"]["Gap"][];
         };
         /** ReviewTicket */
@@ -864,12 +1002,15 @@ export interface components {
             endpoint: string | null;
             model: string | null;
             corrected: boolean;
+            /** @description It is current, and an earlier release made it. A refresh writes it anew. */
+            kept: boolean;
             downloads: string[];
         };
         /** Section */
         Section: {
             title: string;
             summary: string;
+            sentences: components["schemas"]["Statement"][];
         };
         /** ServerInfo */
         ServerInfo: {
@@ -918,6 +1059,16 @@ export interface components {
             /** @description Make again what an earlier release made. */
             refresh?: boolean;
         };
+        /**
+         * Statement
+         * @description One sentence or point, with the passages that it rests on, in the book's order.
+         *
+         *     A text's `sentences` add up to that text. A report from release 0.1.0 has none.
+         */
+        Statement: {
+            text: string;
+            evidence: components["schemas"]["Evidence"][];
+        };
         /** StepView */
         StepView: {
             name: string;
@@ -940,6 +1091,7 @@ export interface components {
             question: string;
             answer: string;
             evidence: components["schemas"]["Evidence"][];
+            wrong_answers: string[];
         };
         /** Summary */
         Summary: {
@@ -952,6 +1104,7 @@ export interface components {
             original: string | null;
             definition: string;
             evidence: components["schemas"]["Evidence"][];
+            aliases: string[];
         };
         /** Usage */
         Usage: {
@@ -1443,6 +1596,78 @@ export interface operations {
                 };
                 content: {
                     "image/svg+xml": string;
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_people_map: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/svg+xml": string;
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_reading_minutes: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: number;
+                    };
                 };
             };
             /** @description A refusal */

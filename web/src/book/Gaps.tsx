@@ -34,12 +34,7 @@ export function Gaps({ job, canFill }: { job: Job; canFill: boolean }) {
                   <button
                     type="button"
                     className="link"
-                    onClick={() =>
-                      open({
-                        chapter: passage.chapter,
-                        span: { ...passage, end: passage_end ?? passage.end },
-                      })
-                    }
+                    onClick={() => open({ passages: [{ ...passage, end: passage_end ?? passage.end }] })}
                   >
                     {names.of(passage.chapter)}
                   </button>

@@ -5,13 +5,14 @@ import type { Job } from "../api/types";
 import { useWords } from "../i18n";
 import { Ask } from "../reading/Ask";
 import { Chapters } from "../reading/Chapters";
-import { Concepts } from "../reading/Concepts";
-import { Glossary } from "../reading/Glossary";
+import { Concepts, Custom, Glossary } from "../reading/Entries";
 import { MindMap } from "../reading/MindMap";
-import { ChapterNames } from "../reading/names";
+import { ChapterNames, viewName } from "../reading/names";
+import { Overview } from "../reading/Overview";
+import { People } from "../reading/People";
 import { ReadingContext } from "../reading/reading";
 import { StudyNotes } from "../reading/StudyNotes";
-import { Summary } from "../reading/Summary";
+import { Parts, Summary } from "../reading/Summary";
 import { Review } from "../review/Review";
 import { Progress } from "../run/Progress";
 import { Stop } from "../run/Stop";
@@ -20,13 +21,18 @@ import { Notice, Pending } from "../ui/Notice";
 import { AddOutput } from "./AddOutput";
 import { Downloads } from "./Downloads";
 import { Gaps } from "./Gaps";
+import { Refresh } from "./Refresh";
 import { isOutput, isView, Spine, type View } from "./Spine";
 import { Versions } from "./Versions";
 
 const READING_VIEWS = {
+  overview: Overview,
   summary: Summary,
+  parts: Parts,
   chapters: Chapters,
+  people: People,
   concepts: Concepts,
+  custom: Custom,
   study_notes: StudyNotes,
   glossary: Glossary,
   map: MindMap,
@@ -47,12 +53,12 @@ export function Reader({ job, item, ...address }: Props) {
   const revision = address.revision ?? (finished ? job.revision : revisions.data?.at(-1)?.revision);
   const { data: report, error, isPlaceholderData } = useReport(job.job, revision);
   const isCurrent = revision === job.revision;
-  const { outputs } = isCurrent
-    ? job.options
-    : (revisions.data?.find((each) => each.revision === revision) ?? job).options;
-  const opening = address.revision || (finished && !busy) ? (outputs[0] ?? "summary") : "progress";
-  const view: View = isView(address.view) ? address.view : opening;
-  useTitle(`${t.views[view]} · ${job.title}`);
+  const listed = revisions.data?.find((each) => each.revision === revision);
+  const { outputs } = (isCurrent ? job : (listed ?? job)).options;
+  const opening = address.revision || (finished && !busy) ? "overview" : "progress";
+  const asked = isView(address.view) ? address.view : opening;
+  const view: View = asked === "overview" && report && !report.overview ? (outputs[0] ?? "summary") : asked;
+  useTitle(`${viewName(t, view, report)} · ${job.title}`);
   // The book's own address shows the run and then the report, each from its top.
   useLayoutEffect(() => {
     if (!address.view) scrollTo(0, 0);
@@ -63,8 +69,10 @@ export function Reader({ job, item, ...address }: Props) {
   const correctable = underReview || (isCurrent && job.status === "rejected");
   const reading = useMemo(
     () =>
-      report ? { report, base, correctable, job: job.job, names: new ChapterNames(report.sources) } : null,
-    [report, base, correctable, job.job],
+      report && revision
+        ? { report, revision, base, correctable, job: job.job, names: new ChapterNames(report.sources) }
+        : null,
+    [report, revision, base, correctable, job.job],
   );
 
   function content(): ReactNode {
@@ -81,12 +89,12 @@ export function Reader({ job, item, ...address }: Props) {
       return <AddOutput key={view} job={job} output={view} canAdd={isCurrent && !busy} />;
     }
     const Content = READING_VIEWS[view];
-    return <Content job={job} chapter={item} />;
+    return <Content key={item} job={job} item={item} />;
   }
 
   return (
     <div className="book">
-      <Spine job={job} report={report} outputs={outputs} base={base} view={view} />
+      <Spine job={job} report={report} outputs={outputs} base={base} view={view} item={item} />
       <main className="leaves" tabIndex={-1}>
         <ReadingContext value={reading}>
           {address.revision && !isCurrent ? (
@@ -112,6 +120,10 @@ export function Reader({ job, item, ...address }: Props) {
             <Notice tone="warn" title={t.reading.coverage(report.coverage.chapters, report.coverage.of)} />
           )}
           {report && report.gaps.length > 0 && <Gaps job={job} canFill={isCurrent && !busy} />}
+          {listed?.kept &&
+            isCurrent &&
+            !busy &&
+            (asked === "overview" || view === "summary" || view === "versions") && <Refresh job={job} />}
           {content()}
         </ReadingContext>
       </main>

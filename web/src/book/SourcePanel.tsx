@@ -1,4 +1,4 @@
-import { X } from "lucide-react";
+import { ChevronLeft, ChevronRight, X } from "lucide-react";
 import { createContext, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
 import { useSource } from "../api/queries";
 import type { Evidence, Job } from "../api/types";
@@ -7,15 +7,17 @@ import { plain } from "../text/Rich";
 import { Pending } from "../ui/Notice";
 import { SourceText } from "./SourceText";
 
-type Place = { chapter: number; span?: Evidence };
+/** A whole chapter, or one or more passages to step through. */
+type Place = { chapter: number } | { passages: Evidence[] };
 
 export const OpenSource = createContext<(place: Place) => void>(() => {});
 
 /** Lets everything inside it open the book's own text at its side. */
 export function Desk({ job, className, children }: { job: Job; className: string; children: ReactNode }) {
-  const [shown, setShown] = useState<Place & { opener: HTMLElement | null }>();
+  const [shown, setShown] = useState<{ place: Place; opener: HTMLElement | null; key: number }>();
   const open = useCallback((place: Place) => {
-    setShown({ ...place, opener: document.activeElement as HTMLElement | null });
+    const opener = document.activeElement as HTMLElement | null;
+    setShown((earlier) => ({ place, opener, key: (earlier?.key ?? 0) + 1 }));
   }, []);
   const close = useCallback(() => {
     setShown(undefined);
@@ -39,9 +41,7 @@ export function Desk({ job, className, children }: { job: Job; className: string
   return (
     <div className={`desk ${className}`}>
       <OpenSource value={open}>{children}</OpenSource>
-      {shown && (
-        <Panel key={JSON.stringify([shown.chapter, shown.span])} job={job} place={shown} onClose={close} />
-      )}
+      {shown && <Panel key={shown.key} job={job} place={shown.place} onClose={close} />}
     </div>
   );
 }
@@ -49,11 +49,23 @@ export function Desk({ job, className, children }: { job: Job; className: string
 function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () => void }) {
   const t = useWords();
   const panel = useRef<HTMLElement>(null);
-  const { data: unit, error } = useSource(job.job, place.chapter);
+  const [at, setAt] = useState(0);
+  const passages = "passages" in place ? place.passages : [];
+  const span = passages[at];
+  const { data: unit, error } = useSource(job.job, "chapter" in place ? place.chapter : (span?.chapter ?? 0));
+  const step = (by: number) => passages.length > 1 && setAt((at + by + passages.length) % passages.length);
+  const onKeyDown = ({ key, altKey, shiftKey, metaKey, target }: React.KeyboardEvent) => {
+    // With a modifier the arrows belong to the browser, and in a listing they scroll it.
+    if (altKey || shiftKey || metaKey || (target as Element).closest("pre, .formula")) return;
+    if (key === "ArrowLeft" || key === "ArrowRight") {
+      panel.current?.focus({ preventScroll: true }); // The text that has the focus is about to be replaced.
+      step(key === "ArrowLeft" ? -1 : 1);
+    }
+  };
   useEffect(() => panel.current?.focus({ preventScroll: true }), []);
-  const page = place.span?.page && t.reading.page(place.span.page);
+  const page = span?.page && t.reading.page(span.page);
   return (
-    <aside ref={panel} className="source" aria-label={t.source.title} tabIndex={-1}>
+    <aside ref={panel} className="source" aria-label={t.source.title} tabIndex={-1} onKeyDown={onKeyDown}>
       <header>
         <div>
           <p className="kicker">
@@ -65,8 +77,19 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
           <X />
         </button>
       </header>
+      {passages.length > 1 && (
+        <div className="passages">
+          <button type="button" className="icon" aria-label={t.source.previous} onClick={() => step(-1)}>
+            <ChevronLeft />
+          </button>
+          <span aria-live="polite">{t.source.passage(at + 1, passages.length)}</span>
+          <button type="button" className="icon" aria-label={t.source.next} onClick={() => step(1)}>
+            <ChevronRight />
+          </button>
+        </div>
+      )}
       {unit ? (
-        <SourceText unit={unit} language={job.language} span={place.span} />
+        <SourceText key={at} unit={unit} language={job.language} span={span} />
       ) : (
         <Pending error={error} />
       )}

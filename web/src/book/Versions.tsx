@@ -27,10 +27,12 @@ export function Versions({ job }: { job: Job }) {
           const length = /^(zh|ja)\b/.test(language) ? t.setup.characters : t.setup.words;
           const facts = [
             model ?? t.versions.offline,
+            !model && t.styles[options.style].about,
             options.words && length(options.words),
             options.chapters && `${t.setup.contents} ${options.chapters}`,
             options.outputs.length < OUTPUTS.length &&
               options.outputs.map((each) => t.views[each]).join(", "),
+            ...Object.keys(options.custom),
             options.focus && `“${options.focus}”`,
             corrected && t.review.corrected,
           ];
@@ -38,7 +40,7 @@ export function Versions({ job }: { job: Job }) {
             <li key={revision} className="card row version">
               <div>
                 <h2>
-                  {t.styles[options.style].name} · {languageName(t, language)}
+                  {model ? t.styles[options.style].name : t.highlights.summary} · {languageName(t, language)}
                 </h2>
                 <p className="faint">{facts.filter(Boolean).join(" · ")}</p>
               </div>

@@ -5,21 +5,21 @@ import { OpenSource } from "../book/SourcePanel";
 import { useWords } from "../i18n";
 import { Correction } from "../review/Correction";
 import { Listing } from "../text/Listing";
-import { Paragraphs, plain, Rich } from "../text/Rich";
+import { plain, Rich } from "../text/Rich";
 import { matches, Search } from "../ui/Search";
-import { Citations } from "./Evidence";
-import { byPart } from "./names";
+import { Points, Prose } from "./Evidence";
+import { byPart, viewName } from "./names";
 import { useReading } from "./reading";
 
-export function Chapters({ chapter }: { chapter?: string }) {
+export function Chapters({ item }: { item?: string }) {
   const { chapters } = useReading().report;
-  const at = chapters.findIndex((each) => `${each.chapter}` === chapter);
+  const at = chapters.findIndex((each) => `${each.chapter}` === item);
   const found = chapters[at];
-  if (!found) return <Overview />;
+  if (!found) return <AllChapters />;
   return <OneChapter key={at} chapter={found} previous={chapters[at - 1]} next={chapters[at + 1]} />;
 }
 
-function Overview() {
+function AllChapters() {
   const t = useWords();
   const { report } = useReading();
   const [query, setQuery] = useState("");
@@ -28,7 +28,7 @@ function Overview() {
   return (
     <article>
       <header className="view-head">
-        <h1>{t.views.chapters}</h1>
+        <h1>{viewName(t, "chapters", report)}</h1>
         <Search label={t.reading.findChapter} value={query} onChange={setQuery} />
       </header>
       {!found.length && <p className="empty">{t.nothingFound}</p>}
@@ -59,7 +59,7 @@ const Entry = memo(function Entry({ chapter }: { chapter: Chapter }) {
         </a>
       </Heading>
       <div className="prose" lang={report.language}>
-        <Paragraphs text={chapter.summary} />
+        <Prose text={chapter.summary} sentences={chapter.sentences} corrected={chapter.corrected} />
       </div>
     </section>
   );
@@ -75,7 +75,7 @@ function OneChapter({ chapter, previous, next }: Props) {
     <article>
       <header className="chapter-head">
         <p className="kicker">
-          <a href={`${base}/chapters`}>{t.views.chapters}</a>
+          <a href={`${base}/chapters`}>{viewName(t, "chapters", report)}</a>
           {chapter.part && ` · ${plain(chapter.part)}`}
         </p>
         <h1 lang={report.book_language} dir="auto">
@@ -88,32 +88,26 @@ function OneChapter({ chapter, previous, next }: Props) {
       </header>
       <Correction part={`${chapter.chapter}`} />
       <div className="prose" lang={report.language}>
-        <Paragraphs text={chapter.summary} />
+        <Prose text={chapter.summary} sentences={chapter.sentences} corrected={chapter.corrected} />
       </div>
 
       {chapter.key_points.length > 0 && (
         <section>
           <h2 className="label">{t.reading.keyPoints}</h2>
-          <ul className="prose points" lang={report.language}>
-            {chapter.key_points.map(({ text, evidence }, index) => (
-              <li key={index} dir="auto">
-                <Rich text={text} /> <Citations evidence={evidence} under={chapter.chapter} />
-              </li>
-            ))}
-          </ul>
+          <Points points={chapter.key_points} corrected={chapter.corrected} language={report.language} />
         </section>
       )}
       {chapter.sections.length > 0 && (
         <section>
           <h2 className="label">{t.reading.sections}</h2>
-          {chapter.sections.map(({ title, summary }, index) => (
+          {chapter.sections.map(({ title, summary, sentences }, index) => (
             <div key={index} className="prose" lang={report.language}>
               {title && (
                 <h3 dir="auto">
                   <Rich text={title} />
                 </h3>
               )}
-              <Paragraphs text={summary} />
+              <Prose text={summary} sentences={sentences} corrected={chapter.corrected} />
             </div>
           ))}
         </section>

@@ -1,39 +1,107 @@
 import { Quote } from "lucide-react";
 import { use } from "react";
-import type { Evidence } from "../api/types";
+import type { Evidence, Statement } from "../api/types";
 import { OpenSource } from "../book/SourcePanel";
 import { useWords } from "../i18n";
-import { plain, Rich } from "../text/Rich";
+import { Rich } from "../text/Rich";
+import { type Piece, paragraphsOf } from "../text/sentences";
 import { useReading } from "./reading";
 
-/** One button for each quote. `under` is the chapter on show, which needs no naming. */
-export function Citations({ evidence, under }: { evidence: Evidence[]; under?: number }) {
+/** A reviewer's sentences need no evidence. */
+type Corrected = { corrected?: boolean };
+
+/** A text whose sentences open their passages. Without `sentences`, it is plain text. */
+export function Prose({ text, sentences, corrected }: { text: string; sentences: Statement[] } & Corrected) {
+  return paragraphsOf(text, sentences).map((pieces, index) => (
+    <p key={index} dir="auto">
+      {pieces.map((piece, index) => (
+        <Sentence key={index} {...piece} corrected={corrected} />
+      ))}
+    </p>
+  ));
+}
+
+export function Points({
+  points,
+  corrected,
+  language,
+}: { points: Statement[]; language: string } & Corrected) {
+  return (
+    <ul className="prose points" lang={language}>
+      {points.map((point, index) => (
+        <li key={index} dir="auto">
+          <Sentence {...point} corrected={corrected} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Sentence({ text, evidence, corrected }: Piece & Corrected) {
+  const open = use(OpenSource);
+  if (!evidence?.length) {
+    return (
+      <>
+        <Rich text={text} />
+        {evidence && !corrected && <NoQuote />}
+      </>
+    );
+  }
+  const show = () => open({ passages: evidence });
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a <button> cannot wrap across the lines of a paragraph
+    <span
+      className="sentence"
+      role="button"
+      tabIndex={0}
+      onClick={({ currentTarget }) => isSelected(currentTarget) || show()}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        show();
+      }}
+    >
+      <Rich text={text} />
+    </span>
+  );
+}
+
+/** Dragging over words to copy them also ends in a click. */
+function isSelected(node: Node): boolean {
+  const selection = getSelection();
+  return !!selection && !selection.isCollapsed && selection.containsNode(node, true);
+}
+
+function NoQuote() {
+  const t = useWords();
+  return (
+    <span className="no-quote" lang={t.locale}>
+      {t.reading.noQuote}
+    </span>
+  );
+}
+
+/** A button that names the first passage, and opens them all. */
+export function Citation({ evidence }: { evidence: Evidence[] }) {
   const t = useWords();
   const { names } = useReading();
   const open = use(OpenSource);
-  if (!evidence.length) return <span className="no-quote">{t.reading.noQuote}</span>;
+  const [first, ...others] = evidence;
+  if (!first) return <NoQuote />;
+  const place = [names.of(first.chapter), first.page && t.reading.page(first.page)]
+    .filter(Boolean)
+    .join(", ");
+  const label = others.length ? `${place} +${others.length}` : place;
   return (
-    <span className="citations">
-      {evidence.map((span, index) => {
-        const chapter = span.chapter === under ? "" : names.of(span.chapter);
-        const place = [chapter, span.page && t.reading.page(span.page)].filter(Boolean).join(", ");
-        const repeated = evidence[index - 1]?.chapter === span.chapter && !span.page;
-        const label = repeated ? `${index + 1}` : place || t.reading.inTheBook;
-        return (
-          <button
-            key={index}
-            type="button"
-            className="citation"
-            aria-label={t.reading.showInBook(label)}
-            title={plain(span.quote)}
-            onClick={() => open({ chapter: span.chapter, span })}
-          >
-            <Quote />
-            <span>{label}</span>
-          </button>
-        );
-      })}
-    </span>
+    <button
+      type="button"
+      className="citation"
+      aria-label={t.reading.showInBook(label)}
+      onClick={() => open({ passages: evidence })}
+    >
+      <Quote />
+      <span>{label}</span>
+    </button>
   );
 }
 
@@ -44,7 +112,7 @@ export function Quotation({ span }: { span: Evidence }) {
       <p lang={report.book_language} dir="auto">
         <Rich text={span.quote} />
       </p>
-      <Citations evidence={[span]} />
+      <Citation evidence={[span]} />
     </blockquote>
   );
 }

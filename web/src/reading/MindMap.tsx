@@ -59,7 +59,7 @@ function Limb({ branch: { name, chapter, leaves } }: { branch: Branch }) {
                 lang={report.language}
                 title={meaning}
                 disabled={!span}
-                onClick={() => span && open({ chapter: span.chapter, span })}
+                onClick={() => span && open({ passages: [span] })}
               >
                 {name}
               </button>

@@ -3,16 +3,24 @@ import { useState } from "react";
 import type { StudyNote } from "../api/types";
 import { useWords } from "../i18n";
 import { Rich } from "../text/Rich";
-import { Citations } from "./Evidence";
+import { Answer, shuffled } from "./cards";
+import { Quiz } from "./Quiz";
 import { useReading } from "./reading";
+
+type Mode = "cards" | "quiz" | "list";
+
+const hasChoices = (note: StudyNote) => note.wrong_answers.length > 0;
 
 export function StudyNotes() {
   const t = useWords();
   const { report, names } = useReading();
-  const [mode, setMode] = useState<"cards" | "list">("cards");
+  const [mode, setMode] = useState<Mode>("cards");
   const [chapter, setChapter] = useState("");
   const chapters = [...new Set(report.study_notes.map((note) => note.chapter))];
-  const notes = report.study_notes.filter((note) => !chapter || `${note.chapter}` === chapter);
+  const notes = report.study_notes.filter(
+    (note) => (!chapter || `${note.chapter}` === chapter) && (mode !== "quiz" || hasChoices(note)),
+  );
+  const modes: Mode[] = report.study_notes.some(hasChoices) ? ["cards", "quiz", "list"] : ["cards", "list"];
   return (
     <article>
       <header className="view-head">
@@ -27,7 +35,7 @@ export function StudyNotes() {
             ))}
           </select>
           <div className="segments">
-            {(["cards", "list"] as const).map((each) => (
+            {modes.map((each) => (
               <button key={each} type="button" aria-pressed={mode === each} onClick={() => setMode(each)}>
                 {t.study[each]}
               </button>
@@ -37,6 +45,7 @@ export function StudyNotes() {
       </header>
       {!notes.length && <p className="empty">{t.reading.none}</p>}
       {notes.length > 0 && mode === "cards" && <Deck key={chapter} notes={notes} />}
+      {notes.length > 0 && mode === "quiz" && <Quiz key={chapter} notes={notes} />}
       {mode === "list" && (
         <ol className="prose notes" lang={report.language}>
           {notes.map((note, index) => (
@@ -50,24 +59,6 @@ export function StudyNotes() {
         </ol>
       )}
     </article>
-  );
-}
-
-function Answer({ note }: { note: StudyNote }) {
-  const [idea, answer] = [note.idea.toLowerCase(), note.answer.toLowerCase()];
-  const addsSomething = !idea.includes(answer) || idea.length > 2 * answer.length;
-  return (
-    <>
-      <p className="answer">
-        <Rich text={note.answer} />
-      </p>
-      {addsSomething && (
-        <p className="idea">
-          <Rich text={note.idea} />
-        </p>
-      )}
-      <Citations evidence={note.evidence} />
-    </>
   );
 }
 
@@ -122,9 +113,4 @@ function Deck({ notes }: { notes: StudyNote[] }) {
       </label>
     </div>
   );
-}
-
-function shuffled<Item>(items: Item[]): Item[] {
-  const drawn = items.map((item) => ({ item, lot: Math.random() }));
-  return drawn.sort((a, b) => a.lot - b.lot).map(({ item }) => item);
 }

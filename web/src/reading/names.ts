@@ -1,7 +1,14 @@
-import type { Source } from "../api/types";
+import type { Report, Source } from "../api/types";
+import type { Words } from "../i18n/en";
 import { plain } from "../text/Rich";
 
 export type Run = { chapter: number; name: string };
+
+/** Offline, the sentences are the book's own, so they are called highlights and not a summary. */
+export function viewName(t: Words, view: keyof Words["views"], report?: Report): string {
+  const picked = report?.model === null && (view === "summary" || view === "chapters");
+  return picked ? t.highlights[view] : t.views[view];
+}
 
 /** How to cite chapters. A title that repeats ("Chapter I") is told apart by its part. */
 export class ChapterNames {

@@ -4,6 +4,7 @@ import type { ChapterNames } from "./names";
 
 export type Reading = {
   job: string;
+  revision: string;
   report: Report;
   names: ChapterNames;
   /** The address of this revision, which each view's name is added to. */

@@ -10,6 +10,8 @@ const STAGE_OF: Record<string, number> = {
   read: 1,
   classify: 1,
   labels: 1,
+  index: 1,
+  names: 1,
   export: 3,
   review: 3,
   publish: 3,

@@ -15,7 +15,7 @@ export function Progress({ job }: { job: Job }) {
   const running = job.status === "running";
   const readable = !running && job.downloads.length > 0;
   const cancel = useCancel(job, false);
-  const cancelling = running && (cancel.isPending || cancel.isSuccess);
+  const cancelling = running && (cancel.isPending || job.cancelling);
   const read = job.steps.find((step) => step.name === "read");
   const figures = [
     [t.run.percent, `${Math.floor(job.progress * 100)}%`],

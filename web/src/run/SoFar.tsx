@@ -4,7 +4,8 @@ import { useChaptersSoFar } from "../api/queries";
 import type { Chapter, Job } from "../api/types";
 import { OpenSource } from "../book/SourcePanel";
 import { useWords } from "../i18n";
-import { Paragraphs, plain, Rich } from "../text/Rich";
+import { Points, Prose } from "../reading/Evidence";
+import { plain } from "../text/Rich";
 
 /** The chapters that are finished. Once the reader opens one, the end of the run leaves the page as it is. */
 export function SoFar({ job, wanted }: { job: Job; wanted: boolean }) {
@@ -40,14 +41,8 @@ const Notes = memo(function Notes({ chapter, language }: { chapter: Chapter; lan
     <>
       <summary>{plain([chapter.part, chapter.title].filter(Boolean).join(" · "))}</summary>
       <div className="prose" lang={language}>
-        <Paragraphs text={chapter.summary} />
-        <ul className="points">
-          {chapter.key_points.map(({ text }, index) => (
-            <li key={index} dir="auto">
-              <Rich text={text} />
-            </li>
-          ))}
-        </ul>
+        <Prose text={chapter.summary} sentences={chapter.sentences} corrected={chapter.corrected} />
+        <Points points={chapter.key_points} corrected={chapter.corrected} language={language} />
       </div>
       <button type="button" className="quiet correct" onClick={() => open({ chapter: chapter.chapter })}>
         <BookOpen /> {t.reading.readOriginal}

@@ -76,6 +76,7 @@ function Resume({ job, cause }: { job: Job; cause: Cause }) {
 function Limit({ job, forecast }: { job: Job; forecast?: Forecast }) {
   const t = useWords();
   const rest = forecast?.cost_micros ?? 0;
+  const limit = forecast?.limit ?? job.options.max_cost;
   const enough = Math.ceil((spentMicros(job) + 1.5 * rest) / 10_000) / 100;
   return (
     <label className="field">
@@ -86,8 +87,8 @@ function Limit({ job, forecast }: { job: Job; forecast?: Forecast }) {
         type="number"
         step="any"
         required
-        min={job.options.max_cost}
-        defaultValue={forecast?.limit_needed ?? Math.max(enough, 2 * job.options.max_cost)}
+        min={limit}
+        defaultValue={forecast?.limit_needed ?? Math.max(enough, 2 * limit)}
       />
     </label>
   );

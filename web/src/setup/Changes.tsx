@@ -33,6 +33,9 @@ function inWords(t: Words, options: Options, model: string | null, target: strin
     [t.setup.language]: options.language ? languageName(t, options.language) : t.setup.bookLanguage,
     [t.setup.length]: `${options.words ?? t.setup.automatic}`,
     [t.setup.outputs]: t.list(options.outputs.map((output) => t.views[output])),
+    [t.custom.title]:
+      t.list(Object.entries(options.custom).map(([name, instruction]) => `${name} (“${instruction}”)`)) ||
+      t.estimate.noFocus,
     [t.setup.writer]: model ?? t.versions.offline,
     [t.setup.focus]: options.focus ? `“${options.focus}”` : t.estimate.noFocus,
     [t.setup.publish]: target ?? t.setup.nowhere,

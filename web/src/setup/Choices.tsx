@@ -2,7 +2,7 @@ import type { Options, Output, Style } from "../api/types";
 import { useWords } from "../i18n";
 import { languageName } from "../i18n/format";
 
-export const OUTPUTS: Output[] = ["summary", "chapters", "concepts", "study_notes", "glossary"];
+export const OUTPUTS: Output[] = ["summary", "chapters", "concepts", "study_notes", "glossary", "people"];
 const STYLES: Style[] = ["executive", "technical", "study", "chapters"];
 const LANGUAGES = "en zh-Hans zh-Hant ar de es fr hi id it ja ko nl pl pt ru sv th tr uk vi".split(" ");
 const LENGTHS = [150, 300, 600, 1200, 2500, 5000];
@@ -79,7 +79,7 @@ export function Choices({ options, onChange, bookLanguage, offline }: Props) {
       </div>
       <fieldset>
         <legend>{t.setup.outputs}</legend>
-        {OUTPUTS.map((output) => (
+        {OUTPUTS.filter((output) => !offline || output !== "people").map((output) => (
           <label key={output} className="tick">
             <input
               type="checkbox"

@@ -75,7 +75,7 @@ function Bill({ forecast }: { forecast: Forecast }) {
 function Limit({ forecast, job, proposal, onLimit }: Omit<Props, "forecast"> & { forecast: Forecast }) {
   const t = useWords();
   const { cost_micros, limit_needed: needed } = forecast;
-  const limit = (proposal.options?.max_cost ?? job.options.max_cost) * 1e6;
+  const limit = forecast.limit * 1e6;
   if (needed !== null) {
     return (
       <>

@@ -5,6 +5,7 @@ import { sameModel, useServerInfo } from "../app/server";
 import { useWords } from "../i18n";
 import { Failure, Spinner } from "../ui/Notice";
 import { Choices } from "./Choices";
+import { CustomOutputs, customOption, rowsOf } from "./CustomOutputs";
 import { Estimate, mayStart } from "./Estimate";
 
 type Props = {
@@ -26,13 +27,19 @@ export function Order({ job, chapters, action, onStarted, ...first }: Props) {
   // The server spends any limit that a request names, so one is sent only if the user typed or accepted it.
   const [limit, setLimit] = useState<string>();
   const offline = writer === "offline";
-  const chosen = offline ? { ...changes, language: null } : changes;
+  const [rows, setRows] = useState<ReturnType<typeof rowsOf>>();
+  const custom = rows && !offline ? customOption(rows) : undefined;
+  const chosen = offline ? { ...changes, language: null } : { ...changes, ...(custom && { custom }) };
   const options = { ...job.options, ...chosen };
   const change = (more: Partial<Options>) => setChanges({ ...changes, ...more });
-  const lack = chapters === "" ? t.setup.noChapter : options.outputs.length ? "" : t.setup.noOutput;
+  const lack =
+    (chapters === "" && t.setup.noChapter) ||
+    (options.outputs.every((output) => offline && output === "people") && t.setup.noOutput) ||
+    (custom === null && t.custom.unfinished);
   const max_cost = limit && !offline ? Number(limit) : undefined;
   const proposal: StartRequest = { options: { ...chosen, chapters, max_cost }, writer, publish };
   const forecast = useForecast(job.job, proposal, !lack);
+  const limitInForce = forecast.data?.limit ?? job.options.max_cost;
   const start = useStart(job.job, onStarted);
 
   const writers = new Map<Writer, string>();
@@ -50,6 +57,7 @@ export function Order({ job, chapters, action, onStarted, ...first }: Props) {
       }}
     >
       <Choices options={options} onChange={change} bookLanguage={job.language} offline={offline} />
+      {!offline && <CustomOutputs rows={rows ?? rowsOf(job.options.custom)} onChange={setRows} />}
       {writers.size > 1 && (
         <label className="field">
           {t.setup.writer}
@@ -81,8 +89,8 @@ export function Order({ job, chapters, action, onStarted, ...first }: Props) {
                 type="number"
                 min={0}
                 step="any"
-                placeholder={`${job.options.max_cost}`}
-                value={limit ?? job.options.max_cost}
+                placeholder={`${limitInForce}`}
+                value={limit ?? limitInForce}
                 onChange={(event) => setLimit(event.target.value)}
               />
             </label>

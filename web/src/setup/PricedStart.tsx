@@ -4,12 +4,18 @@ import type { Job, Options } from "../api/types";
 import { Failure } from "../ui/Notice";
 import { Estimate, mayStart } from "./Estimate";
 
-type Props = { job: Job; options?: Partial<Options>; onStarted?: () => void; children: ReactNode };
+type Props = {
+  job: Job;
+  options?: Partial<Options>;
+  refresh?: boolean;
+  onStarted?: () => void;
+  children: ReactNode;
+};
 
 /** A button that starts a run with these options, below the estimate for it. */
-export function PricedStart({ job, options, onStarted, children }: Props) {
+export function PricedStart({ job, options, refresh, onStarted, children }: Props) {
   const [limit, setLimit] = useState<number>();
-  const proposal = { options: { ...options, max_cost: limit } };
+  const proposal = { options: { ...options, max_cost: limit }, refresh };
   const forecast = useForecast(job.job, proposal);
   const start = useStart(job.job, onStarted);
   return (

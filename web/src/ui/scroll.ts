@@ -12,7 +12,7 @@ export function useScrollMemory(location: string) {
   useLayoutEffect(() => {
     const entry: number = history.state?.entry ?? Math.random();
     if (entry === shown) return;
-    history.replaceState({ entry }, "");
+    history.replaceState({ ...history.state, entry }, "");
     scrollTo(0, depths.get(entry) ?? 0);
     shown = entry;
     // The link that was followed may be gone, and a keyboard would have to start from the top bar.

@@ -13,6 +13,7 @@ from bookgist.jobs import (
     LONGEST_QUESTION,
     ChaptersSoFar,
     Job,
+    NotFound,
     Outline,
     Reply,
     Report,
@@ -70,6 +71,23 @@ async def get_mind_map(services: ServicesDep, job: JobDep, revision: RevisionId 
     """For an <img>. Every report has one, whichever formats were chosen."""
     drawn = await services.reading.call(job, Job.render, "svg", revision)
     return Response(drawn, headers=_INERT, media_type="image/svg+xml")
+
+
+@router.get("/people-map", response_class=Response, responses=_file("image/svg+xml"))
+async def get_people_map(services: ServicesDep, job: JobDep, revision: RevisionId = None) -> Response:
+    """For an <img>. It is `not_found` if no two of the main people are related."""
+    drawn = await services.reading.call(job, Job.people_map, revision)
+    if drawn is None:
+        raise NotFound("This report has no relations to draw.")
+    return Response(drawn, headers=_INERT, media_type="image/svg+xml")
+
+
+@router.get("/reading-minutes")
+async def get_reading_minutes(
+    services: ServicesDep, job: JobDep, revision: RevisionId = None
+) -> dict[str, int]:
+    """For those of `overview`, `summary`, `parts` and `chapters` that the report has."""
+    return await services.reading.call(job, Job.reading_minutes, revision)
 
 
 @router.get("/revisions")

@@ -59,6 +59,7 @@ class Forecast(Estimate):
     reachable: bool = Field(description="False if the server is no longer set to that endpoint.")
     changes: list[str] = Field(description="The saved choices that a start would change, as sentences.")
     drops_ticket: bool = Field(description="Whether a start would drop a ticket that waits for a review.")
+    limit: float = Field(description="The spending limit that the run would have, in dollars.")
     limit_needed: int | None = Field(
         description="A `max_cost` that would do, if a start would be refused for passing the default limit."
     )
@@ -73,6 +74,7 @@ def _forecast(job: Job, refresh: bool) -> Forecast:
         reachable=job.can_call(),
         changes=job.changes(refresh),
         drops_ticket=job.drops_ticket(),
+        limit=job.limit(),
         limit_needed=over.enough if over else None,
     )
 
