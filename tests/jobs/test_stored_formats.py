@@ -80,3 +80,12 @@ def test_another_style_reads_nothing_again_and_a_refresh_does(home, online, fake
     assert len(list(filter(is_read, fake.requests))) == unread.chunks - unread.saved_chunks > 0
     assert all(sentence.evidence for chapter in job.report().chapters for sentence in chapter.sentences)
     assert job.run().ran == ["export", "review"]
+
+
+def test_a_revision_says_that_it_is_kept_until_a_refresh(home, online):
+    job = titled(home, "Waiting", online)
+    assert [each.kept for each in job.revisions()] == [True]
+    job.run()
+    assert [each.kept for each in job.revisions()] == [True]
+    job.run(refresh=True)
+    assert not any(each.kept for each in job.revisions())

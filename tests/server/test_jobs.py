@@ -5,7 +5,8 @@ from support import books
 from support.command import wait_until
 from support.endpoint import Error
 from support.jobs import is_read
-from support.server import refusal
+from support.people import two_friends
+from support.server import refusal, serving
 
 
 @pytest.fixture
@@ -137,6 +138,43 @@ def test_a_stop_names_its_cause_and_can_be_mended(server, book):
     assert server.run(job, "resume", options={"max_cost": 1})["cause"] == "key"
     server.fake.script = None
     assert server.run(job, "resume")["status"] == "completed"
+
+
+def test_the_status_says_that_a_cancel_is_pending_until_the_run_ends(server, book, hold):
+    job, released = server.upload(book, formats=["md"]), hold(is_read)
+    assert not server.post(f"jobs/{job}/start")["cancelling"]
+    wait_until(lambda: server.status(job)["in_flight"])
+    server.post(f"jobs/{job}/cancel")
+    assert server.status(job)["cancelling"]
+    released.set()
+    ended = server.settled(job)
+    assert (ended["status"], ended["cancelling"]) == ("cancelled", False)
+    assert not server.post(f"jobs/{job}/start")["cancelling"]
+    server.settled(job)
+
+
+def test_a_report_has_reading_times_and_a_map_only_if_people_are_related(server, book):
+    job, server.fake.script = server.upload(book, formats=["json"]), two_friends
+    written = server.run(job)["revision"]
+    minutes = server.get(f"jobs/{job}/reading-minutes")
+    assert minutes == server.get(f"jobs/{job}/downloads/json")["reading_minutes"]
+    assert {"overview", "summary", "chapters"} <= minutes.keys()
+
+    server.run(job, writer="offline")
+    assert server.get(f"jobs/{job}/reading-minutes").keys() == {"summary", "chapters"}
+    assert refusal(server.http.get(f"/api/jobs/{job}/people-map")) == (404, "not_found")
+    drawn = server.http.get(f"/api/jobs/{job}/people-map", params={"revision": written})
+    assert "Ada Marsh" in drawn.text and drawn.headers["content-type"] == "image/svg+xml"
+    assert drawn.headers["content-security-policy"].startswith("sandbox; default-src 'none'")
+
+
+def test_the_estimate_gives_the_limit_in_force(tmp_path, book):
+    with serving(tmp_path) as server:
+        job = server.upload(book)
+    (tmp_path / "home" / "config.toml").write_text("[defaults]\nmax_cost = 3\n")
+    with serving(tmp_path) as server:
+        assert server.post(f"jobs/{job}/estimate")["limit"] == 3
+        assert server.post(f"jobs/{job}/estimate", options={"max_cost": 0.5})["limit"] == 0.5
 
 
 def test_jobs_past_the_bound_queue_and_can_be_cancelled_there(server, book, hold):

@@ -1,7 +1,7 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
 import { test } from "./app";
-import { file, workshop } from "./books";
+import { almanac, file, workshop } from "./books";
 
 const DESK = { width: 1280, height: 800 };
 const PHONE = { width: 360, height: 740 };
@@ -79,7 +79,7 @@ test("axe finds nothing in a report and its review", async ({ app, page }) => {
   await app.button("Cancel").click();
 
   for (const view of [
-    "Summary",
+    "Highlights",
     "Key concepts",
     "Glossary",
     "Mind map",
@@ -91,10 +91,7 @@ test("axe finds nothing in a report and its review", async ({ app, page }) => {
     await check(page, view);
   }
   await app.link(/^Swinging/).click();
-  await app
-    .button(/^Show the quote/)
-    .first()
-    .click();
+  await page.locator(".sentence").first().click();
   await expect(app.marked()).toBeVisible();
   await check(page, "a chapter and its source");
 
@@ -114,4 +111,23 @@ test("axe finds nothing in a report and its review", async ({ app, page }) => {
   await app.button("中文").click();
   await expect(app.link(/The Pendulum Workshop/)).toBeVisible();
   await check(page, "the inbox, in Chinese");
+});
+
+test("axe finds nothing in a model's overview, people and quiz", async ({ app, page, endpoint }) => {
+  await endpoint.tell("people");
+  await app.open(endpoint);
+  await app.add(almanac(3));
+  await app.button("Add your own output").click();
+  await check(page, "an output of one's own");
+  await app.start();
+  await expect(app.link(/^Overview \d+ min/)).toBeVisible();
+  await check(page, "overview");
+  await app.view("People");
+  await app.button("Takes the ferry daily.").first().click();
+  await expect(app.marked()).toBeVisible();
+  await check(page, "people");
+  await app.view("Study notes");
+  await app.button("Quiz").click();
+  await page.getByRole("group", { name: "Choices" }).getByRole("button").first().click();
+  await check(page, "quiz");
 });

@@ -6,6 +6,7 @@ requests that it has answered, where those that read a passage begin with "read:
     hold N    read N passages, and leave the requests for later ones hanging
     fail N    answer with that HTTP status
     refuse    refuse to read the almanac's second day
+    people    find two friends in every passage
     answer    answer everything; requests that hang are dropped
     release   answer everything, also the requests that hang
     report    change nothing
@@ -20,19 +21,17 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 from support.endpoint import Content, Error, FakeEndpoint, Reset
+from support.jobs import is_read
+from support.people import two_friends
 
 released = threading.Event()
-
-
-def is_reading(request):
-    return {"summary", "key_points", "terms"} <= request.schema["properties"].keys()
 
 
 def script_for(verb, number, changed):
     passages = itertools.count(1)
 
     def hold(request):
-        if not is_reading(request) or next(passages) <= number:
+        if not is_read(request) or next(passages) <= number:
             return None
         changed.wait()
         return None if released.is_set() else Reset()
@@ -42,7 +41,7 @@ def script_for(verb, number, changed):
             return Content(None, message={"refusal": "No."})
         return None
 
-    return {"hold": hold, "fail": lambda _: Error(number), "refuse": refuse}.get(verb)
+    return {"hold": hold, "fail": lambda _: Error(number), "refuse": refuse, "people": two_friends}.get(verb)
 
 
 with FakeEndpoint() as fake:
@@ -56,5 +55,5 @@ with FakeEndpoint() as fake:
             earlier, changed = changed, threading.Event()
             fake.script = script_for(verb, int(number or 0), changed)
             earlier.set()
-        digests = [f"read:{each.digest}" if is_reading(each) else each.digest for each in fake.answered]
+        digests = [f"read:{each.digest}" if is_read(each) else each.digest for each in fake.answered]
         print(json.dumps(digests), flush=True)

@@ -7,7 +7,7 @@ test("evidence opens the book with exactly the quote marked, after any character
   await app.read(workshop);
   await app.view("Glossary");
   const entry = page.getByRole("definition").filter({ hasText: "A pendulum is a weight" });
-  const citation = entry.getByRole("button", { name: "Show the quote" }).first();
+  const citation = entry.getByRole("button").first();
   await citation.press("Enter");
   await expect(app.marked()).toBeInViewport();
   expect(await app.marked().allTextContents()).toEqual([

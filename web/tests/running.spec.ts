@@ -95,6 +95,7 @@ test("dropped calls are reported, and the job stays cancelled after a restart un
   endpoint,
 }) => {
   await cancelWithCallsInFlight(app, endpoint);
+  await page.reload();
   await expect(page.getByText("Dropped calls may still be billed")).toBeVisible();
   await app.button("Drop the calls and stop now").click();
   await app.reach("Cancelled");
