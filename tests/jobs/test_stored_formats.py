@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.endpoint import Error
 from support.jobs import is_read
 
 from bookgist import Library
@@ -80,3 +81,36 @@ def test_another_style_reads_nothing_again_and_a_refresh_does(home, online, fake
     assert len(list(filter(is_read, fake.requests))) == unread.chunks - unread.saved_chunks > 0
     assert all(sentence.evidence for chapter in job.report().chapters for sentence in chapter.sentences)
     assert job.run().ran == ["export", "review"]
+
+
+def test_a_refresh_that_stopped_leaves_the_old_text_to_be_approved(home, online, fake):
+    job = titled(home, "Waiting", online)
+    before, ticket = job.report(), job.status().ticket
+    fake.script = lambda _: Error(401, "Incorrect API key.", "invalid_api_key")
+    assert [job.run(refresh=True).cause for _ in range(2)] == ["key", "key"]
+    fake.script, calls = None, len(fake.requests)
+    assert job.review.approve(ticket=ticket.id).status == "completed"
+    assert (job.report(), len(fake.requests)) == (before, calls)
+
+
+def test_a_refreshed_report_is_no_longer_a_kept_one(home, online, fake):
+    job = titled(home, "Waiting", online)
+    job.run()
+    job.run(refresh=True)
+    assert job.report().overview
+    assert (job.changes(), job.run().ran) == ([], ["export", "review"])
+    job.review.correct(job.report().chapters[0].chapter, "The miller left.")
+    assert "summary" in job.run().ran
+
+
+def test_a_kept_report_outlasts_a_clean_up_and_takes_a_chapters_correction(home, online, fake):
+    job = titled(home, "Finished", online)
+    job.run()
+    job.review.correct(job.report().chapters[0].chapter, "The miller left.")
+    job.run()
+    library = Library.open(home, environ=online)
+    library.gc()
+    job.run()
+    report = job.report()
+    assert (report.summary.text, report.chapters[0].summary) == ("The valley had a quiet year.", "The miller left.")
+    assert (list(library.check()), fake.requests) == ([], [])

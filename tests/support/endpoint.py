@@ -5,6 +5,7 @@
 
 Unscripted, it answers any schema with sentences of the user message, as a pure function of the
 request. A script may sleep, and returns Content, Error, Raw, Hang, Reset, or None for that default.
+If it raises, the client is refused at once, and the error is raised again at the end of the block.
 """
 
 import hashlib
@@ -138,6 +139,7 @@ class FakeEndpoint:
         self.requests = []
         self.pages = {"/v1/models": {"data": [{"id": MODEL}]}}  # what a GET finds
         self.gets = []
+        self._faults = []  # what the script raised
         self._lock, self._released, self._crowd = threading.Lock(), threading.Event(), 0
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.fake = self
@@ -156,6 +158,8 @@ class FakeEndpoint:
         if limiter := sys.modules.get("bookgist.models.limiter"):
             for key in [key for key in limiter._limiters if key[0] == self.url]:
                 del limiter._limiters[key]
+        if self._faults:
+            raise self._faults[0]
 
     def release(self):
         self._released.set()
@@ -198,6 +202,11 @@ class _Handler(BaseHTTPRequestHandler):
             reply = fake.script(request) if fake.script else None
             if isinstance(reply, Hang):
                 reply = self.hang(reply, fake._released)
+        except OSError:
+            raise
+        except Exception as fault:  # A dropped connection would be retried for minutes.
+            fake._faults.append(fault)
+            reply = Error(401, "The test's script failed.")
         finally:
             with fake._lock:
                 fake._crowd -= 1

@@ -138,6 +138,7 @@ class Settings(BaseModel, frozen=True):
     corrections: dict[str, str] = {}  # the digest of each one in force
     limit_from: Literal["default", "config", "job"] | None = None  # who set `max_cost`; None if unknown
     kept_from: str | None = None  # the revision whose report, made by an earlier release, stands as it is
+    replacing: str | None = None  # the key of such a report, once a refresh has begun to replace it
     revision: str = ""  # the id of the text that these settings give
 
     @model_validator(mode="after")

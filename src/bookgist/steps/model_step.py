@@ -41,7 +41,8 @@ class ModelStep(BookStep[Written]):
 
     def run(self, inputs: Inputs) -> Written:
         result = self.corrected(inputs.resources.corrections, lambda: self._write(inputs))
-        result.gaps.sort(key=lambda gap: gap.chapters)  # threads found them in any order
+        # Threads found the gaps in any order.
+        result.gaps.sort(key=lambda gap: (gap.chapters, gap.passage.start if gap.passage else 0, gap.reason))
         result.other_models = sorted(inputs.context.authors)
         inputs.context.partial = bool(result.gaps)
         return result

@@ -111,7 +111,7 @@ def _write_parts(asker: Asker, inputs: Inputs) -> Parts:
 
     def write(group: list[int]) -> Part:
         own = [chapters[index] for index in group]
-        blocks, cast = [chapter_block(book, chapter) for chapter in own], names.cast(group)
+        blocks, cast = [chapter_block(book, chapter) for chapter in own], names.cast(set(group))
         words = part_words(sum(count_words(chapter.summary) for chapter in own), language, window)
 
         def finish(last: list[Block]) -> tuple[str, Block]:

@@ -18,7 +18,7 @@ from bookgist.steps.common.batching import BatchPrompt
 from bookgist.steps.common.citing import Cited, Cites, Lines, inherited
 from bookgist.steps.common.merging import MERGE_TOKENS, Block, numbered_blocks
 from bookgist.steps.common.names import Naming
-from bookgist.steps.common.picking import even_groups
+from bookgist.steps.common.picking import even_groups, spread
 from bookgist.steps.common.prompts import SAMPLE_FOCUS, Prose, at_most, instructions, tokens_for
 from bookgist.steps.common.sizing import ITEM_TOKENS, Call, Sizes, expected_call, fitting_groups, room
 from bookgist.steps.extract import EXTRACT
@@ -112,9 +112,9 @@ def _write_study_notes(asker: Asker, inputs: Inputs) -> StudyNotes:
         return [[own[0]._replace(statement=Statement(text=text)), *own] for text, own in found if own]
 
     groups = even_groups(points, _batch_count(sum(map(_size, points)), count), _size)
-    picked = asker.in_groups(groups, choose, lambda point, _: [[point]]) or [
-        [point] for point in points[:count]
-    ]
+    picked = asker.in_groups(groups, choose, lambda point, _: [[point]])
+    if not 0 < len(picked) <= 2 * count:  # The model made no usable choice, so code makes one.
+        picked = spread(picked or [[point] for point in points], count)
     topics = sorted(
         (_topic(book, own, min(_PASSAGE_TOKENS, window // 6)) for own in picked), key=lambda t: t.chapter
     )

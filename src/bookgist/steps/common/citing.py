@@ -25,12 +25,8 @@ _NOTE_MARK = re.compile(r"(?<=[.!?”。])\[(\d+)\]")  # A footnote's mark would
 
 
 def _numbers(given: object) -> object:
-    """Accept "3", "[3]" and "3-5" too, which models write where no schema binds them."""
-    if not isinstance(given, list):
-        return given
-    ranges = (
-        found for item in given for found in re.findall(r"(\d{1,6})(?:\s*[-–]\s*(\d{1,6}))?", str(item))
-    )
+    """Accept 3, "[3]", "3-5" and null too, which models write where no schema binds them."""
+    ranges = re.findall(r"(\d{1,6})(?:\s*[-–]\s*(\d{1,6}))?", str(given))
     return [n for first, last in ranges for n in range(int(first), int(last or first) + 1)[:MOST_CITED]]
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 from bookgist.steps.results import Index, IndexEntry, Names
@@ -32,7 +32,7 @@ class Naming:
         """Return the entry's name in the report's language."""
         return self.names.translated.get(entry.name, entry.name)
 
-    def cast(self, chapters: Collection[int]) -> str:
+    def cast(self, chapters: Set[int]) -> str:
         """List who is who in these chapters, with the other names that they go by there."""
 
         def line(person: IndexEntry) -> str:
