@@ -8,6 +8,7 @@ from support.endpoint import Error
 from support.jobs import is_read
 
 from bookgist import Library
+from bookgist.jobs.cleanup import collect
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -109,8 +110,12 @@ def test_a_kept_report_outlasts_a_clean_up_and_takes_a_chapters_correction(home,
     job.review.correct(job.report().chapters[0].chapter, "The miller left.")
     job.run()
     library = Library.open(home, environ=online)
-    library.gc()
+    list(collect(library.runner, 0, free=True))
     job.run()
     report = job.report()
-    assert (report.summary.text, report.chapters[0].summary) == ("The valley had a quiet year.", "The miller left.")
+    assert (report.summary.text, report.chapters[0].summary) == (
+        "The valley had a quiet year.",
+        "The miller left.",
+    )
     assert (list(library.check()), fake.requests) == ([], [])
+    assert job.update(style="technical", offline=False).estimate().saved_chunks == job.estimate().chunks

@@ -33,10 +33,15 @@ def test_headings_have_no_number_and_no_footnote_mark_passes_for_one():
     )
 
 
-@pytest.mark.parametrize("given", [[3, 1, 2, 99, 0], ["1-3"], ["[1]", "2, 3"]])
+@pytest.mark.parametrize("given", [[3, 1, 2, 99, 0], ["1-3"], ["[1]", "2, 3"], "1, 2-3"])
 def test_neighbouring_lines_are_one_passage_however_they_are_written(given):
     (span,) = lines_of(TEXT).statement(Cited(text="It left.", cite=given)).evidence
     assert span.quote == TEXT[span.start : span.end] == TEXT[TEXT.index("The ferry") : TEXT.index("\n\n```")]
+
+
+@pytest.mark.parametrize(("given", "numbers"), [(2, [2]), (None, [])])
+def test_a_citation_that_is_no_list_does_not_spoil_the_answer(given, numbers):
+    assert Cited(text="It left.", cite=given).cite == numbers
 
 
 def test_a_list_in_unfenced_code_is_shown_as_it_is():
@@ -65,7 +70,7 @@ def test_evidence_survives_every_merge_and_translation(steps, fake, monkeypatch,
     report = steps.report
     texts = [(p.text, p) for p in (report.overview, *report.summary.paragraphs)]
     texts += [(each.summary, each) for each in (*report.parts, *report.chapters)]
-    assert (steps.outcome, len(report.parts)) == ("completed", 3)
+    assert (steps.outcome, report.gaps, len(report.parts)) == ("completed", [], 3)
     for text, holder in texts:
         assert " ".join(sentence.text for sentence in holder.sentences).split() == text.split()
         for sentence in holder.sentences:

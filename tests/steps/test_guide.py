@@ -1,7 +1,7 @@
 """Parts, cards and a user's own outputs."""
 
 import pytest
-from support.endpoint import Content
+from support.endpoint import Content, Error
 from support.jobs import Desk, cited, is_read, novel
 
 from bookgist.books import Book, Unit, read_book
@@ -33,7 +33,7 @@ def test_cards_are_the_models_choice_and_are_written_with_the_passage(steps, fak
         if is_read(request):
             return Content(request.answer | {"key_points": [cited(f"Point {n}.", n) for n in (1, 2, 3)]})
         if "Choose the" in request.system:
-            return Content({"topics": [cited("The ending", 9)]})
+            return Content({"topics": [cited("The ending", 11)]})  # Each chapter has an idea too.
         card = {
             "question": "Why?",
             "answer": "So.",
@@ -48,6 +48,20 @@ def test_cards_are_the_models_choice_and_are_written_with_the_passage(steps, fak
     (card,) = steps.report.study_notes
     assert (card.chapter, card.wrong_answers) == (steps.report.chapters[2].chapter, ["No.", "Never."])
     assert f"The ending\nPoint 3.\n(1) {card.evidence[0].quote}" in asked.user
+
+
+def test_a_model_that_cannot_choose_is_not_asked_for_a_card_on_every_point(steps, fake):
+    def script(request):
+        if is_read(request):
+            points = [cited(f"Point {n} of {request.digest[:8]}.") for n in range(20)]
+            return Content(request.answer | {"key_points": points})
+        return Error(400, "Filtered.", "content_filter") if "Choose the" in request.system else None
+
+    fake.script = script
+    steps.run(read_book(novel([2, 2, 2]).encode(), "book.md"), outputs=["study_notes"])
+    asked = [request for request in fake.requests if "flash card" in request.system]
+    assert sum(len(request.answer) for request in asked) == 20
+    assert len({card.chapter for card in steps.report.study_notes}) == 3
 
 
 def test_a_users_own_output_comes_from_the_config_file_and_reads_nothing_again(tmp_path, fake):

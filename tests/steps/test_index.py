@@ -124,7 +124,7 @@ def test_a_translation_uses_one_word_for_each_name(steps, fake, monkeypatch):
             names = re.findall(r"^\[(\d+)\] ([^:]+)", request.user, re.M)
             return Content({f"n{number}": {"name": name.upper()} for number, name in names})
         reply = knowing(CAST)(request)
-        return Content(reply.content | {"summary": [cited("Vane arrives.")]}) if is_read(request) else reply
+        return Content(reply.text | {"summary": [cited("Vane arrives.")]}) if is_read(request) else reply
 
     fake.script = script
     asked = steps.run(BOOK, writing=WritingOptions(language="fr"))

@@ -48,10 +48,14 @@ def at_full_length(request):
         answer[name] = [cited(" ".join(words))] * max(1, int(asked[1]) // 20)
     if is_read(request):
         most = {name: part.get("maxItems") for name, part in request.schema["properties"].items()}
-        answer["key_points"] = [
-            cited(f"{n}. {answer['key_points'][0]['text']}") for n in range(most["key_points"])
-        ]
         about = answer["summary"][0]["text"]
+        answer["key_points"] = [
+            cited(f"{n}. {about}", 3 * n + 1, 3 * n + 2) for n in range(most["key_points"])
+        ]
+        answer["concepts"] = [
+            {"name": f"Idea {request.digest[:4]}{n}", "explanation": f"{about} {about}", "cite": [7, 8]}
+            for n in range(most["concepts"])
+        ]
         names = [f"{request.digest[:1]}{n}" for n in range(most["people"] // 5)]
         answer["people"] = [{"name": f"P{name}", "about": f"{about} {request.digest[:4]}"} for name in names]
         answer["terms"] = [
@@ -59,7 +63,7 @@ def at_full_length(request):
         ]
     if "Choose the" in request.system:
         count = int(re.search(r"Choose the (\d+)", request.system)[1])
-        answer["topics"] = [cited(f"Topic {n}", n + 1) for n in range(count)]
+        answer["topics"] = [cited(f"Topic {n}", n + 1, n + 2, n + 3) for n in range(count)]
     return Content(answer)
 
 
@@ -76,7 +80,7 @@ def test_the_estimate_follows_the_window(steps, fake, window):
 
 def test_only_the_unread_pieces_of_a_chunk_are_estimated(steps, fake):
     chosen = {"chunk_tokens": 4000, "context_window": 2048, "outputs": []}
-    bad = BOOK.units[-2].text[-100:]
+    bad = BOOK.units[-2].text.rpartition(". ")[2]
     fake.script = lambda r: Content("", "content_filter") if bad in r.user.partition("TEXT:")[2] else None
     steps.run(BOOK, **chosen)
     expected = steps.estimate(BOOK, **chosen)

@@ -113,7 +113,9 @@ class _Author:
             return schema.get("enum", [schema.get("const")])[0]
         match schema["type"]:
             case "object":
-                return {key: self.write(part, key) for key, part in schema["properties"].items()}
+                fields = {key: self.write(part, key) for key, part in schema["properties"].items()}
+                # A description under a random name would be taken for another entry's.
+                return fields | {"name": ""} if {"name", "sentences"} <= fields.keys() else fields
             case "array":
                 length = max(schema.get("minItems", 0), min(2, schema.get("maxItems", 2)))
                 return [self.write(schema["items"], name) for _ in range(length)]

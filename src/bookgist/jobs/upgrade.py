@@ -25,7 +25,9 @@ def upgraded(storage: Storage, record: JobRecord, refresh: bool, chose_outputs: 
         return settings
     if refresh:
         is_kept = _kept_source(storage, record, settings.revision)
-        return settings.changed(replacing=_report_key(storage, record, settings.revision) if is_kept else None)
+        return settings.changed(
+            replacing=_report_key(storage, record, settings.revision) if is_kept else None
+        )
     candidates = [settings]
     if not chose_outputs and (
         outputs := [name for name in settings.options.outputs if name not in _NEW_OUTPUTS]

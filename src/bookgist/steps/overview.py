@@ -1,6 +1,7 @@
 """Write the page that a report opens with: what the book is, and what to take from it."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -19,6 +20,7 @@ from bookgist.steps.common.merging import (
     cited,
     estimate_retelling,
     numbered_blocks,
+    retell_question,
 )
 from bookgist.steps.common.prompts import SAMPLE_FOCUS, at_most, instructions, length, scaled, tokens_for
 from bookgist.steps.common.sizing import Call, Sizes
@@ -102,11 +104,12 @@ def _write_overview(asker: Asker, inputs: Inputs) -> FrontPage:
     return FrontPage(overview=merger.merge(blocks, finish), gaps=merger.gaps)
 
 
-def _prompts() -> Iterator[Question[Page]]:
+def _prompts() -> Iterator[Question[Any]]:
     for style in READERS:
         yield _question(SAMPLE_BLOCKS, "", style, "fiction", "en", None)
     for kind in KINDS:
         yield _question(SAMPLE_BLOCKS, "", "study", kind, "zh-TW", SAMPLE_FOCUS)
+    yield retell_question(SAMPLE_BLOCKS, 100, "en")
 
 
 def _estimate(sizes: Sizes) -> list[Call]:
