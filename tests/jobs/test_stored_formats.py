@@ -4,9 +4,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.endpoint import Error
 from support.jobs import is_read
 
 from bookgist import Library
+from bookgist.jobs.cleanup import collect
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -89,3 +91,40 @@ def test_a_revision_says_that_it_is_kept_until_a_refresh(home, online):
     assert [each.kept for each in job.revisions()] == [True]
     job.run(refresh=True)
     assert not any(each.kept for each in job.revisions())
+
+
+def test_a_refresh_that_stopped_leaves_the_old_text_to_be_approved(home, online, fake):
+    job = titled(home, "Waiting", online)
+    before, ticket = job.report(), job.status().ticket
+    fake.script = lambda _: Error(401, "Incorrect API key.", "invalid_api_key")
+    assert [job.run(refresh=True).cause for _ in range(2)] == ["key", "key"]
+    fake.script, calls = None, len(fake.requests)
+    assert job.review.approve(ticket=ticket.id).status == "completed"
+    assert (job.report(), len(fake.requests)) == (before, calls)
+
+
+def test_a_refreshed_report_is_no_longer_a_kept_one(home, online, fake):
+    job = titled(home, "Waiting", online)
+    job.run()
+    job.run(refresh=True)
+    assert job.report().overview
+    assert (job.changes(), job.run().ran) == ([], ["export", "review"])
+    job.review.correct(job.report().chapters[0].chapter, "The miller left.")
+    assert "summary" in job.run().ran
+
+
+def test_a_kept_report_outlasts_a_clean_up_and_takes_a_chapters_correction(home, online, fake):
+    job = titled(home, "Finished", online)
+    job.run()
+    job.review.correct(job.report().chapters[0].chapter, "The miller left.")
+    job.run()
+    library = Library.open(home, environ=online)
+    list(collect(library.runner, 0, free=True))
+    job.run()
+    report = job.report()
+    assert (report.summary.text, report.chapters[0].summary) == (
+        "The valley had a quiet year.",
+        "The miller left.",
+    )
+    assert (list(library.check()), fake.requests) == ([], [])
+    assert job.update(style="technical", offline=False).estimate().saved_chunks == job.estimate().chunks

@@ -33,14 +33,32 @@ def test_headings_have_no_number_and_no_footnote_mark_passes_for_one():
     )
 
 
-@pytest.mark.parametrize("given", [[3, 1, 2, 99, 0], ["1-3"], ["[1]", "2, 3"]])
+@pytest.mark.parametrize("given", [[3, 1, 2, 99, 0], ["1-3"], ["[1]", "2, 3"], "1, 2-3"])
 def test_neighbouring_lines_are_one_passage_however_they_are_written(given):
     (span,) = lines_of(TEXT).statement(Cited(text="It left.", cite=given)).evidence
     assert span.quote == TEXT[span.start : span.end] == TEXT[TEXT.index("The ferry") : TEXT.index("\n\n```")]
 
 
+@pytest.mark.parametrize(("given", "numbers"), [(2, [2]), (None, [])])
+def test_a_citation_that_is_no_list_does_not_spoil_the_answer(given, numbers):
+    assert Cited(text="It left.", cite=given).cite == numbers
+
+
 def test_a_list_in_unfenced_code_is_shown_as_it_is():
     assert lines_of(">>> [0] * 4 + [[1], [3]]").shown() == "[1] >>> [0] * 4 + [[1], [3]]"
+
+
+def test_a_line_that_ends_in_a_colon_brings_what_it_introduces():
+    text = "To add one to a counter, write this short statement:\n\n>>> n += 1\n\nIt is common."
+    assert lines_of(text).evidence([1])[0].quote.endswith(">>> n += 1")
+
+
+def test_a_merge_with_too_much_evidence_keeps_the_passages_that_bear_on_it():
+    lines = lines_of(
+        " ".join(f"The miller of the valley carried sack{n} to the old market." for n in range(40))
+    )
+    kept = inherited([1], [lines.evidence(range(1, 20, 2)) + lines.evidence([39])], "Sack38 is lost.")
+    assert (len(kept), "sack38" in kept[-1].quote) == (10, True)
 
 
 def test_a_listing_is_cut_from_the_book():
@@ -65,7 +83,7 @@ def test_evidence_survives_every_merge_and_translation(steps, fake, monkeypatch,
     report = steps.report
     texts = [(p.text, p) for p in (report.overview, *report.summary.paragraphs)]
     texts += [(each.summary, each) for each in (*report.parts, *report.chapters)]
-    assert (steps.outcome, len(report.parts)) == ("completed", 3)
+    assert (steps.outcome, report.gaps, len(report.parts)) == ("completed", [], 3)
     for text, holder in texts:
         assert " ".join(sentence.text for sentence in holder.sentences).split() == text.split()
         for sentence in holder.sentences:

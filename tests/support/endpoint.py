@@ -5,6 +5,7 @@
 
 Unscripted, it answers any schema with sentences of the user message, as a pure function of the
 request. A script may sleep, and returns Content, Error, Raw, Hang, Reset, or None for that default.
+If it raises, the client is refused at once, and the error is raised again at the end of the block.
 """
 
 import hashlib
@@ -112,7 +113,9 @@ class _Author:
             return schema.get("enum", [schema.get("const")])[0]
         match schema["type"]:
             case "object":
-                return {key: self.write(part, key) for key, part in schema["properties"].items()}
+                fields = {key: self.write(part, key) for key, part in schema["properties"].items()}
+                # A description under a random name would be taken for another entry's.
+                return fields | {"name": ""} if {"name", "sentences"} <= fields.keys() else fields
             case "array":
                 length = max(schema.get("minItems", 0), min(2, schema.get("maxItems", 2)))
                 return [self.write(schema["items"], name) for _ in range(length)]
@@ -138,6 +141,7 @@ class FakeEndpoint:
         self.requests = []
         self.pages = {"/v1/models": {"data": [{"id": MODEL}]}}  # what a GET finds
         self.gets = []
+        self._faults = []  # what the script raised
         self._lock, self._released, self._crowd = threading.Lock(), threading.Event(), 0
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.fake = self
@@ -156,6 +160,8 @@ class FakeEndpoint:
         if limiter := sys.modules.get("bookgist.models.limiter"):
             for key in [key for key in limiter._limiters if key[0] == self.url]:
                 del limiter._limiters[key]
+        if self._faults:
+            raise self._faults[0]
 
     def release(self):
         self._released.set()
@@ -198,6 +204,11 @@ class _Handler(BaseHTTPRequestHandler):
             reply = fake.script(request) if fake.script else None
             if isinstance(reply, Hang):
                 reply = self.hang(reply, fake._released)
+        except OSError:
+            raise
+        except Exception as fault:  # A dropped connection would be retried for minutes.
+            fake._faults.append(fault)
+            reply = Error(401, "The test's script failed.")
         finally:
             with fake._lock:
                 fake._crowd -= 1

@@ -36,14 +36,14 @@ the lines, with a word in brackets if another person has the same name. role: wh
 TERMS_TASK = """Each numbered line notes a term, place or thing in a book: a name, the chapters, \
 and a meaning.
 Give an entry for each that has more than one line, and for each that shares its name with another. Join \
-spellings, plurals and short forms of the same thing. Keep apart different things of the same name, and \
+spellings, plurals and other names of the same thing. Keep apart different things of the same name, and \
 related terms that each have a meaning of their own.
 items: the numbers of all its lines. name: its usual name, spelled as in the lines, with a word in \
 brackets if another entry has the same name. Leave role empty."""
 
 _BATCH_TOKENS = 12_000
 _LINE_TOKENS = 45  # for the estimate
-_SAID = 320  # bytes of what a line shows of its facts
+_SAID = 220  # bytes of what a line shows of its facts
 _LONG_BOOK = 600  # mentions; past this, the same name in neighbouring notes starts as one line
 _LONGEST_RUN = 8
 _LEAST_GAIN = 0.85  # A round that leaves more than this share of its lines is the last.
@@ -128,12 +128,9 @@ def _resolve(asker: Asker, task: str, groups: list[_Group], language: str) -> li
 
     while True:
         families = sorted(_families(groups), key=lambda family: -sum(group.weight for group in family))
-        # A term with no related name has nothing to be joined to. A person may have quite another name.
-        alone = [family[0] for family in families if len(family) == 1 and task is TERMS_TASK]
-        asked = [family for family in families if len(family) > 1 or task is PEOPLE_TASK]
         batches_asked.clear()
-        joined = asker.in_groups(_batches(asked), decide, lambda group, _: [group])
-        count, groups = sum(map(len, asked)), joined + alone
+        joined = asker.in_groups(_batches(families), decide, lambda group, _: [group])
+        count, groups = len(groups), joined
         if len(batches_asked) <= 1 or len(joined) > _LEAST_GAIN * count:
             return _by_name(groups)
 
@@ -247,7 +244,7 @@ def _estimate(sizes: Sizes) -> list[Call]:
         return sum(lines) <= room(sizes.window, blank(lines))
 
     calls, mentions = [], sum(note.names for note in sizes.notes)
-    for count in (mentions, mentions // 2):  # Those are the people, and the terms that have relatives.
+    for count in (mentions, mentions):  # There are about as many terms as people.
         batches = even_groups([_LINE_TOKENS] * count, math.ceil(count * _LINE_TOKENS / _BATCH_TOKENS), int)
         parts = [part for batch in batches for part in fitting_groups(batch, fits)]
         parts += parts[: len(parts) // 3]  # the second round

@@ -18,7 +18,7 @@ from bookgist.steps.common.batching import BatchPrompt
 from bookgist.steps.common.citing import Cited, Cites, Lines, inherited
 from bookgist.steps.common.merging import MERGE_TOKENS, Block, numbered_blocks
 from bookgist.steps.common.names import Naming
-from bookgist.steps.common.picking import even_groups
+from bookgist.steps.common.picking import even_groups, spread
 from bookgist.steps.common.prompts import SAMPLE_FOCUS, Prose, at_most, instructions, tokens_for
 from bookgist.steps.common.sizing import ITEM_TOKENS, Call, Sizes, expected_call, fitting_groups, room
 from bookgist.steps.extract import EXTRACT
@@ -39,12 +39,13 @@ CHOICES: dict[Kind, str] = {
     "technical": "Cover every basic construct or method once before any finer point.",
 }
 WRITE = """Each numbered item is something to learn from a book, with notes on it and the book's own lines.
-Write one flash card for each. {kind}
+Write one flash card for each, on its main point and not a side detail. {kind}
 question: it names who or what it is about and the situation, so that it makes sense months later with no \
 book at hand. It asks one thing, has one right answer, does not give that away, and is \
 not a yes-or-no question.
 answer: one or two sentences that the lines prove, and that add to the question instead of repeating it.
-wrong: three answers of the same length and kind that are plausible, but that the lines show to be false.
+wrong: three false answers as long and as specific as the right one, which someone who half remembers the \
+book would find plausible.
 idea: the wider lesson, in one sentence and in other words than the notes.
 cite: the numbers in round brackets of all the lines that prove the answer."""
 KINDS: dict[Kind, str] = {
@@ -112,9 +113,9 @@ def _write_study_notes(asker: Asker, inputs: Inputs) -> StudyNotes:
         return [[own[0]._replace(statement=Statement(text=text)), *own] for text, own in found if own]
 
     groups = even_groups(points, _batch_count(sum(map(_size, points)), count), _size)
-    picked = asker.in_groups(groups, choose, lambda point, _: [[point]]) or [
-        [point] for point in points[:count]
-    ]
+    picked = asker.in_groups(groups, choose, lambda point, _: [[point]])
+    if not 0 < len(picked) <= 2 * count:  # The model made no usable choice, so code makes one.
+        picked = spread(picked or [[point] for point in points], count)
     topics = sorted(
         (_topic(book, own, min(_PASSAGE_TOKENS, window // 6)) for own in picked), key=lambda t: t.chapter
     )

@@ -16,6 +16,7 @@ from bookgist.steps.common.picking import best_of_each
 from bookgist.steps.common.prompts import Prose
 from bookgist.steps.results import Chunk
 from bookgist.text import Span, count_tokens, count_words, sentence_spans
+from bookgist.text.words import find_words
 
 MOST_CITED = 10  # lines for one statement, and passages that one statement keeps
 _SHORTEST_LINE = 12  # tokens; a shorter sentence shares its number with the next one
@@ -25,12 +26,8 @@ _NOTE_MARK = re.compile(r"(?<=[.!?”。])\[(\d+)\]")  # A footnote's mark would
 
 
 def _numbers(given: object) -> object:
-    """Accept "3", "[3]" and "3-5" too, which models write where no schema binds them."""
-    if not isinstance(given, list):
-        return given
-    ranges = (
-        found for item in given for found in re.findall(r"(\d{1,6})(?:\s*[-–]\s*(\d{1,6}))?", str(item))
-    )
+    """Accept 3, "[3]", "3-5" and null too, which models write where no schema binds them."""
+    ranges = re.findall(r"(\d{1,6})(?:\s*[-–]\s*(\d{1,6}))?", str(given))
     return [n for first, last in ranges for n in range(int(first), int(last or first) + 1)[:MOST_CITED]]
 
 
@@ -65,7 +62,12 @@ class Lines:
     def evidence(self, numbers: Iterable[int]) -> list[Evidence]:
         """Return one passage for each run of these lines. A number that names no line is ignored."""
         runs: list[list[int]] = []
-        for index in sorted({number - 1 for number in numbers if 0 < number <= len(self._spans)}):
+        cited = {number - 1 for number in numbers if 0 < number <= len(self._spans)}
+        # A line that ends in a colon only introduces the example or the speech after it.
+        cited |= {
+            i + 1 for i in cited if i + 1 < len(self._spans) and self._text[self._spans[i][1] - 1] in ":："
+        }
+        for index in sorted(cited):
             if runs and runs[-1][1] == index - 1:
                 runs[-1][1] = index
             else:
@@ -120,9 +122,20 @@ def _sentences(paragraph: str) -> list[Span]:
     return spans
 
 
-def inherited(numbers: Iterable[int], sources: Sequence[Sequence[Evidence]]) -> list[Evidence]:
-    """Return the evidence of the sources with these numbers, from 1. Overlapping passages become one."""
+def inherited(
+    numbers: Iterable[int], sources: Sequence[Sequence[Evidence]], text: str = ""
+) -> list[Evidence]:
+    """Return the evidence of the sources with these numbers, from 1. Overlapping passages become one.
+
+    Where there is too much, each source keeps the passages that share the most words with `text`.
+    """
     cited = [sources[number - 1] for number in dict.fromkeys(numbers) if 0 < number <= len(sources)]
+    if text and sum(map(len, cited)) > MOST_CITED:
+        words = {word.key for word in find_words(text)}
+        cited = [
+            sorted(own, key=lambda span: -len(words.intersection(w.key for w in find_words(span.quote))))
+            for own in cited
+        ]
     joined: list[Evidence] = []
     for span in sorted(best_of_each(cited, MOST_CITED), key=lambda span: (span.chapter, span.start)):
         last = joined[-1] if joined else None
@@ -135,7 +148,9 @@ def inherited(numbers: Iterable[int], sources: Sequence[Sequence[Evidence]]) -> 
 
 
 def statements(written: Iterable[Cited], sources: Sequence[Sequence[Evidence]]) -> list[Statement]:
-    return [Statement(text=cited.text, evidence=inherited(cited.cite, sources)) for cited in written]
+    return [
+        Statement(text=cited.text, evidence=inherited(cited.cite, sources, cited.text)) for cited in written
+    ]
 
 
 def prose(sentences: Iterable[Statement]) -> str:

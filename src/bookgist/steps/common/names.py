@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 from bookgist.steps.results import Index, IndexEntry, Names
@@ -32,7 +32,7 @@ class Naming:
         """Return the entry's name in the report's language."""
         return self.names.translated.get(entry.name, entry.name)
 
-    def cast(self, chapters: Collection[int]) -> str:
+    def cast(self, chapters: Set[int]) -> str:
         """List who is who in these chapters, with the other names that they go by there."""
 
         def line(person: IndexEntry) -> str:
@@ -41,7 +41,10 @@ class Naming:
             also = f" (also called {', '.join(others[:4])})" if others else ""
             return f"{self.of(person)}{also}: {person.role}".removesuffix(": ") if facts else ""
 
-        return self._listed("Who is who; call each by the first name given", map(line, self.index.people))
+        return self._listed(
+            "Who is who; use the name that begins each line, or a short form of it",
+            map(line, self.index.people),
+        )
 
     def translations(self, material: str) -> str:
         """List the translation of each name and term that the material uses."""
