@@ -77,6 +77,11 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
           <X />
         </button>
       </header>
+      {unit ? (
+        <SourceText key={at} unit={unit} language={job.language} span={span} />
+      ) : (
+        <Pending error={error} />
+      )}
       {passages.length > 1 && (
         <div className="passages">
           <button type="button" className="icon" aria-label={t.source.previous} onClick={() => step(-1)}>
@@ -87,11 +92,6 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
             <ChevronRight />
           </button>
         </div>
-      )}
-      {unit ? (
-        <SourceText key={at} unit={unit} language={job.language} span={span} />
-      ) : (
-        <Pending error={error} />
       )}
     </aside>
   );

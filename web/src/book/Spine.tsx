@@ -81,7 +81,7 @@ export function Spine(props: Props) {
   useEffect(() => {
     const current = nav.current?.querySelector<HTMLElement>("[aria-current]");
     if (current) nav.current?.scrollTo(current.offsetLeft - (innerWidth - current.offsetWidth) / 2, 0);
-  }, [view]);
+  }, [view, props.report]); // The report adds tabs, which move the current one.
   return (
     <aside className="spine" aria-label={t.reading.contents}>
       <div className="spine-head">

@@ -17,7 +17,8 @@ export function Quiz({ notes }: { notes: StudyNote[] }) {
   const advance = () => {
     if (!note) setGiven([]);
     setAt(note ? at + 1 : 0);
-    card.current?.focus(); // The next Tab reaches the first choice.
+    card.current?.scrollIntoView({ block: "nearest" });
+    card.current?.focus({ preventScroll: true }); // The next Tab reaches the first choice.
   };
   return (
     <div className="deck">
@@ -36,7 +37,7 @@ export function Quiz({ notes }: { notes: StudyNote[] }) {
           <h2 className="prose">{t.study.score(score, notes.length)}</h2>
         )}
       </div>
-      <div className="row">
+      <div className="row onward">
         <button type="button" className="primary" disabled={!!note && given.length === at} onClick={advance}>
           {note ? <ArrowRight /> : <RotateCcw />}{" "}
           {!note ? t.study.restart : at + 1 < notes.length ? t.study.next : t.study.result}
