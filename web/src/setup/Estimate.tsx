@@ -38,7 +38,9 @@ export function Estimate({ forecast: { data, error, current }, job, proposal, on
         <Offline />
       )}
       {data && job.status !== "new" && <Changes job={job} proposal={proposal} model={data.model} />}
-      {(data?.drops_ticket || (proposal.refresh && job.status === "waiting")) && <p className="warning">{t.estimate.dropsTicket}</p>}
+      {(data?.drops_ticket || (proposal.refresh && job.status === "waiting")) && (
+        <p className="warning">{t.estimate.dropsTicket}</p>
+      )}
     </section>
   );
 }
