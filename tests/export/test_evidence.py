@@ -57,7 +57,7 @@ def test_each_number_in_an_epub_leads_to_the_note_of_that_number():
 def test_a_note_names_three_passages_and_counts_the_rest():
     sentence = said("It rains.", *(evidence(0, f"Day {day} was wet.") for day in range(7)))
     text = shown(chapter_report("It rains.", [sentence]), "md")
-    assert text.endswith("One — ¹ “Day 0 was wet.”; “Day 3 was wet.”; “Day 6 was wet.” +4")
+    assert text.endswith("One — ¹ “Day 0 was wet.”; “Day 3 was wet.”; “Day 6 was wet.” (+4)")
 
 
 def test_notes_take_less_room_than_the_text():

@@ -82,10 +82,10 @@ def test_it_has_contents_page_numbers_and_no_date():
 
 
 def test_a_long_report_lists_parts_in_its_contents_and_every_chapter_in_its_outline():
-    report = long_report(104, parts=4)
+    report = long_report(48, parts=4)
     for chapter in report.chapters:
         chapter.key_points = chapter.sentences = []
     with pypdfium2.PdfDocument(render(report, "pdf")) as pdf:
         contents = pdf[1].get_textpage().get_text_range()
-        assert "Book 4" in contents and "Chapter 26" not in contents
-        assert sum(mark.level == 2 for mark in pdf.get_toc()) == 104
+        assert "Book 4" in contents and "Chapter 12" not in contents
+        assert sum(mark.level == 2 for mark in pdf.get_toc()) == 48

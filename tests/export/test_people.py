@@ -54,3 +54,8 @@ def test_nothing_on_the_map_covers_a_name_or_a_label(names, count):
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
     for arrow in drawn.arrows:
         assert not any(box.holds(point) for box in boxes if box is not arrow.label for point in arrow.points)
+
+
+@pytest.mark.parametrize(("kind", "place"), [("fiction", 2), ("technical", -2)])
+def test_people_lead_in_a_novel_and_come_last_in_a_textbook(kind, place):
+    assert page(guide_report(style="study", kind=kind)).xpath("//h2/@id")[place] == "people"

@@ -78,7 +78,10 @@ def lay_out(report: Report, *, interactive: bool = False) -> Document:
     labels = cite.labels
     builder = _BlockBuilder(report, plan, cite, interactive)
     opening = list(builder.opening())
-    divisions = [each for name in plan.order.split() for each in builder.divisions(name) if each.blocks]
+    order = plan.order.split()
+    if report.kind == "technical":  # The people of a textbook are mostly passing mentions.
+        order.sort(key=lambda name: name == "people")
+    divisions = [each for name in order for each in builder.divisions(name) if each.blocks]
     overview = Division(Heading(1, rich(labels.overview), "overview"), opening)
     minutes = {each.heading.anchor: _minutes(each.blocks, report.language) for each in (overview, *divisions)}
 
@@ -126,12 +129,11 @@ def main_people(report: Report) -> list[Person]:
 
 
 def _minutes(blocks: list[Block], language: str) -> float:
+    """Headings are not counted, so that every format gives the same time."""
     texts: list[str] = []
     for block in unfolded(blocks):
         texts += [piece for sentence in sentences_of(block) for piece in sentence.text]
-        if isinstance(block, Heading | Label):
-            texts += block.text
-        elif isinstance(block, Claims):
+        if isinstance(block, Claims):
             texts += [piece for claim in block.claims for piece in claim.name]
             texts += [link.text for claim in block.claims for each in claim.lines for link in each]
         elif isinstance(block, Questions):
@@ -285,12 +287,15 @@ class _BlockBuilder:
             prose = self._prose(section.summary, section.sentences, corrected=corrected)
             sections += [replace(first, name=rich(section.title)) for first in prose[:1]] + prose[1:]
         yield from self._prose(chapter.summary, chapter.sentences, corrected=corrected)
+        labelled = [Label(rich(labels.key_points)), *points] if points else []
         if self.plan.sections_first:
-            yield from sections + listings
-            yield from [Label(rich(labels.key_points)), *points] if points else []
+            yield from sections + listings + labelled
         else:
-            points += listings
-            yield from self._set_aside(labels.key_points, points) if self.plan.brief else points
+            yield from (
+                self._set_aside(labels.key_points, points + listings)
+                if self.plan.brief
+                else labelled + listings
+            )
             yield from self._set_aside(labels.sections, sections)
 
     def _set_aside(self, title: str, blocks: list[Block]) -> list[Block]:

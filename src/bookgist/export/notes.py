@@ -21,7 +21,7 @@ from bookgist.report.content import Evidence
 
 _PASSAGES_IN_A_NOTE = 3
 _NOTES_IN_A_BLOCK = 40
-_NOTE_COLUMNS, _EXCERPT_COLUMNS = 30, 90  # How much of a passage a note shows, and a pop-up's list.
+_NOTE_COLUMNS, _EXCERPT_COLUMNS = 30, 140  # How much of a passage a note shows, and a pop-up's list.
 _QUOTATION_MARKS = "\"'“”‘’«»„「」『』 "
 
 
@@ -63,7 +63,7 @@ def _locate(sentence: Sentence, chapter: int | None, cite: Citations) -> str:
         words = "" if is_own else f"“{_opening(passage, _NOTE_COLUMNS).strip(_QUOTATION_MARKS)}”"
         places.append(" ".join(filter(None, (place, words))))
     text = "; ".join(dict.fromkeys(filter(None, places)))
-    return f"{text} +{more}" if text and more > 0 else text
+    return f"{text} (+{more})" if text and more > 0 else text
 
 
 def _opening(passage: Evidence, columns: int) -> str:

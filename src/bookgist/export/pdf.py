@@ -24,6 +24,7 @@ from bookgist.report.labels import Labels
 
 _ACCENTS = {"executive": "#245a9b", "technical": "#0f6b62", "study": "#6546a8", "chapters": "#9c3f26"}
 _LONG = 100  # headings
+_CONTENTS_LINES = 45  # About one page.
 _PIECE_SIZE = 250_000  # characters of JSON, or about 50 pages
 
 # All reports share two threads. A lock would not bound memory, since each thread keeps what it has freed.
@@ -46,12 +47,14 @@ class _Typesetter:
     def __init__(self, report: Report, document: Document) -> None:
         self._front = vars(replace(document, divisions=[]))
         self._fonts, self._missing = fonts.choose(_as_json(document))
+        headings = sum(1 + len(division.subheadings) for division in document.divisions)
         self._setup = {
             "accent": _ACCENTS[report.style],
             "report": _typography(document.language, document.book_language),
             "book": _typography(document.book_language, document.language),
             "italics": ITALICS.pattern,
-            "long": sum(len(division.subheadings) for division in document.divisions) > _LONG,
+            "long": headings > _LONG,
+            "contents_depth": 2 if headings > _CONTENTS_LINES else 3,
             "notices": [_font_notice(report.labels, self._missing)] if self._missing else [],
         }
 

@@ -37,7 +37,7 @@
 
 #let notes(it) = par({
   if it.title != "" { strong(text(fill: accent, breakable(it.title))) + " — " }
-  for (number, words) in it.notes { strong(text(fill: accent, str(number))) + "\u{a0}" + breakable(words) + " " }
+  for (number, words) in it.notes { strong(text(fill: accent, str(number))) + "\u{a0}" + breakable(words) + "\u{2002} " }
 })
 
 #let listing(it, body) = {

@@ -35,6 +35,6 @@
 #for marks in doc.pages {
   pagebreak()
   for (heading, top) in marks {
-    place(dy: top * 1pt - margin.top, titled(heading, outlined: heading.level < 3 or not setup.long))
+    place(dy: top * 1pt - margin.top, titled(heading, outlined: heading.level <= setup.contents_depth))
   }
 }
