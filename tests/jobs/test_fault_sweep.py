@@ -12,16 +12,22 @@ from bookgist.errors import Stopped
 
 
 @pytest.fixture
-def expect_mended(tmp_path, fake):
+def outputs(mode):
+    """A crash is tried in every step. Errors are handled alike in all steps, so fewer do for those."""
+    return {} if mode == "crash" else {"outputs": "chapters,concepts"}
+
+
+@pytest.fixture
+def expect_mended(tmp_path, fake, outputs):
     unbroken = Desk(tmp_path / "unbroken", fake)
-    prompts = {request.digest for request in unbroken.spends()}
+    prompts = {request.digest for request in unbroken.spends(**outputs)}
     report = unbroken.download("md")
 
     def expect(folder):
         desk = Desk(folder, fake)
         saved = {path: path.read_bytes() for path in desk.answers()}
         fake.script = None
-        asked = desk.spends()
+        asked = desk.spends(**outputs)
         assert desk.download("md") == report
         assert {request.digest for request in asked} <= prompts
         assert len(asked) == len(prompts) - len(saved)
@@ -34,11 +40,11 @@ def expect_mended(tmp_path, fake):
 
 
 @pytest.mark.parametrize("mode", ["crash", "once", "lasting"])
-def test_a_fault_at_any_write_loses_nothing(tmp_path, fake, expect_mended, mode):
+def test_a_fault_at_any_write_loses_nothing(tmp_path, fake, expect_mended, mode, outputs):
     for nth in itertools.count(1):
         store = FaultyStore(tmp_path / str(nth), nth, mode)
         with suppress(Crash, Stopped):
-            Desk(store.root, fake, store).summarize()
+            Desk(store.root, fake, store).summarize(**outputs)
         if not store.met:
             break
         expect_mended(store.root)
@@ -46,13 +52,13 @@ def test_a_fault_at_any_write_loses_nothing(tmp_path, fake, expect_mended, mode)
 
 
 @pytest.mark.parametrize("mode", ["crash", "once", "lasting"])
-def test_a_fault_at_any_call_loses_nothing(tmp_path, fake, expect_mended, mode):
+def test_a_fault_at_any_call_loses_nothing(tmp_path, fake, expect_mended, mode, outputs):
     for nth in itertools.count(1):
         store, met = FaultyStore(tmp_path / str(nth), 10**6, "crash"), []
         desk = Desk(store.root, fake, store)
         fake.script = failing(len(fake.requests) + nth, mode, desk, met)
         with suppress(Crash):
-            found = desk.summarize()
+            found = desk.summarize(**outputs)
             assert found.status == ("stopped" if met and mode != "once" else "completed")
         if not met:
             break

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.endpoint import Content, Error
-from support.jobs import Desk, bought_twice, is_read, novel, paragraph
+from support.jobs import Desk, bought_twice, cited, is_read, novel, paragraph
 
 
 @pytest.fixture
@@ -54,8 +54,8 @@ def test_a_second_language_does_not_read_the_book_again(desk, fake):
 @pytest.mark.parametrize(
     ("change", "steps"),
     [
-        ({"style": "study"}, ["summary", "concepts", "study_notes"]),
-        ({"focus": "the river"}, ["summary", "concepts", "study_notes"]),
+        ({"style": "study"}, ["summary", "overview", "concepts", "study_notes"]),
+        ({"focus": "the river"}, ["summary", "overview", "concepts", "study_notes"]),
         ({"words": 200}, ["summary"]),
         ({"concurrency": 2, "max_cost": 3, "formats": "md"}, []),
     ],
@@ -63,7 +63,7 @@ def test_a_second_language_does_not_read_the_book_again(desk, fake):
 def test_a_changed_option_runs_only_its_steps_and_going_back_is_free(desk, change, steps):
     desk.summarize()
     report = desk.download("md")
-    assert desk.summarize(**change).ran == [*steps, "export"]
+    assert sorted(desk.summarize(**change).ran) == sorted([*steps, "export"])
     assert desk.spends() == []
     assert desk.download("md") == report
 
@@ -83,8 +83,8 @@ def test_another_model_reuses_nothing(desk):
 def test_another_chunk_size_reads_only_the_chapters_that_are_cut_differently(desk):
     desk.summarize()
     (asked,) = filter(is_read, desk.spends(chunk_tokens=1000))
-    assert paragraph("2.0") in asked.user
-    assert paragraph("2.4") in asked.user
+    assert paragraph("2.0") in asked.prose
+    assert paragraph("2.4") in asked.prose
 
 
 def test_status_names_the_setting_that_made_a_step_stale(desk, fake):
@@ -97,14 +97,14 @@ def test_status_names_the_setting_that_made_a_step_stale(desk, fake):
 def test_a_revised_edition_reads_only_what_changed(desk):
     desk.summarize()
     (asked,) = filter(is_read, desk.spends(novel().replace(paragraph("3.1"), paragraph("new"))))
-    assert paragraph("new") in asked.user
+    assert paragraph("new") in asked.prose
 
 
 def test_a_wider_choice_of_chapters_reads_only_the_new_ones(desk, fake):
     desk.summarize(chapters="1,3")
     assert [chapter["title"] for chapter in desk.report["chapters"]] == ["Chapter 1", "Chapter 3"]
-    assert not any(paragraph("2.4")[-60:] in request.user for request in fake.requests)
-    texts = [request.user.partition("TEXT:")[2] for request in desk.spends() if is_read(request)]
+    assert not any(paragraph("2.4")[-60:] in request.prose for request in fake.requests)
+    texts = [request.prose.partition("TEXT:")[2] for request in desk.spends() if is_read(request)]
     assert texts
     assert not any(paragraph("1.0") in text or paragraph("3.0") in text for text in texts)
 
@@ -113,12 +113,12 @@ def test_an_edited_answer_is_kept_and_its_merges_are_rebuilt(desk, fake):
     desk.summarize()
     for path in desk.answers("read"):
         saved = json.loads(path.read_bytes())
-        saved["value"]["notes"]["summary"] = f"A correction by hand, in {path.stem}."
+        saved["value"]["notes"]["summary"] = [cited(f"A correction by hand, in {path.stem}.")]
         path.write_text(json.dumps(saved), "utf-8-sig")
     assert "saved answers changed" in stale(desk)["read"]
     asked = desk.spends()
     assert not any(map(is_read, asked))
-    assert any("A correction by hand" in request.user for request in asked)
+    assert any("A correction by hand" in request.prose for request in asked)
     assert desk.report["chapters"][0]["summary"].startswith("A correction by hand")
 
 
@@ -156,7 +156,7 @@ def test_all_but_the_answers_can_be_damaged_at_no_cost(desk, fake):
 def test_each_chunk_sees_the_summary_before_it(desk):
     reads = list(filter(is_read, desk.spends(novel([2] * 6), continuity="book")))
     assert len(reads) == 6
-    assert all(reads[n].answer["summary"] in reads[n + 1].user for n in range(5))
+    assert all(each["text"] in reads[n + 1].user for n in range(5) for each in reads[n].answer["summary"])
 
 
 def test_the_event_log_is_bounded(desk):

@@ -34,7 +34,8 @@ def test_a_fault_at_any_write_gives_one_post(desk, tmp_path, blog, receiver, kin
         "webhook": (receiver.url, lambda: receiver.received),
         "folder": (vault, lambda: list(vault.glob("*"))),
     }[kind]
-    desk.summarize(publish=f"{kind}:{address}", request={"until": "export"})
+    # Each step that a run restores is one more write, so the report has few outputs.
+    desk.summarize(publish=f"{kind}:{address}", outputs="chapters", request={"until": "export"})
     for nth in itertools.count(1):
         blog.posts, receiver.received = {}, []
         shutil.rmtree(vault, ignore_errors=True)

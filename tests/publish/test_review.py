@@ -79,7 +79,7 @@ def test_a_corrected_key_point_reaches_the_study_notes(desk):
 
 @pytest.mark.parametrize(("approved", "ends"), [(True, "incomplete"), (False, "rejected")])
 def test_a_decision_on_a_report_with_a_gap_is_acted_on_as_it_stands(desk, fake, approved, ends):
-    fake.script = lambda r: Error(400, "Filtered.", "content_filter") if paragraph("1.0") in r.user else None
+    fake.script = lambda r: Error(400, "Filtered.", "content_filter") if paragraph("1.0") in r.prose else None
     desk.summarize(review=True)
     fake.script, asked = None, len(fake.requests)
     desk.job.review.decide(approved, "editor")
@@ -131,5 +131,5 @@ def test_a_change_to_the_graph_comes_with_a_new_version():
     """If this fails, raise GRAPH_VERSION and add a migration, or waiting jobs will be refused."""
     assert (GRAPH_VERSION, pipeline(Settings(file_name="any")).contracts) == (
         2,
-        "e5d80daa18aa0a7c850ecaf10aa1ac24",
+        "e5956ff9ecbcd885798b999bc0a8eb78",
     )

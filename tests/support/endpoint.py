@@ -77,6 +77,11 @@ class Request:
         return "".join(m["content"] for m in self.body["messages"] if m["role"] == "user")
 
     @property
+    def prose(self):
+        """The user message without the numbers on its lines."""
+        return re.sub(r"\[\d+\] ", "", self.user)
+
+    @property
     def tokens(self):
         return count_tokens(self.system) + count_tokens(self.user)
 
