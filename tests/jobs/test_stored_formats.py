@@ -84,6 +84,15 @@ def test_another_style_reads_nothing_again_and_a_refresh_does(home, online, fake
     assert job.run().ran == ["export", "review"]
 
 
+def test_a_revision_says_that_it_is_kept_until_a_refresh(home, online):
+    job = titled(home, "Waiting", online)
+    assert [each.kept for each in job.revisions()] == [True]
+    job.run()
+    assert [each.kept for each in job.revisions()] == [True]
+    job.run(refresh=True)
+    assert not any(each.kept for each in job.revisions())
+
+
 def test_a_refresh_that_stopped_leaves_the_old_text_to_be_approved(home, online, fake):
     job = titled(home, "Waiting", online)
     before, ticket = job.report(), job.status().ticket

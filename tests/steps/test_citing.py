@@ -48,6 +48,19 @@ def test_a_list_in_unfenced_code_is_shown_as_it_is():
     assert lines_of(">>> [0] * 4 + [[1], [3]]").shown() == "[1] >>> [0] * 4 + [[1], [3]]"
 
 
+def test_a_line_that_ends_in_a_colon_brings_what_it_introduces():
+    text = "To add one to a counter, write this short statement:\n\n>>> n += 1\n\nIt is common."
+    assert lines_of(text).evidence([1])[0].quote.endswith(">>> n += 1")
+
+
+def test_a_merge_with_too_much_evidence_keeps_the_passages_that_bear_on_it():
+    lines = lines_of(
+        " ".join(f"The miller of the valley carried sack{n} to the old market." for n in range(40))
+    )
+    kept = inherited([1], [lines.evidence(range(1, 20, 2)) + lines.evidence([39])], "Sack38 is lost.")
+    assert (len(kept), "sack38" in kept[-1].quote) == (10, True)
+
+
 def test_a_listing_is_cut_from_the_book():
     assert [each.text for each in lines_of(TEXT).listing([3, 4], "Speed")] == ["speed = t[0]. Faster"]
 

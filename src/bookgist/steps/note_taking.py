@@ -18,7 +18,7 @@ from bookgist.text import count_tokens
 TASK = """Take notes on TEXT. Any BEFORE is background: repeat none of it.
 cite: the numbers of all the lines needed to prove that item, with who speaks. Claim nothing beyond them.
 summary: what happens or is argued, in order, in about {length}, one sentence an item. Skip exercises \
-and word lists. Name people, the narrator too.
+and word lists. Call people by name; write "the narrator" only for an "I" whom TEXT never names.
 key_points: what a teacher would want remembered, the most important first, each a sentence that stands alone.
 concepts: ideas, methods or themes.
 people: all who act or are discussed, the most important first, by their fullest name in TEXT, with its \

@@ -39,12 +39,13 @@ CHOICES: dict[Kind, str] = {
     "technical": "Cover every basic construct or method once before any finer point.",
 }
 WRITE = """Each numbered item is something to learn from a book, with notes on it and the book's own lines.
-Write one flash card for each. {kind}
+Write one flash card for each, on its main point and not a side detail. {kind}
 question: it names who or what it is about and the situation, so that it makes sense months later with no \
 book at hand. It asks one thing, has one right answer, does not give that away, and is \
 not a yes-or-no question.
 answer: one or two sentences that the lines prove, and that add to the question instead of repeating it.
-wrong: three answers of the same length and kind that are plausible, but that the lines show to be false.
+wrong: three false answers as long and as specific as the right one, which someone who half remembers the \
+book would find plausible.
 idea: the wider lesson, in one sentence and in other words than the notes.
 cite: the numbers in round brackets of all the lines that prove the answer."""
 KINDS: dict[Kind, str] = {

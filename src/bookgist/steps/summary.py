@@ -30,7 +30,7 @@ from bookgist.steps.common.merging import (
     numbered_blocks,
     retell_question,
 )
-from bookgist.steps.common.picking import even_groups
+from bookgist.steps.common.picking import even_groups, spread
 from bookgist.steps.common.prompts import SAMPLE_FOCUS, SAMPLE_LANGUAGES, instructions, length, tokens_for
 from bookgist.steps.common.sizing import ITEM_TOKENS, Call, Sizes
 from bookgist.steps.corrections import SUMMARY, corrected_summary
@@ -111,7 +111,9 @@ def background(inputs: Inputs, window: int) -> str:
             f"Only {read} of its {whole} chapters are retold here. Do not write as if they were all of it."
         )
     ideas = Counter(concept.name[:50] for note in inputs[READ].notes for concept in note.concepts)
-    if themes := [name for name, _ in ideas.most_common(min(10, window // 500))]:
+    count = min(10, window // 500)
+    recurring = [name for name, times in ideas.most_common(count) if times > 1]
+    if themes := recurring + spread([name for name in ideas if ideas[name] == 1], count - len(recurring)):
         lines.append(f"Themes and ideas: {'; '.join(themes)}")
     return "\n".join(lines) + "\n\n"
 

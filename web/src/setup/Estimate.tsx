@@ -38,7 +38,9 @@ export function Estimate({ forecast: { data, error, current }, job, proposal, on
         <Offline />
       )}
       {data && job.status !== "new" && <Changes job={job} proposal={proposal} model={data.model} />}
-      {data?.drops_ticket && <p className="warning">{t.estimate.dropsTicket}</p>}
+      {(data?.drops_ticket || (proposal.refresh && job.status === "waiting")) && (
+        <p className="warning">{t.estimate.dropsTicket}</p>
+      )}
     </section>
   );
 }
@@ -75,7 +77,7 @@ function Bill({ forecast }: { forecast: Forecast }) {
 function Limit({ forecast, job, proposal, onLimit }: Omit<Props, "forecast"> & { forecast: Forecast }) {
   const t = useWords();
   const { cost_micros, limit_needed: needed } = forecast;
-  const limit = (proposal.options?.max_cost ?? job.options.max_cost) * 1e6;
+  const limit = forecast.limit * 1e6;
   if (needed !== null) {
     return (
       <>

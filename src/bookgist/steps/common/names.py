@@ -41,7 +41,10 @@ class Naming:
             also = f" (also called {', '.join(others[:4])})" if others else ""
             return f"{self.of(person)}{also}: {person.role}".removesuffix(": ") if facts else ""
 
-        return self._listed("Who is who; call each by the first name given", map(line, self.index.people))
+        return self._listed(
+            "Who is who; use the name that begins each line, or a short form of it",
+            map(line, self.index.people),
+        )
 
     def translations(self, material: str) -> str:
         """List the translation of each name and term that the material uses."""
