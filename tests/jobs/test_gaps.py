@@ -51,7 +51,12 @@ def test_a_chunk_that_never_gives_a_usable_answer_is_split(desk, fake):
 
 @pytest.mark.parametrize(
     ("task", "output"),
-    [("Write its summary", "summary"), ("Write the page", "overview"), ("Merge those", "concepts"), ("flash card", "study_notes")],
+    [
+        ("Write its summary", "summary"),
+        ("Write the page", "overview"),
+        ("Merge those", "concepts"),
+        ("flash card", "study_notes"),
+    ],
 )
 def test_an_output_that_gets_no_answer_is_a_gap_and_the_others_are_made(desk, fake, task, output):
     fake.script = lambda request: FILTERED if task in request.system else None
@@ -92,9 +97,9 @@ def test_many_known_gaps_never_stop_a_later_run(desk, fake):
 
 
 def test_a_batch_that_was_halved_stays_halved(desk, fake):
-    fake.script = lambda r: Content("No.") if "flash card" in r.system and "[6]" in r.user else None
+    fake.script = lambda r: Content("No.") if "flash card" in r.system and "[3] " in r.user else None
     assert desk.summarize(BOOK).status == "completed"
-    assert any("flash card" in r.system and "[6]" in r.user for r in fake.requests)
+    assert any("flash card" in r.system and "[3] " in r.user for r in fake.requests)
     fake.script = None
     next(desk.folder.glob("jobs/*/steps/study_notes/*")).unlink()
     assert desk.spends(BOOK) == []

@@ -165,15 +165,17 @@ def test_a_deleted_jobs_report_is_no_longer_overwritten(desk, tmp_path):
 
 def test_gc_frees_only_when_told_and_keeps_every_revision_by_default(desk):
     desk.summarize()
+    first = set(desk.folder.glob("answers/*/*"))
     desk.summarize(model="gpt-4o")
-    before = keys(desk)
+    before, second = keys(desk), set(desk.folder.glob("answers/*/*")) - first
     assert gc(desk, days=None) == gc(desk, days=1) == []
     (shown,) = gc(desk, free=False)
     assert keys(desk) == before
 
     assert gc(desk) == [shown]
     assert len(before - keys(desk)) == len(shown.files) + len(shown.answers)
-    assert (len(shown.revisions), len(shown.answers)) == (1, len(list(desk.folder.glob("answers/*/*"))))
+    assert (len(shown.revisions), len(shown.answers)) == (1, len(first))
+    assert set(desk.folder.glob("answers/*/*")) == second
     assert desk.spends(model="gpt-4o") == []
     assert list(desk.library.check()) == []
 

@@ -104,7 +104,7 @@ class _Author:
     def __init__(self, request):
         self.definitions = request.schema.get("$defs", {})
         self.dice, self.mark = random.Random(request.digest), f"a{request.digest[:8]}"
-        pieces = re.findall(r"[^\s.!?。！？][^.!?。！？\n]*[.!?。！？]", request.user)
+        pieces = re.findall(r"[^\s.!?。！？][^.!?。！？\n]*[.!?。！？]", request.prose)
         self.sentences = [p for p in pieces if 20 <= len(p.encode()) <= 400] or [
             request.user[:80] or "Nothing."
         ]

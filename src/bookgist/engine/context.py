@@ -24,18 +24,25 @@ class Context:
         self.uses: dict[str, Use] = {}
         self.partial = False  # set it to hand the output on, yet have the next run try again
 
-    def once(self, request: object, schema: type[Value], buy: Callable[[Tab], Value]) -> Value:
+    def once(
+        self,
+        request: object,
+        schema: type[Value],
+        buy: Callable[[Tab], Value],
+        shared_with: str | None = None,
+    ) -> Value:
         """The saved answer to this request (any JSON value), or else `buy`'s, saved before it is returned.
 
         The request must hold everything that shapes the answer, and nothing of job or position.
+        Each step has its own answers, unless they are `shared_with` another step, given by its id.
         """
-        name = answer_name(self._step.id, request)
+        name = answer_name(shared_with or self._step.id, request)
         value, self.uses[name] = self._answers.once(self._step.id, name, schema, buy)
         return value
 
-    def saved(self, request: object, schema: type[Value]) -> Value | None:
+    def saved(self, request: object, schema: type[Value], shared_with: str | None = None) -> Value | None:
         """The answer that `once` has saved for this request, if any."""
-        name = answer_name(self._step.id, request)
+        name = answer_name(shared_with or self._step.id, request)
         if (found := self._answers.find(name, schema)) is None:
             return None
         value, self.uses[name] = found

@@ -1,6 +1,7 @@
 """Write the page that a report opens with: what the book is, and what to take from it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -33,7 +34,7 @@ from bookgist.steps.parts import PARTS
 from bookgist.steps.read import READ
 from bookgist.steps.results import FrontPage
 from bookgist.steps.step import Inputs, chosen
-from bookgist.steps.summary import background, expected_sources, sources
+from bookgist.steps.summary import FINAL_SUMMARY, background, expected_sources, sources
 
 TASK = f"""The numbered sentences retell a book. Write the page that introduces it to {{reader}} \
 who has not read it.
@@ -92,7 +93,8 @@ def _write_overview(asker: Asker, inputs: Inputs) -> FrontPage:
         naming(inputs, window),
     )
     head = background(inputs, window) + names.cast({index for block in blocks for index in block.chapters})
-    merger = SummaryMerger(asker, "overview", language, options.translates(book), names)
+    sharing = replace(asker, shared_with=FINAL_SUMMARY.id)  # Both may have to condense the same sources.
+    merger = SummaryMerger(sharing, "overview", language, options.translates(book), names)
 
     def finish(last: list[Block]) -> Overview:
         page = asker.ask(

@@ -35,18 +35,20 @@ class Asker:
     model: Model
     spare: Model | None = None  # fills the gaps that `model` leaves
     chosen_window: int | None = None  # from --context-window
+    shared_with: str | None = None  # the id of a step that may ask the same questions
 
     def ask(self, question: Question[Answer], *, divisible: bool = False) -> Answer:
         """The saved answer, or a new one. A `divisible` question that has failed once is not sent again."""
         prompt = fingerprint([question.instructions, _schema_digest(question.schema)])
         request = [self.model.identity, prompt, question.material]
-        if divisible and self.context.saved(["divided", request], _Divided):
+        context, other = self.context, self.shared_with
+        if divisible and context.saved(["divided", request], _Divided, other):
             raise Unusable("It has been divided.")
         try:
-            return self.context.once(request, question.schema, lambda tab: self.buy(tab, question))
+            return context.once(request, question.schema, lambda tab: self.buy(tab, question), other)
         except (Refused, Unusable):
             if divisible:
-                self.context.once(["divided", request], _Divided, lambda _: _Divided(divided=True))
+                context.once(["divided", request], _Divided, lambda _: _Divided(divided=True), other)
             raise
 
     def planned_window(self, material: object) -> int:
