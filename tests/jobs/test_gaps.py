@@ -97,9 +97,9 @@ def test_many_known_gaps_never_stop_a_later_run(desk, fake):
 
 
 def test_a_batch_that_was_halved_stays_halved(desk, fake):
-    fake.script = lambda r: Content("No.") if "flash card" in r.system and "[3] " in r.user else None
+    fake.script = lambda r: Content("No.") if "flash card" in r.system and "[2] " in r.user else None
     assert desk.summarize(BOOK).status == "completed"
-    assert any("flash card" in r.system and "[3] " in r.user for r in fake.requests)
+    assert any("flash card" in r.system and "[2] " in r.user for r in fake.requests)
     fake.script = None
     next(desk.folder.glob("jobs/*/steps/study_notes/*")).unlink()
     assert desk.spends(BOOK) == []

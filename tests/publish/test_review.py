@@ -6,7 +6,7 @@ import pytest
 from standardwebhooks import Webhook
 from support.command import Shell
 from support.endpoint import Error
-from support.jobs import is_read, paragraph
+from support.jobs import paragraph
 from support.sites import SECRET
 
 from bookgist.errors import Stopped
