@@ -77,6 +77,11 @@ class Request:
         return "".join(m["content"] for m in self.body["messages"] if m["role"] == "user")
 
     @property
+    def prose(self):
+        """The user message without the numbers on its lines."""
+        return re.sub(r"\[\d+\] ", "", self.user)
+
+    @property
     def tokens(self):
         return count_tokens(self.system) + count_tokens(self.user)
 
@@ -99,7 +104,7 @@ class _Author:
     def __init__(self, request):
         self.definitions = request.schema.get("$defs", {})
         self.dice, self.mark = random.Random(request.digest), f"a{request.digest[:8]}"
-        pieces = re.findall(r"[^\s.!?。！？][^.!?。！？\n]*[.!?。！？]", request.user)
+        pieces = re.findall(r"[^\s.!?。！？][^.!?。！？\n]*[.!?。！？]", request.prose)
         self.sentences = [p for p in pieces if 20 <= len(p.encode()) <= 400] or [
             request.user[:80] or "Nothing."
         ]
