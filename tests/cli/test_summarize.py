@@ -99,7 +99,7 @@ def test_flags_override_the_config_file(offline):
 
 
 def test_a_newer_format_is_refused(offline):
-    Path(os.environ["BOOKGIST_HOME"], "format.json").write_text('{"format": 2}')
+    Path(os.environ["BOOKGIST_HOME"], "format.json").write_text('{"format": 99}')
     assert "Upgrade" in offline.run("list", exits=2).stderr
 
 

@@ -149,10 +149,10 @@ def test_a_lost_correction_stops_a_new_command_too(desk):
 
 def test_a_running_process_does_not_write_over_a_newer_format(desk):
     desk.summarize()
-    (desk.folder / "format.json").write_text('{"format": 2}')
-    with pytest.raises(BadInput, match="format 2"):
+    (desk.folder / "format.json").write_text('{"format": 99}')
+    with pytest.raises(BadInput, match="format 99"):
         desk.summarize()
-    assert "2" in (desk.folder / "format.json").read_text()
+    assert "99" in (desk.folder / "format.json").read_text()
 
 
 def test_a_deleted_jobs_report_is_no_longer_overwritten(desk, tmp_path):

@@ -11,11 +11,12 @@ from bookgist import Library
 from bookgist.jobs.cleanup import collect
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
+EVERY_FORMAT = pytest.mark.parametrize("home", ["format-1", "format-2"], indirect=True)
 
 
 @pytest.fixture
-def home(tmp_path):
-    return shutil.copytree(FIXTURES / "format-1", tmp_path / "data")
+def home(tmp_path, request):
+    return shutil.copytree(FIXTURES / getattr(request, "param", "format-1"), tmp_path / "data")
 
 
 def titled(home, title, environ=None):
@@ -23,6 +24,7 @@ def titled(home, title, environ=None):
     return library.get(*library.ids(title))
 
 
+@EVERY_FORMAT
 def test_every_file_is_whole_and_every_job_keeps_its_state_and_cost(home):
     assert list(Library.open(home).check()) == []
     found = [titled(home, title).status(thorough=True) for title in ("Finished", "Half", "Waiting")]
@@ -31,6 +33,7 @@ def test_every_file_is_whole_and_every_job_keeps_its_state_and_cost(home):
     assert all((home / "jobs" / each.job / "revisions" / each.revision).is_dir() for each in found)
 
 
+@EVERY_FORMAT
 def test_a_finished_job_keeps_its_correction_and_is_not_published_again(home):
     job = titled(home, "Finished")
     assert job.estimate().calls == 0
@@ -40,12 +43,14 @@ def test_a_finished_job_keeps_its_correction_and_is_not_published_again(home):
     assert b"The valley had a quiet year." in job.render("html")
 
 
+@EVERY_FORMAT
 def test_a_half_finished_job_reads_only_the_rest(home, fake):
     (home / "config.toml").write_text('[endpoint]\nname = "fixture"\n')
     assert titled(home, "Half", fake.environ).run().status == "completed"
     assert len(list(filter(is_read, fake.requests))) == 2  # of four
 
 
+@EVERY_FORMAT
 def test_a_waiting_job_can_be_approved(home):
     assert titled(home, "Waiting").review.approve("editor").status == "completed"
 

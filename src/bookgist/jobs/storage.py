@@ -16,7 +16,7 @@ from bookgist.store import Store
 
 Record = TypeVar("Record", bound=BaseModel)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # A folder of format 1 opens as it is, and is marked as 2 when a job is next saved.
 
 
 class StoreFormat(BaseModel):
