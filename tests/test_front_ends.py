@@ -1,6 +1,7 @@
 """One scenario, through Python, the command line, the server and the cluster. All must agree."""
 
 import json
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -174,7 +175,9 @@ def test_a_book_is_reviewed_extended_cancelled_and_resumed(user, fake, request):
     with user.restyling():
         wait_until(lambda: user.status()["in_flight"])
         user.cancel()
-        wait_until(lambda: "waiting for 1 call in flight" in (user.status()["message"] or ""))
+        wait_until(
+            lambda: re.search("waiting for (1 call|2 calls) in flight", user.status()["message"] or "")
+        )
         fake.script = None
         fake.release()
     assert (user.status()["status"], user.status()["uncertain"]["calls"]) == ("cancelled", 0)

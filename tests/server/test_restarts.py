@@ -23,7 +23,8 @@ def desk_for(tmp_path, fake, monkeypatch):
 
 def test_only_jobs_that_were_cut_off_go_on_and_no_answer_is_bought_twice(tmp_path, fake, monkeypatch):
     desk = desk_for(tmp_path, fake, monkeypatch)
-    cut, cancelled, poor = add(desk, "Ash"), add(desk, "Birch"), add(desk, "Cedar", max_cost=0)
+    cut = add(desk, "Ash", continuity="book")  # It is read one chunk at a time.
+    cancelled, poor = add(desk, "Birch"), add(desk, "Cedar", max_cost=0)
 
     def reads():
         return [request for request in fake.requests if is_read(request) and "Ash" in request.user]
