@@ -42,7 +42,7 @@ test("axe finds nothing from the empty library to a stopped run", async ({ app, 
   await check(page, "before the start");
 
   await app.start();
-  await page.getByRole("region", { name: "Read so far" }).getByText("Swinging", { exact: true }).click();
+  await page.getByRole("region", { name: "Read so far" }).getByRole("group").click(); // of either chapter
   await page.getByText("Event log").click();
   await check(page, "running");
   await endpoint.tell("fail 401");
