@@ -4,16 +4,19 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.endpoint import Error
 from support.jobs import is_read
 
 from bookgist import Library
+from bookgist.jobs.cleanup import collect
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
+EVERY_FORMAT = pytest.mark.parametrize("home", ["format-1", "format-2"], indirect=True)
 
 
 @pytest.fixture
-def home(tmp_path):
-    return shutil.copytree(FIXTURES / "format-1", tmp_path / "data")
+def home(tmp_path, request):
+    return shutil.copytree(FIXTURES / getattr(request, "param", "format-1"), tmp_path / "data")
 
 
 def titled(home, title, environ=None):
@@ -21,6 +24,7 @@ def titled(home, title, environ=None):
     return library.get(*library.ids(title))
 
 
+@EVERY_FORMAT
 def test_every_file_is_whole_and_every_job_keeps_its_state_and_cost(home):
     assert list(Library.open(home).check()) == []
     found = [titled(home, title).status(thorough=True) for title in ("Finished", "Half", "Waiting")]
@@ -29,6 +33,7 @@ def test_every_file_is_whole_and_every_job_keeps_its_state_and_cost(home):
     assert all((home / "jobs" / each.job / "revisions" / each.revision).is_dir() for each in found)
 
 
+@EVERY_FORMAT
 def test_a_finished_job_keeps_its_correction_and_is_not_published_again(home):
     job = titled(home, "Finished")
     assert job.estimate().calls == 0
@@ -38,12 +43,14 @@ def test_a_finished_job_keeps_its_correction_and_is_not_published_again(home):
     assert b"The valley had a quiet year." in job.render("html")
 
 
+@EVERY_FORMAT
 def test_a_half_finished_job_reads_only_the_rest(home, fake):
     (home / "config.toml").write_text('[endpoint]\nname = "fixture"\n')
     assert titled(home, "Half", fake.environ).run().status == "completed"
     assert len(list(filter(is_read, fake.requests))) == 2  # of four
 
 
+@EVERY_FORMAT
 def test_a_waiting_job_can_be_approved(home):
     assert titled(home, "Waiting").review.approve("editor").status == "completed"
 
@@ -89,3 +96,40 @@ def test_a_revision_says_that_it_is_kept_until_a_refresh(home, online):
     assert [each.kept for each in job.revisions()] == [True]
     job.run(refresh=True)
     assert not any(each.kept for each in job.revisions())
+
+
+def test_a_refresh_that_stopped_leaves_the_old_text_to_be_approved(home, online, fake):
+    job = titled(home, "Waiting", online)
+    before, ticket = job.report(), job.status().ticket
+    fake.script = lambda _: Error(401, "Incorrect API key.", "invalid_api_key")
+    assert [job.run(refresh=True).cause for _ in range(2)] == ["key", "key"]
+    fake.script, calls = None, len(fake.requests)
+    assert job.review.approve(ticket=ticket.id).status == "completed"
+    assert (job.report(), len(fake.requests)) == (before, calls)
+
+
+def test_a_refreshed_report_is_no_longer_a_kept_one(home, online, fake):
+    job = titled(home, "Waiting", online)
+    job.run()
+    job.run(refresh=True)
+    assert job.report().overview
+    assert (job.changes(), job.run().ran) == ([], ["export", "review"])
+    job.review.correct(job.report().chapters[0].chapter, "The miller left.")
+    assert "summary" in job.run().ran
+
+
+def test_a_kept_report_outlasts_a_clean_up_and_takes_a_chapters_correction(home, online, fake):
+    job = titled(home, "Finished", online)
+    job.run()
+    job.review.correct(job.report().chapters[0].chapter, "The miller left.")
+    job.run()
+    library = Library.open(home, environ=online)
+    list(collect(library.runner, 0, free=True))
+    job.run()
+    report = job.report()
+    assert (report.summary.text, report.chapters[0].summary) == (
+        "The valley had a quiet year.",
+        "The miller left.",
+    )
+    assert (list(library.check()), fake.requests) == ([], [])
+    assert job.update(style="technical", offline=False).estimate().saved_chunks == job.estimate().chunks

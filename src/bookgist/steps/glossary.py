@@ -20,11 +20,11 @@ from bookgist.steps.step import Inputs, chosen
 from bookgist.text import count_tokens
 
 TASK = f"""Each numbered item is a term, place or thing from a book, with facts about it.
-For each, repeat the name and write a glossary definition of one or two sentences, one to an item.
+For each, repeat the name and write a glossary definition of one or two sentences, listed separately.
 Keep names from code as they are. {CITE_FACTS}"""
 _MOST_FACTS = 5
 # A story's glossary keeps this many terms, and one more for so many tokens. Any other keeps them all.
-_STORY_TERMS, _TOKENS_PER_TERM = 60, 2000
+_STORY_TERMS, _TOKENS_PER_TERM = 40, 4000
 
 
 def _prompt(

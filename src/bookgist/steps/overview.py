@@ -1,6 +1,8 @@
 """Write the page that a report opens with: what the book is, and what to take from it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -19,6 +21,7 @@ from bookgist.steps.common.merging import (
     cited,
     estimate_retelling,
     numbered_blocks,
+    retell_question,
 )
 from bookgist.steps.common.prompts import SAMPLE_FOCUS, at_most, instructions, length, scaled, tokens_for
 from bookgist.steps.common.sizing import Call, Sizes
@@ -31,7 +34,7 @@ from bookgist.steps.parts import PARTS
 from bookgist.steps.read import READ
 from bookgist.steps.results import FrontPage
 from bookgist.steps.step import Inputs, chosen
-from bookgist.steps.summary import background, expected_sources, sources
+from bookgist.steps.summary import FINAL_SUMMARY, background, expected_sources, sources
 
 TASK = f"""The numbered sentences retell a book. Write the page that introduces it to {{reader}} \
 who has not read it.
@@ -90,7 +93,8 @@ def _write_overview(asker: Asker, inputs: Inputs) -> FrontPage:
         naming(inputs, window),
     )
     head = background(inputs, window) + names.cast({index for block in blocks for index in block.chapters})
-    merger = SummaryMerger(asker, "overview", language, options.translates(book), names)
+    sharing = replace(asker, shared_with=FINAL_SUMMARY.id)  # Both may have to condense the same sources.
+    merger = SummaryMerger(sharing, "overview", language, options.translates(book), names)
 
     def finish(last: list[Block]) -> Overview:
         page = asker.ask(
@@ -102,11 +106,12 @@ def _write_overview(asker: Asker, inputs: Inputs) -> FrontPage:
     return FrontPage(overview=merger.merge(blocks, finish), gaps=merger.gaps)
 
 
-def _prompts() -> Iterator[Question[Page]]:
+def _prompts() -> Iterator[Question[Any]]:
     for style in READERS:
         yield _question(SAMPLE_BLOCKS, "", style, "fiction", "en", None)
     for kind in KINDS:
         yield _question(SAMPLE_BLOCKS, "", "study", kind, "zh-TW", SAMPLE_FOCUS)
+    yield retell_question(SAMPLE_BLOCKS, 100, "en")
 
 
 def _estimate(sizes: Sizes) -> list[Call]:

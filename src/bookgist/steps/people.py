@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from bookgist.report.content import Person, Relation
 from bookgist.steps.chunk import CHUNK
+from bookgist.steps.classify import CLASSIFY
 from bookgist.steps.common.asking import Asker, planned_for_another_window
 from bookgist.steps.common.batching import BatchPrompt
 from bookgist.steps.common.citing import inherited, prose
@@ -19,7 +20,7 @@ from bookgist.steps.results import People
 from bookgist.steps.step import Inputs, chosen
 
 TASK = f"""Each numbered item is a person in a book, with facts about them in the book's order.
-For each, repeat the name and write a profile, one sentence to an item: who they are, what they want or do \
+For each, repeat the name and write a profile, as a list of sentences: who they are, what they want or do \
 that matters most, and what becomes of them. Write two sentences for a person with few facts, and up to five \
 for one with many. {CITE_FACTS}
 relations: their closest ties to other named people. "to" is that person's name, and "text" is what that \
@@ -45,6 +46,8 @@ def _prompt(language: str, translating: bool = False, names: Naming | None = Non
 
 def _write_people(asker: Asker, inputs: Inputs) -> People:
     book, options, entries = inputs[EXTRACT], inputs.settings.writing, inputs[INDEX].people
+    if inputs[CLASSIFY].kind == "technical":  # Someone whom a textbook names once is only cited.
+        entries = [entry for entry in entries if len(entry.facts) > 1]
     window = asker.planned_window([entry.name for entry in entries])
     names = naming(inputs, window)
     prompt = _prompt(options.language_for(book), options.translates(book), names)
@@ -87,7 +90,7 @@ def _estimate(sizes: Sizes) -> list[Call]:
 PEOPLE = ModelStep(
     id="people",
     output=People,
-    needs=(EXTRACT, CHUNK, INDEX, NAMES),
+    needs=(EXTRACT, CHUNK, CLASSIFY, INDEX, NAMES),
     weight=3,
     when=chosen("people"),
     options=lambda settings: {"language": settings.writing.language},
