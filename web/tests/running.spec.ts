@@ -169,6 +169,7 @@ test("an added output and another style show their cost, and earlier versions st
   page,
   endpoint,
 }) => {
+  await endpoint.tell("people"); // Otherwise the fake takes every term for a person too.
   await app.open(endpoint);
   await app.add(almanac(6));
   await page.getByRole("checkbox", { name: "Glossary" }).uncheck();
