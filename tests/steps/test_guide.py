@@ -50,6 +50,21 @@ def test_cards_are_the_models_choice_and_are_written_with_the_passage(steps, fak
     assert f"The ending\nPoint 3.\n(1) {card.evidence[0].quote}" in asked.user
 
 
+def test_a_card_is_filed_under_the_last_chapter_that_it_cites(steps, fake):
+    def script(request):
+        if is_read(request):
+            return Content(request.answer | {"key_points": [cited(f"Point {n}.", n) for n in (1, 2, 3)]})
+        if "Choose the" in request.system:
+            return Content({"topics": [cited("From start to end", 1, 11)]})
+        card = {"question": "Why?", "answer": "So.", "idea": "Thus.", "cite": [1, 2]}
+        return Content({"n1": card}) if "flash card" in request.system else None
+
+    fake.script = script
+    steps.run(read_book(novel([2, 2, 2]).encode(), "book.md"))
+    (card,) = steps.report.study_notes
+    assert card.chapter == steps.report.chapters[2].chapter > card.evidence[0].chapter
+
+
 def test_a_model_that_cannot_choose_is_not_asked_for_a_card_on_every_point(steps, fake):
     def script(request):
         if is_read(request):

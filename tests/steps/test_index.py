@@ -59,7 +59,7 @@ def knowing(cast, terms=()):
 
 
 def test_names_are_joined_and_split_and_only_sure_aliases_are_kept(steps, fake):
-    fake.script = knowing(CAST, terms=["Ada", "ferry"])
+    fake.script = knowing(CAST, terms=["Ada", "Vane", "ferry"])
     steps.run(BOOK)
     assert [(p.name, p.aliases, len(p.chapters)) for p in steps.report.people] == [
         ("Ada Marsh", ["Ada"], 3),

@@ -92,7 +92,7 @@ def _index(asker: Asker, inputs: Inputs) -> Index:
     book, notes = inputs[EXTRACT], inputs[READ].notes
     kinds = [(PEOPLE_TASK, _start(notes, lambda n: n.people)), (TERMS_TASK, _start(notes, lambda n: n.terms))]
     people, terms = asker.context.map(lambda kind: _resolve(asker, *kind, book.language), kinds)
-    named = {name_key(name) for person in people for name in (person.name, *(f.term for f in person.facts))}
+    named = {name_key(name) for person in people for name in (person.name, *person.names)}
     terms = [term for term in terms if name_key(term.name) not in named]
     text = "\n".join(book.units[chapter].text for chapter in dict.fromkeys(note.chapter for note in notes))
     return Index(people=_entries(people, terms, text), terms=_entries(terms, people, text))

@@ -127,15 +127,17 @@ def _write_study_notes(asker: Asker, inputs: Inputs) -> StudyNotes:
         if isinstance(card := cards[topic.shown], NoAnswer):
             gaps.append(Gap(missing="study_notes", reason=reason(card), chapters=[topic.chapter]))
             continue
+        evidence = topic.cited(card.cite)
         notes[card.question] = StudyNote(
-            chapter=topic.chapter,
+            # A reader can answer the card once they have read the last passage that it rests on.
+            chapter=max((span.chapter for span in evidence), default=topic.chapter),
             **card.model_dump(include={"idea", "question", "answer"}),
             wrong_answers=[
                 each for each in dict.fromkeys(map(str.strip, card.wrong)) if each not in ("", card.answer)
             ],
-            evidence=topic.cited(card.cite),
+            evidence=evidence,
         )
-    return StudyNotes(notes=list(notes.values()), gaps=gaps)
+    return StudyNotes(notes=sorted(notes.values(), key=lambda note: note.chapter), gaps=gaps)
 
 
 def _points(inputs: Inputs) -> list[_Point]:
