@@ -131,7 +131,9 @@ def test_notes_that_stay_empty_are_a_gap_that_a_later_run_fills(desk, fake):
     assert [gap["missing"] for gap in desk.report["gaps"]] == ["passage", "concepts", "glossary"]
     assert desk.report["chapters"][1]["summary"] == "The valley had a quiet year."
 
-    fake.script = None
+    # The endpoint's random terms may all be people's names too, which the glossary leaves out.
+    terms = [{"term": "kettle", "definition": "A pot.", "cite": [1]}]
+    fake.script = lambda r: Content(r.answer | {"terms": terms}) if is_read(r) else None
     fake.requests.clear()
     assert desk.resume().status == "completed"
     (asked,) = filter(is_read, fake.requests)
