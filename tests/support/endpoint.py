@@ -91,6 +91,8 @@ class Request:
 
     @property
     def schema(self):
+        if declared := self.body.get("response_format", {}).get("json_schema"):
+            return declared["schema"]
         found = re.search(r'^\{"type":"object".*$', self.system or self.user, re.M)
         return json.loads(found[0]) if found else None
 
@@ -177,7 +179,7 @@ class FakeEndpoint:
 
 
 class _Server(ThreadingHTTPServer):
-    request_queue_size = 256
+    request_queue_size = 1024
 
     def handle_error(self, request, client_address):
         if not isinstance(sys.exception(), OSError):  # clients hang up, and get killed

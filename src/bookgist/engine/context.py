@@ -14,10 +14,24 @@ from bookgist.engine.ledger import Tab
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
+Ahead = Callable[[str, Callable[["Context"], None]], None]
 
 
 class Context:
-    def __init__(self, step: Step, record: StepRecord, answers: Answers, halt: Halt, workers: int) -> None:
+    def __init__(
+        self,
+        step: Step,
+        record: StepRecord,
+        answers: Answers,
+        halt: Halt,
+        workers: int,
+        ahead: Ahead = lambda *_: None,
+    ) -> None:
+        """`ahead(step, work)` does `work` in the background, with the context of that later step.
+
+        It is for buying answers that the step will ask for, and does nothing if the step will not run.
+        """
+        self.ahead = ahead
         self._step, self._record, self._answers, self._workers = step, record, answers, workers
         self._lock = threading.Lock()
         self.halt = halt

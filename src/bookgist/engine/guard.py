@@ -109,13 +109,15 @@ def guard_for(
     keep_gaps: bool = False,
 ) -> Guard:
     """The guard of the release that last made the step, while its output is usable. Else today's guard."""
-    if not refresh and any(
-        last_recipe.get(name) not in (None, fingerprint(part)) for name, part in step.release.items()
-    ):
+    if not refresh and made_by_another_release(step, last_recipe):
         kept = Guard(place, step, inputs, last_recipe)
         if kept.fresh_but_for_gaps if keep_gaps else kept.fresh:
             return kept
     return Guard(place, step, inputs)
+
+
+def made_by_another_release(step: Step, last_recipe: Mapping[str, str]) -> bool:
+    return any(last_recipe.get(name) not in (None, fingerprint(part)) for name, part in step.release.items())
 
 
 def last_recipes(place: Place, earlier: Place | None = None) -> dict[str, dict[str, str]]:

@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel
@@ -10,10 +12,10 @@ from pydantic import BaseModel
 from bookgist.engine.answers import Answers
 from bookgist.engine.checkpoint import Checkpoint, StepRecord
 from bookgist.engine.clock import Clock
-from bookgist.engine.context import Context
+from bookgist.engine.context import Ahead, Context
 from bookgist.engine.continuity import Migration, continued
 from bookgist.engine.graph import Graph, Step
-from bookgist.engine.guard import Guard, Reference, guard_for, last_recipes
+from bookgist.engine.guard import Guard, Reference, guard_for, last_recipes, made_by_another_release
 from bookgist.engine.halt import Halt
 from bookgist.engine.ledger import Budget, Ledger
 from bookgist.engine.place import Place
@@ -99,14 +101,16 @@ class Run:
             self.checkpoint.steps[name].status = "skipped"
         failures: list[Exception] = []
 
-        def visit(step: Step, inputs: Mapping[str, Reference]) -> Reference | None:
+        def visit(step: Step, inputs: Mapping[str, Reference], *, work: bool = True) -> Reference | None:
             if (
                 step.id in wanted
                 and enabled.intersection(step.needs) <= inputs.keys()
                 and not self.halt.reason
             ):
                 try:
-                    return self._visit(step, inputs)
+                    return self._visit(
+                        step, inputs, partial(self._start_ahead, pool, wanted) if work else None
+                    )
                 except BaseException as failure:
                     if isinstance(failure, Exception) and not isinstance(failure, Stopped):
                         failures.append(failure)
@@ -114,7 +118,12 @@ class Run:
                         self.halt.request(failure)
             return None
 
-        schedule(self.graph, visit)
+        with ThreadPoolExecutor(self._workers) as pool:
+            restored: dict[str, Reference] = {}
+            for step in self.graph.steps:
+                if step.kind == "compute" and (output := visit(step, restored, work=False)):
+                    restored[step.id] = output
+            schedule(self.graph, visit, restored)
         self.halt.check()
         if failures:
             raise failures[0]
@@ -135,7 +144,25 @@ class Run:
                 self.place.store.put(self.place.checkpoint, data)
                 self._saved = data
 
-    def _visit(self, step: Step, inputs: Mapping[str, Reference]) -> Reference | None:
+    def _start_ahead(
+        self, pool: Executor, wanted: set[str], name: str, work: Callable[[Context], None]
+    ) -> None:
+        step = next(step for step in self.graph.steps if step.id == name)
+        record = self.checkpoint.steps[name].model_copy()  # The step reports its progress when it runs.
+
+        def run() -> None:
+            try:
+                self.halt.check()
+                work(Context(step, record, self.answers, self.halt, self._workers))
+            except BaseException as failure:  # The step meets any ordinary failure again, and reports it.
+                if isinstance(failure, Stopped) or not isinstance(failure, Exception):
+                    self.halt.request(failure)
+
+        if name in wanted and (self._refresh or not made_by_another_release(step, record.recipe)):
+            pool.submit(run)
+
+    def _visit(self, step: Step, inputs: Mapping[str, Reference], ahead: Ahead | None) -> Reference | None:
+        """Without `ahead`, it only restores a saved output."""
         record = self.checkpoint.steps[step.id]
         guard = guard_for(
             self.place, step, inputs, record.recipe, refresh=self._refresh, keep_gaps=self._keep_gaps
@@ -147,12 +174,14 @@ class Run:
                 self.answers.count(name, use.usage)
             output = self._restore(step, saved.value, guard.reference(saved.value))
             record.status = "partial" if saved.envelope.partial else "succeeded"
+        elif ahead is None:
+            return None
         elif step.look and (value := step.look(*given)):
             output = self._restore(step, value, guard.save(value, {}, partial=False))
         else:
             reason = guard.why_stale(record.recipe)
             self._log(f"{step.id}: started ({reason})" if reason else f"{step.id}: started")
-            output = self._work(step, record, guard, given)
+            output = self._work(step, record, guard, given, ahead)
             self._log(f"{step.id}: {record.status}")
         if output:
             record.output, record.recipe = output.key, guard.recipe
@@ -167,7 +196,7 @@ class Run:
         return output
 
     def _work(
-        self, step: Step, record: StepRecord, guard: Guard, given: list[BaseModel | None]
+        self, step: Step, record: StepRecord, guard: Guard, given: list[BaseModel | None], ahead: Ahead
     ) -> Reference | None:
         # Looking at a ticket again is no new attempt.
         record.attempts = 1 if step.kind == "human" else record.attempts + 1
@@ -175,7 +204,7 @@ class Run:
             if later.enabled and step.id in self.graph.leading_to(later.id):
                 self.checkpoint.steps[later.id].reset()
         record.status, self._took[step.id] = "running", 0
-        context = Context(step, record, self.answers, self.halt, self._workers)
+        context = Context(step, record, self.answers, self.halt, self._workers, ahead)
         began = handed = self._clock.milliseconds()
         try:
             try:

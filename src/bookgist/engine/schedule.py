@@ -6,6 +6,7 @@ for the slowest step of the level before, needed or not.
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import pairwise
 
 from bookgist.engine.graph import Graph, Step
 from bookgist.engine.guard import Reference
@@ -13,12 +14,19 @@ from bookgist.engine.guard import Reference
 Visit = Callable[[Step, Mapping[str, Reference]], Reference | None]
 
 
-def schedule(graph: Graph, visit: Visit) -> None:
-    """Visit every enabled step once, as soon as the enabled steps that it needs have been visited."""
+def schedule(graph: Graph, visit: Visit, restored: Mapping[str, Reference] | None = None) -> None:
+    """Visit each enabled step that is not `restored`, as soon as the steps that it needs are done."""
+    outputs = dict(restored or {})
+    steps = {step.id: step for step in graph.steps if step.enabled and step.id not in outputs}
+    if all(earlier.id in later.needs for earlier, later in pairwise(steps.values())):
+        # Nothing can run side by side, as in a finished job, so LangGraph's slow import is spared.
+        for name, step in steps.items():
+            if output := visit(step, outputs):
+                outputs[name] = output
+        return
+
     from langgraph.func import entrypoint, task
     from langsmith import tracing_context
-
-    steps = {step.id: step for step in graph.steps if step.enabled}
 
     @task
     def run_step(name: str, inputs: dict[str, Reference]) -> Reference | None:
@@ -26,7 +34,6 @@ def schedule(graph: Graph, visit: Visit) -> None:
 
     @entrypoint()
     def run_graph(_: object) -> None:
-        outputs: dict[str, Reference] = {}
         running: dict[Future[Reference | None], str] = {}
         unfinished = set(steps)
         while unfinished:

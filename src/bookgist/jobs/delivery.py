@@ -6,12 +6,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from bookgist.books import load_file
-from bookgist.engine import Context, digest
+from bookgist.engine import Context, digest, fingerprint
+from bookgist.engine.artifact import digest_of
 from bookgist.errors import BadInput
 from bookgist.export import FORMATS
 from bookgist.jobs import paths
@@ -24,6 +26,7 @@ from bookgist.store import StoreError, write_durably
 
 class Rendered(BaseModel):
     digests: dict[str, str] = {}  # by file name, for `check`
+    made_from: str = ""  # the fingerprint of the report, and of the release that drew it
 
 
 class Delivery(BaseModel):
@@ -39,16 +42,21 @@ def downloads(storage: Storage, record: JobRecord, revision: str | None = None) 
     return {name: key for name in FORMATS if (key := _key(record, revision, name)) in existing}
 
 
-def export(context: Context, storage: Storage, record: JobRecord, report: Report) -> None:
+def export(context: Context, storage: Storage, record: JobRecord, report: Report, refresh: bool) -> None:
     """Store the report's files. Formats made earlier are made again, or they would keep a filled gap."""
     wanted = {*record.settings.options.formats, *downloads(storage, record)}
+    key = JobPaths(record.id).rendered(record.settings.revision)
+    made_from, before = fingerprint([digest_of(report), version("bookgist")]), storage.read(key, Rendered)
+    current = before.digests if before and before.made_from == made_from and not refresh else {}
 
     def store(name: str) -> tuple[str, str]:
-        storage.put_if_changed(_key(record, None, name), data := FORMATS[name].render(report))
-        return FORMATS[name].filename, digest(data)
+        filename, data = FORMATS[name].filename, storage.store.get(_key(record, None, name))
+        if data is None or digest(data) != current.get(filename):
+            storage.put_if_changed(_key(record, None, name), data := FORMATS[name].render(report))
+        return filename, digest(data)
 
     digests = dict(context.map(store, [name for name in FORMATS if name in wanted]))
-    storage.write(JobPaths(record.id).rendered(record.settings.revision), Rendered(digests=digests))
+    storage.write(key, Rendered(digests=digests, made_from=made_from))
 
 
 def render(storage: Storage, record: JobRecord, format: str, revision: str | None = None) -> bytes:

@@ -228,7 +228,7 @@ class _MonitoredRun:
             read_book=lambda context: read_text(
                 storage, record, cached_text(storage, record).book, progress=context.progress
             ),
-            export=lambda context, report: export(context, storage, record, report),
+            export=lambda context, report: export(context, storage, record, report, asked.refresh),
             publishing=Publishing(storage, environment, record, latest),
             model=connected(endpoint) if endpoint else None,
             spare=connected(endpoint.with_model(spare)) if endpoint and spare else None,

@@ -22,6 +22,7 @@ _EATEN_COMMAND = re.compile(
 )
 _ESCAPES = {"\b": r"\b", "\f": r"\f", "\r": r"\r", "\t": r"\t", "\n": r"\n"}
 _MAX_REPAIRS = 60
+WRONG_FORM, NOT_JSON = "not in the form asked for", "not JSON"
 
 
 class InvalidAnswer(Exception):
@@ -61,11 +62,9 @@ def parse_answer(text: str, model: type[Answer], cut_off: bool, redact: Callable
     if not text:
         raise InvalidAnswer("empty", "Do not leave the reply empty. Begin it with {.")
     if problem:
-        raise InvalidAnswer(
-            "not in the form asked for", f"Follow the schema. Avoid this error: {problem[:110]}"
-        )
+        raise InvalidAnswer(WRONG_FORM, f"Follow the schema. Avoid this error: {problem[:110]}")
     raise InvalidAnswer(
-        "not JSON", "Reply with the filled-in JSON object alone. Escape quotation marks in strings."
+        NOT_JSON, "Reply with the filled-in JSON object alone. Escape quotation marks in strings."
     )
 
 

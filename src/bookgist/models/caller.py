@@ -1,25 +1,30 @@
 """Sends one job's calls. Each takes a slot from the limiter and is recorded in the ledger."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from bookgist.engine import Tab
 from bookgist.engine.ledger import Attempt
 from bookgist.errors import Stopped
+from bookgist.models.congestion import ACCEPTED_SECONDS
 from bookgist.models.endpoint import Endpoint
-from bookgist.models.limiter import JobQuota, Slot, limiter_for
+from bookgist.models.limiter import MAX_CONCURRENCY, JobQuota, Slot, limiter_for
 from bookgist.models.prices import Tokens, bill, worst_bill
 from bookgist.models.profile import ProfileStore
 from bookgist.models.replies import ChatReply, Fault
 from bookgist.models.request import ChatRequest
+from bookgist.models.window import Window
 from bookgist.text import count_tokens
+
+FIRST_ANSWER, SLOW_CALL = "waiting for the endpoint's first answer", "waiting for a slow call"
+_SILENT_SECONDS = 10.0  # before the user is told that nothing has been answered
 
 
 class Caller:
-    def __init__(self, endpoint: Endpoint, profiles: ProfileStore, quota: JobQuota) -> None:
-        self._endpoint, self._profiles, self._quota = endpoint, profiles, quota
+    def __init__(self, endpoint: Endpoint, profiles: ProfileStore, window: Window, quota: JobQuota) -> None:
+        self._endpoint, self._profiles, self._window, self._quota = endpoint, profiles, window, quota
         self._limiter = limiter_for(endpoint, profiles.current)
         self.reached = False
         self.last_answer: float | None = None
@@ -38,9 +43,8 @@ class Caller:
         from bookgist.models import http
 
         endpoint = self._endpoint
-        seconds = self._limiter.deadline(slot, Tokens(request.tokens, request.cap)) * 2**timeouts
-        with self._reserve(request, tab) as attempt:
-            reply = http.post(endpoint, request.body(endpoint), seconds, self._quota.halt)
+        with self._reserve(request, tab) as attempt, self._watching(request, slot, timeouts) as keep_waiting:
+            reply = http.post(endpoint, request.body(endpoint), self._quota.halt, keep_waiting)
             tokens = reply.tokens
             if reply.fault is None:
                 self.last_answer = time.monotonic()
@@ -53,6 +57,30 @@ class Caller:
         self.reached |= reply.fault is not Fault.UNREACHABLE
         slot.reply = slot.reply or replace(reply, tokens=tokens)
         return reply
+
+    @contextmanager
+    def _watching(self, request: ChatRequest, slot: Slot, timeouts: int) -> Iterator[Callable[[float], bool]]:
+        """Yield a function that is told how long the call has taken, and says whether to wait on."""
+        size, shown = Tokens(request.tokens, request.cap), None
+        counts = self._endpoint.is_hosted and not self._window.survey().personal
+
+        def keep_waiting(seconds: float) -> bool:
+            nonlocal counts, shown
+            if counts and seconds >= ACCEPTED_SECONDS:
+                counts = False
+                self._limiter.accepted()
+            deadline = self._limiter.deadline(slot, size) * 2.0**timeouts
+            reason = SLOW_CALL if 2 * seconds > deadline else None
+            if self.last_answer is None and seconds > _SILENT_SECONDS:
+                reason = FIRST_ANSWER
+            if reason != shown:
+                notice.close()
+                if shown := reason:
+                    notice.enter_context(self._quota.waiting(reason))
+            return seconds < deadline
+
+        with ExitStack() as notice:
+            yield keep_waiting
 
     @contextmanager
     def _reserve(self, request: ChatRequest, tab: Tab) -> Iterator[Attempt]:
@@ -80,7 +108,7 @@ class Caller:
     def _save_limit(self) -> None:
         """Save the concurrency limit. It changes often, so only a large change is written."""
         congestion, saved = self._limiter.congestion, self._profiles.current
-        limit, gap = min(congestion.limit, self._quota.ceiling), congestion.gap
+        limit, gap = min(congestion.limit, self._quota.concurrency or MAX_CONCURRENCY), congestion.gap
         moved = _far_apart(limit, saved.concurrency or 0) or _far_apart(gap, saved.seconds_between_calls)
         if congestion.found and (moved or saved.concurrency is None):
             self._profiles.update(concurrency=limit, seconds_between_calls=round(gap, 2))

@@ -10,7 +10,14 @@ from pydantic import JsonValue
 
 from bookgist.engine import Halt, Tab
 from bookgist.errors import Stopped
-from bookgist.models.answers import InvalidAnswer, parse_answer, strings_of, without_thinking
+from bookgist.models.answers import (
+    NOT_JSON,
+    WRONG_FORM,
+    InvalidAnswer,
+    parse_answer,
+    strings_of,
+    without_thinking,
+)
 from bookgist.models.caller import Caller
 from bookgist.models.endpoint import Endpoint
 from bookgist.models.language import in_wrong_language
@@ -69,7 +76,7 @@ class _Attempts(Generic[Answer]):
 class _ModelClient:
     def __init__(self, endpoint: Endpoint, profiles: ProfileStore, window: Window, quota: JobQuota) -> None:
         self._endpoint, self._profiles, self._window, self._quota = endpoint, profiles, window, quota
-        self._caller = Caller(endpoint, profiles, quota)
+        self._caller = Caller(endpoint, profiles, window, quota)
         self._guard = TruncationGuard(window, quota.halt)
         self._failures = 0
 
@@ -103,6 +110,7 @@ class _ModelClient:
                 answer = self._attempt(attempts, slot)
             if answer is not None:
                 self._failures = 0
+                self._quota.usable_answers += 1
                 self._profiles.update(has_answered=True)
                 return answer
             if attempts.wait:
@@ -142,16 +150,14 @@ class _ModelClient:
 
     def _request(self, attempts: _Attempts[Answer]) -> ChatRequest:
         question, profile = attempts.question, self._profiles.current
-        system = (
-            f"{system_message(question)}\n\n{attempts.advice}"
-            if attempts.advice
-            else system_message(question)
-        )
-        left = self._window.left_after(
-            count_tokens(system) + count_tokens(question.material), attempts.counted
-        )
         if attempts.json_mode:
             profile = profile.model_copy(update={"json_mode": attempts.json_mode})
+        seen = (
+            self._endpoint.sees_schema and profile.json_mode == "json_schema" and not profile.ignores_schema
+        )
+        system = "\n\n".join(filter(None, [system_message(question, with_schema=not seen), attempts.advice]))
+        tokens = prompt_tokens(question) + count_tokens(attempts.advice)
+        left = self._window.left_after(tokens, attempts.counted)
         cap = max(1, int(min(self._cap(attempts), left)))
         schema = schema_of(question.schema).strict
         return ChatRequest(system, question.material, cap, schema, profile, question.answer_tokens)
@@ -182,6 +188,8 @@ class _ModelClient:
     ) -> None:
         """Change the next try, so that it does not fail the same way, or raise if there is to be none."""
         attempts.flaws[invalid.flaw] += 1
+        if invalid.flaw in (WRONG_FORM, NOT_JSON):
+            self._profiles.update(ignores_schema=True)
         attempts.advice = f"This is try {attempts.flaws.total() + 1}. {invalid.advice}"
         if reply.tokens and reply.tokens.input > request.tokens / 4:  # anything less is a made-up figure
             attempts.counted = reply.tokens.input

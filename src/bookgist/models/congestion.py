@@ -15,8 +15,10 @@ from typing import NamedTuple
 from bookgist.models.prices import Tokens
 from bookgist.models.replies import ChatReply, Fault, duration
 
-FIRST_DEADLINE, SHORTEST_DEADLINE, LONGEST_DEADLINE = 900.0, 60.0, 3600.0
+FIRST_DEADLINE, SHORTEST_DEADLINE, LONGEST_DEADLINE = 900.0, 15.0, 3600.0
 LONGEST_PAUSE = 600.0  # a longer Retry-After stops the run instead
+
+ACCEPTED_SECONDS = 0.25  # a vendor that has not refused a call by now is taken to be working on it
 
 _FIRST_LIMIT = 4
 _ANSWERS_BEFORE_RAISE = 32  # answers between a cut and the next try at one more call
@@ -57,7 +59,7 @@ class CongestionControl:
         self.found = limit is not None  # whether the endpoint has ever shown a limit
         self.in_flight = 0
         self._paused_until = self._last_start = self._last_refused = -math.inf
-        self._answers = self._raises = 0
+        self._answers = self._raises = self._last_answered = 0
         self._sent = {"requests": 0, "tokens": 0}
         self._allowances: dict[str, _Allowance] = {}
         self._timings: defaultdict[int, deque[_Timing]] = defaultdict(lambda: deque(maxlen=16))
@@ -86,9 +88,19 @@ class CongestionControl:
         if reply.fault is None:
             self._answered(admission, reply)
         elif reply.fault is Fault.TIMEOUT:
-            self._cut(admission.in_flight // 2)
+            # A call that later ones have overtaken, or that had little company, has only stalled.
+            if self._last_answered < admission.sent["requests"] and 2 * admission.in_flight >= self.limit:
+                self._cut(admission.in_flight // 2)
         elif reply.fault in (Fault.RATE, Fault.OVERLOADED):
             self._refused(now, admission, reply)
+
+    def accepted(self) -> None:
+        """Allow one more call for one that a vendor has accepted, until it shows a limit.
+
+        This finds a high limit before the first answer. It is not for a server that queues in silence.
+        """
+        if not self.found and 2 * self.in_flight >= self.limit:
+            self.limit += 1
 
     def trust(self, limit: int) -> None:
         """Skip the ramp up to a figure that the user gave, unless the endpoint has shown its own."""
@@ -96,14 +108,20 @@ class CongestionControl:
             self.limit = max(self.limit, limit)
 
     def deadline(self, admission: Admission, most: Tokens) -> float:
-        """Return a call's timeout: three times what the slowest recent call suggests for its size."""
+        """Return a call's timeout: three times what the slowest recent call suggests for its size.
+
+        It changes while the call waits, so the first call too has a short one once others have answered.
+        """
         if not self._recent:
             return FIRST_DEADLINE
-        slowest = max(t.unit_seconds * max(1, admission.in_flight / t.in_flight) for t in self._recent)
+        # Unless a later call has been answered, this one may be in a queue behind those before it.
+        crowd = admission.in_flight if self._last_answered < admission.sent["requests"] else 1
+        slowest = max(t.unit_seconds * max(1, crowd / t.in_flight) for t in self._recent)
         return min(LONGEST_DEADLINE, max(SHORTEST_DEADLINE, 3 * slowest * work(most)))
 
     def _answered(self, admission: Admission, reply: ChatReply) -> None:
         self._answers += 1
+        self._last_answered = max(self._last_answered, admission.sent["requests"])
         if self._queued(admission, reply):
             return
         if self.gap:

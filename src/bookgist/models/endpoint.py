@@ -31,6 +31,7 @@ _PRIVATE_NETWORKS = (
 )
 # A name without a dot, or in a domain that is reserved for private use.
 _PRIVATE_NAME = re.compile(r"[a-z][\w-]*|.+\.(localhost|local|lan|internal|home\.arpa)")
+_SEES_SCHEMA = re.compile(r"gpt-(4o|4\.\d|[5-9])|o\d")  # OpenAI bills the schema as input
 
 
 class EndpointConfig(BaseModel):
@@ -108,6 +109,18 @@ class Endpoint:
         if prices and (not prices.is_zero or _is_local(self.origin)):
             return prices
         return find_pricing(self.url, self.model)
+
+    @cached_property
+    def is_hosted(self) -> bool:
+        """Whether a vendor serves the model, directly or through a gateway."""
+        if self.pricing is None:
+            return not _is_local(self.origin)
+        return not (isinstance(self.pricing, Prices) and self.pricing.is_zero)
+
+    @property
+    def sees_schema(self) -> bool:
+        """Whether the model is shown the schema in `response_format`. Most servers only enforce it."""
+        return self.is_hosted and bool(_SEES_SCHEMA.match(self.model.rpartition("/")[2]))
 
     @property
     def price_assumed(self) -> bool:

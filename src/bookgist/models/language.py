@@ -47,8 +47,12 @@ def _prose(answer: BaseModel) -> Iterator[str]:
 
 
 def _shares_words(prose: str, material: str) -> bool:
-    words, known = _UNIT.findall(_sample(prose).lower()), set(_UNIT.findall(material.lower()))
-    return sum(word in known for word in words) >= _SHARED_WORDS * len(words)
+    words, material = _UNIT.findall(_sample(prose).lower()), material.lower()
+    # Splitting at spaces misses a few words, but it is far quicker and is nearly always enough.
+    return any(
+        sum(map(set(split(material)).__contains__, words)) >= _SHARED_WORDS * len(words)
+        for split in (str.split, _UNIT.findall)
+    )
 
 
 def _sample(text: str) -> str:

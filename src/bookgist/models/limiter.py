@@ -1,5 +1,6 @@
 """The queue in which every job of this process waits for its turn at an endpoint."""
 
+import sys
 import threading
 import time
 from collections import deque
@@ -14,9 +15,11 @@ from bookgist.models.prices import Tokens
 from bookgist.models.profile import EndpointProfile
 from bookgist.models.replies import ChatReply
 
-MAX_CONCURRENCY = 32
+MAX_CONCURRENCY = 256
 RATE_LIMITED = "waiting for the endpoint's rate limit"
 
+# A model may prove useless, so a job risks this many calls at once, and more for each usable answer.
+_FIRST_CEILING, _CEILING_STEP = 64, 32
 _NOTICEABLE_SECONDS = 0.5
 _POLL_SECONDS = 0.2
 
@@ -29,13 +32,14 @@ class JobQuota:
     halt: Halt
     on_wait: Callable[[str | None], None]
     in_flight: int = 0
+    usable_answers: int = 0
     _waiting: int = 0
     _shown: str | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def ceiling(self) -> int:
-        return self.concurrency or MAX_CONCURRENCY
+        return self.concurrency or min(MAX_CONCURRENCY, _FIRST_CEILING + _CEILING_STEP * self.usable_answers)
 
     def sleep(self, seconds: float, reason: str) -> None:
         if seconds < _NOTICEABLE_SECONDS:
@@ -74,6 +78,7 @@ class Limiter:
         self.congestion = congestion
         self._lock = threading.Lock()
         self._queue: deque[Slot] = deque()
+        self._most_sockets = _most_sockets()
 
     @contextmanager
     def slot(self, quota: JobQuota, tokens: int, *, first: bool) -> Iterator[Slot]:
@@ -94,6 +99,11 @@ class Limiter:
                 else:
                     self._queue.remove(slot)
             self._grant()
+
+    def accepted(self) -> None:
+        with self._lock:
+            self.congestion.accepted()
+        self._grant()
 
     def deadline(self, slot: Slot, most: Tokens) -> float:
         with self._lock:
@@ -118,7 +128,7 @@ class Limiter:
     def _grant(self) -> float:
         """Grant every slot that the limits allow. Return the seconds for which a rate delays the next."""
         with self._lock:
-            while self.congestion.in_flight < self.congestion.limit:
+            while self.congestion.in_flight < min(self.congestion.limit, self._most_sockets):
                 slot = next((s for s in self._queue if s.quota.in_flight < s.quota.ceiling), None)
                 if slot is None:
                     break
@@ -130,6 +140,16 @@ class Limiter:
                 slot.admission = self.congestion.start(now, slot.tokens)
                 slot.granted.set()
             return 0
+
+
+def _most_sockets() -> int:
+    """Half of the files that the process may have open. macOS allows only 256 by default."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if files == resource.RLIM_INFINITY else files // 2
 
 
 _limiters: dict[tuple[str, str], Limiter] = {}

@@ -20,6 +20,7 @@ class EndpointProfile(BaseModel, frozen=True):
 
     # These change the form of a request.
     json_mode: JsonMode = "json_schema"
+    ignores_schema: bool = False  # It takes a schema in `response_format` and answers in another shape.
     cap_name: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     largest_cap: int | None = Field(default=None, gt=0)
     thinking_tokens: int = Field(default=0, ge=0)

@@ -23,7 +23,9 @@ class Schema:
     strict: Json  # for response_format, where descriptions would be paid for a second time
 
 
-def system_message(question: Question[Answer]) -> str:
+def system_message(question: Question[Answer], with_schema: bool = True) -> str:
+    if not with_schema:
+        return f"{question.instructions}\n\nReply with one JSON object."
     ask = "Reply with one JSON object that has every field of this schema:"
     return f"{question.instructions}\n\n{ask}\n{schema_of(question.schema).text}"
 

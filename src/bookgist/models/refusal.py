@@ -90,6 +90,8 @@ _LANGUAGES = {
 }
 _PATTERNS = [_Phrases(*(f"(?:{pattern})" for pattern in phrases)) for phrases in _LANGUAGES.values()]
 _OPENING = "|".join(phrases.opening for phrases in _PATTERNS)
+_ANY_START = re.compile("|".join([_OPENING, *(phrases.cannot for phrases in _PATTERNS)]))
+_PLAIN_MARKS = str.maketrans("’，！？", "',!?")
 _BARE_APOLOGY = rf"({_OPENING})\W*"
 _SPEAKER = r",\s(\w+ ){0,3}(says|said|tells|told|replies|replied)\b"  # as in dialogue without quotation marks
 
@@ -130,7 +132,7 @@ def _declining_words(text: str, alone: bool) -> str:
         return ""
     if alone and re.fullmatch(_BARE_APOLOGY, text):
         return text
-    for phrases in _PATTERNS:
+    for phrases in _PATTERNS if _ANY_START.match(text) else ():
         # The sentence that declines comes first, or follows a sentence of apology.
         starts = [0] if re.match(f"{phrases.opening}|{phrases.cannot}", text) else []
         if apology := re.match(rf"{phrases.opening}[^.!。]{{0,30}}[.!。] ?", text):
@@ -144,4 +146,4 @@ def _declining_words(text: str, alone: bool) -> str:
 
 
 def _normalized(text: str) -> str:
-    return " ".join(text.lower().translate(str.maketrans("’，！？", "',!?")).split())
+    return " ".join(text.lower().translate(_PLAIN_MARKS).split())

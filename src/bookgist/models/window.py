@@ -24,6 +24,7 @@ class Survey(NamedTuple):
     complete: bool = False
     window: int | None = None
     truncates: bool = False  # Ollama cuts a long prompt and answers anyway
+    personal: bool = False  # Ollama, LM Studio and llama.cpp serve a few calls, and queue the rest
 
 
 def room_in(window: int, question: Question[Answer], profile: EndpointProfile) -> int:
@@ -137,10 +138,16 @@ def _survey(endpoint: Endpoint, halt: Halt) -> Survey:
         sizes += [entry.get(name) for name in ("max_model_len", "context_length", "context_window")]
     models = listing.get("data")
     alone = models if isinstance(models, list) and len(models) == 1 else []  # llama.cpp then ignores the name
-    for entry in alone or _entries(listing, "data", endpoint.model):
-        sizes.append(as_object(as_object(entry).get("meta")).get("n_ctx"))
+    served = alone or _entries(listing, "data", endpoint.model)
+    llama_cpp = [meta for entry in served if "n_ctx_train" in (meta := _meta(entry)) or "n_ctx" in meta]
+    sizes += [meta.get("n_ctx") for meta in llama_cpp]
     window = min((size for size in sizes if isinstance(size, int) and size > 0), default=None)
-    return Survey(None not in pages, window, truncates="models" in ollama)
+    personal = "models" in ollama or "models" in lm_studio or bool(llama_cpp)
+    return Survey(None not in pages, window, "models" in ollama, personal)
+
+
+def _meta(entry: object) -> Json:
+    return as_object(as_object(entry).get("meta"))
 
 
 def _entries(page: Json, key: str, model: str) -> list[Json]:

@@ -19,15 +19,16 @@ from bookgist.steps.common.merging import (
     note_block,
     retell_question,
 )
+from bookgist.steps.common.names import Naming
 from bookgist.steps.common.picking import best_of_each
 from bookgist.steps.common.prompts import SAMPLE_LANGUAGES, scaled, tokens_for
 from bookgist.steps.common.sizing import ITEM_TOKENS, Call, ExpectedNote, Sizes
-from bookgist.steps.corrections import SUMMARY, Correction, correct_chapters
+from bookgist.steps.corrections import Correction, correct_chapters, of_chapters
 from bookgist.steps.extract import EXTRACT
-from bookgist.steps.model_step import ModelStep
+from bookgist.steps.model_step import ModelStep, asker_for
 from bookgist.steps.names import NAMES, naming
 from bookgist.steps.read import READ
-from bookgist.steps.results import Chapters, Note
+from bookgist.steps.results import Chapters, Index, Names, Note, Notes
 from bookgist.steps.step import Inputs, chosen
 from bookgist.text import count_words
 
@@ -38,15 +39,12 @@ _EXTRA_POINTS = 4  # a chapter keeps this many key points more than it has notes
 def _write_chapters(asker: Asker, inputs: Inputs) -> Chapters:
     book, notes, options = inputs[EXTRACT], inputs[READ], inputs.settings.writing
     groups = [list(group) for _, group in groupby(notes.notes, lambda note: note.chapter)]
-    language, window = (
-        options.language_for(book),
-        asker.planned_window([note.summary for note in notes.notes]),
-    )
-    merger = SummaryMerger(asker, "chapters", language, options.translates(book), naming(inputs, window))
+    names = naming(inputs, asker.planned_window([note.summary for note in notes.notes]))
+    merger = SummaryMerger(asker, "chapters", options.language_for(book), options.translates(book), names)
     asker.context.progress(0, len(groups))
 
     def merged(group: list[Note]) -> list[Statement] | None:
-        sentences = _merge(merger, book, group, window) if len(group) > 1 else None
+        sentences = _merge(merger, book, group)
         asker.context.tick()
         return sentences
 
@@ -60,7 +58,20 @@ def _write_chapters(asker: Asker, inputs: Inputs) -> Chapters:
     return Chapters(chapters=translated.chapters, gaps=merger.gaps + translated.gaps)
 
 
-def _merge(merger: SummaryMerger, book: Book, notes: list[Note], window: int) -> list[Statement] | None:
+def _merge_early(inputs: Inputs, chapter: Notes) -> None:
+    """Merge a chapter while others are being read. A translation must wait for the names."""
+    book, options = inputs[EXTRACT], inputs.settings.writing
+    if (asker := asker_for(inputs)) and not options.translates(book):
+        names = Naming(Index(), Names(), 0)
+        _merge(
+            SummaryMerger(asker, "chapters", options.language_for(book), False, names), book, chapter.notes
+        )
+
+
+def _merge(merger: SummaryMerger, book: Book, notes: list[Note]) -> list[Statement] | None:
+    if len(notes) < 2:
+        return None
+    window = merger.asker.planned_window([note.summary for note in notes])
     words = _merged_words(
         sum(count_words(note.summary) for note in notes), book.language, merger.language, window
     )
@@ -208,9 +219,10 @@ CHAPTERS = ModelStep(
     when=chosen("chapters"),
     options=lambda settings: {
         "language": settings.writing.language,
-        "corrections": {part: digest for part, digest in settings.corrections.items() if part != SUMMARY},
+        "corrections": of_chapters(settings.corrections),
     },
     outdated=planned_for_another_window,
+    head_start=_merge_early,
     write=_write_chapters,
     offline=lambda engine, inputs: engine.chapters(inputs[READ]),
     corrected=_corrected,

@@ -27,6 +27,10 @@ def correction_digest(correction: Correction) -> str:
     return digest(correction.model_dump_json(include=text).encode())
 
 
+def of_chapters(digests: Mapping[str, str]) -> dict[str, str]:
+    return {part: each for part, each in digests.items() if part != SUMMARY}
+
+
 def correct_chapters(chapters: list[Chapter], corrections: Mapping[str, Correction]) -> None:
     for chapter in chapters:
         if correction := corrections.get(str(chapter.chapter)):

@@ -1,6 +1,6 @@
 """The steps that make a report, and how they are given to the engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
@@ -66,9 +66,8 @@ def engine_step(step: BookStep[Any], settings: StepSettings, resources: Resource
     def run(context: Context, *outputs: BaseModel | None) -> BaseModel:
         if resources is None:
             cannot_run()
-        output: BaseModel = step.run(
-            Inputs(context, settings, resources, dict(zip(needs, outputs, strict=True)))
-        )
+        inputs = Inputs(context, settings, resources, dict(zip(needs, outputs, strict=True)))
+        output: BaseModel = step.run(replace(inputs, hand_on=partial(_hand_on, step, inputs)))
         return output
 
     return Step(
@@ -83,6 +82,15 @@ def engine_step(step: BookStep[Any], settings: StepSettings, resources: Resource
         release=step.release(settings),
         outdated=partial(step.outdated, settings),
     )
+
+
+def _hand_on(step: BookStep[Any], inputs: Inputs, part: BaseModel) -> None:
+    def start(head_start: Callable[[Inputs, Any], None], context: Context) -> None:
+        head_start(replace(inputs, context=context), part)
+
+    for later in STEPS:
+        if later.head_start and step in later.needs:
+            inputs.context.ahead(later.id, partial(start, later.head_start))
 
 
 def cannot_run(*_: object) -> NoReturn:

@@ -9,9 +9,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 from pydantic import BaseModel
 
+from bookgist.books import Book
 from bookgist.models.question import Question
 from bookgist.steps.chunk import CHUNK
 from bookgist.steps.common.asking import Asker
@@ -68,17 +71,17 @@ class _Group:
     facts: list[Fact]
     role: str = ""
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """Its other names, the most often used first."""
         used = Counter(name.strip() for fact in self.facts for name in (fact.term, *fact.aliases))
         return [name for name, _ in used.most_common() if name and name != self.name]
 
-    @property
+    @cached_property
     def weight(self) -> float:
         return sum(fact.weight for fact in self.facts)
 
-    @property
+    @cached_property
     def shown(self) -> str:
         first, last = self.facts[0], self.facts[-1]
         where = "–".join(dict.fromkeys(str(fact.chapter) for fact in (first, last)))
@@ -94,8 +97,7 @@ def _index(asker: Asker, inputs: Inputs) -> Index:
     people, terms = asker.context.map(lambda kind: _resolve(asker, *kind, book.language), kinds)
     named = {name_key(name) for person in people for name in (person.name, *person.names)}
     terms = [term for term in terms if name_key(term.name) not in named]
-    text = "\n".join(book.units[chapter].text for chapter in dict.fromkeys(note.chapter for note in notes))
-    return Index(people=_entries(people, terms, text), terms=_entries(terms, people, text))
+    return Index(people=_entries(people, terms, book), terms=_entries(terms, people, book))
 
 
 def _start(notes: Sequence[Note], mentions: Callable[[Note], list[Mention]]) -> list[_Group]:
@@ -220,8 +222,8 @@ def _by_name(groups: Iterable[_Group]) -> list[_Group]:
     return sorted(map(_join, named.values()), key=lambda group: (-group.weight, group.facts[0].place))
 
 
-def _entries(groups: Sequence[_Group], others: Sequence[_Group], text: str) -> list[IndexEntry]:
-    """An alias is kept only if the book uses it and no other entry could be meant by it."""
+def _entries(groups: Sequence[_Group], others: Sequence[_Group], book: Book) -> list[IndexEntry]:
+    """An alias is kept only if its chapters use it and no other entry could be meant by it."""
 
     def keys(group: _Group) -> set[str]:
         return {name_key(without_qualifier(name)) for name in (group.name, *group.names)}
@@ -231,7 +233,9 @@ def _entries(groups: Sequence[_Group], others: Sequence[_Group], text: str) -> l
     def aliases(group: _Group) -> list[str]:
         distinct = {name_key(name): name for name in reversed(group.names) if claims[name_key(name)] == 1}
         distinct.pop(name_key(group.name), None)
-        return [name for name in group.names if name in distinct.values() and name in text][:_MOST_ALIASES]
+        texts = [book.units[chapter].text for chapter in {fact.chapter for fact in group.facts}]
+        used = (name for name in group.names if name in distinct.values() and any(name in t for t in texts))
+        return list(islice(used, _MOST_ALIASES))
 
     return [IndexEntry(name=g.name, aliases=aliases(g), role=g.role, facts=g.facts) for g in groups]
 

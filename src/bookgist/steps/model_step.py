@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from bookgist.models.question import Question
@@ -37,19 +38,30 @@ class ModelStep(BookStep[Written]):
     def release(self, settings: StepSettings) -> Mapping[str, object]:
         if settings.writer is None:
             return {"model": settings.offline_version}
-        return {"prompt": prompts_digest(self.prompts())}
+        return {"prompt": self._prompts_digest}
+
+    @cached_property
+    def _prompts_digest(self) -> str:
+        return prompts_digest(self.prompts())
 
     def run(self, inputs: Inputs) -> Written:
         result = self.corrected(inputs.resources.corrections, lambda: self._write(inputs))
         # Threads found the gaps in any order.
         result.gaps.sort(key=lambda gap: (gap.chapters, gap.passage.start if gap.passage else 0, gap.reason))
         result.other_models = sorted(inputs.context.authors)
-        inputs.context.partial = bool(result.gaps)
+        inputs.context.partial |= bool(result.gaps)
         return result
 
     def _write(self, inputs: Inputs) -> Written:
-        settings, resources = inputs.settings, inputs.resources
-        if settings.writer is None:
-            return self.offline(resources.offline(inputs[EXTRACT], inputs[CHUNK]), inputs)
-        model = resources.model or CachedOnlyModel(settings.writer)
-        return self.write(Asker(inputs.context, model, resources.spare, settings.context_window), inputs)
+        if (asker := asker_for(inputs)) is None:
+            return self.offline(inputs.resources.offline(inputs[EXTRACT], inputs[CHUNK]), inputs)
+        return self.write(asker, inputs)
+
+
+def asker_for(inputs: Inputs) -> Asker | None:
+    """Return None for a job that has no model."""
+    settings, resources = inputs.settings, inputs.resources
+    if settings.writer is None:
+        return None
+    model = resources.model or CachedOnlyModel(settings.writer)
+    return Asker(inputs.context, model, resources.spare, settings.context_window, failures=resources.failures)

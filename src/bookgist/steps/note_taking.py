@@ -91,14 +91,20 @@ def size_for(tokens: int) -> NoteSize:
 
 
 def question(
-    book: Book, chunk: Chunk, lead_in: str = "", size: NoteSize | None = None, advice: str = ""
+    book: Book,
+    chunk: Chunk,
+    lead_in: str = "",
+    size: NoteSize | None = None,
+    advice: str = "",
+    with_text: bool = True,
 ) -> Question[BaseModel]:
     text, language, unit = chunk.text(book), book.language, book.units[chunk.chapter]
     size, listings = size or size_for(count_tokens(text)), has_listings(text)
     task = TASK.format(length=length(scaled(size.words, language), language)) + LISTINGS_TASK * listings
     author = f", by {book.author[:60]}" if book.author else ""
     place = f"BOOK: {book.title[:150]}{author}\nCHAPTER: {unit.title[:150]}"
-    parts = [place, lead_in and f"BEFORE:\n{lead_in}", f"TEXT:\n\n{Lines(book, chunk).shown()}"]
+    lines = Lines(book, chunk).shown() if with_text else ""
+    parts = [place, lead_in and f"BEFORE:\n{lead_in}", f"TEXT:\n\n{lines}"]
     schema = _schema(size, listings)
     return Question(
         instructions(task, language) + advice,

@@ -89,7 +89,7 @@ def _write_overview(asker: Asker, inputs: Inputs) -> FrontPage:
     language = options.language_for(book)
     window = asker.planned_window([chapter.summary for chapter in inputs[CHAPTERS].chapters])
     blocks, names = (
-        sources(inputs, scaled(_WORDS + _TAKEAWAY_WORDS, language), window),
+        sources(inputs, scaled(_WORDS + _TAKEAWAY_WORDS, language), window, lambda: inputs[PARTS]),
         naming(inputs, window),
     )
     head = background(inputs, window) + names.cast({index for block in blocks for index in block.chapters})

@@ -92,25 +92,33 @@ def _question(
     )
 
 
-def _write_parts(asker: Asker, inputs: Inputs) -> Parts:
-    book, options, index = inputs[EXTRACT], inputs.settings.writing, inputs[INDEX]
-    chapters = {chapter.chapter: chapter for chapter in inputs[CHAPTERS].chapters}
+def chapter_groups(inputs: Inputs) -> list[list[Chapter]]:
+    """Return the chapters of each part."""
+    index, chapters = inputs[INDEX], {chapter.chapter: chapter for chapter in inputs[CHAPTERS].chapters}
     present: defaultdict[int, set[str]] = defaultdict(set)
     for entry in (*index.people, *index.terms):
         for fact in entry.facts:
             present[fact.chapter].add(entry.name)
-    if not (groups := divide(book, list(chapters), present)):
+    return [[chapters[i] for i in group] for group in divide(inputs[EXTRACT], list(chapters), present)]
+
+
+def part_title(own: Sequence[Chapter], every: Sequence[Chapter], written: str = "") -> str:
+    """Return the book's own title for the part, or the `written` one, or its first and last chapter."""
+    has_own = len({chapter.part for chapter in every} - {None}) > 1
+    span = " – ".join(dict.fromkeys([own[0].title, own[-1].title]))
+    return next((chapter.part for chapter in own if chapter.part and has_own), None) or written or span
+
+
+def write_parts(asker: Asker, inputs: Inputs) -> Parts:
+    book, options, chapters = inputs[EXTRACT], inputs.settings.writing, inputs[CHAPTERS].chapters
+    if not (groups := chapter_groups(inputs)):
         return Parts()
-    language, window = (
-        options.language_for(book),
-        asker.planned_window([c.summary for c in chapters.values()]),
-    )
+    language, window = (options.language_for(book), asker.planned_window([c.summary for c in chapters]))
     names = naming(inputs, window)
     merger = SummaryMerger(asker, "parts", language, options.translates(book), names)
-    has_own = len({chapter.part for chapter in chapters.values()} - {None}) > 1
 
-    def write(group: list[int]) -> Part:
-        own = [chapters[index] for index in group]
+    def write(own: list[Chapter]) -> Part:
+        group = [chapter.chapter for chapter in own]
         blocks, cast = [chapter_block(book, chapter) for chapter in own], names.cast(set(group))
         words = part_words(sum(count_words(chapter.summary) for chapter in own), language, window)
 
@@ -120,14 +128,10 @@ def _write_parts(asker: Asker, inputs: Inputs) -> Parts:
 
         title, block = (merger.merge(blocks, finish) if len(own) > 1 else None) or ("", None)
         sentences = block.sentences if block else [each for whole in blocks for each in whole.sentences]
-        title = next((c.part for c in own if c.part and has_own), None) or title or _span(own)
+        title = part_title(own, chapters, title)
         return Part(title=title, chapters=group, summary=prose(sentences), sentences=sentences)
 
     return Parts(parts=asker.context.map(write, groups), gaps=merger.gaps)
-
-
-def _span(chapters: Sequence[Chapter]) -> str:
-    return " – ".join(dict.fromkeys([chapters[0].title, chapters[-1].title]))
 
 
 def expected_parts(sizes: Sizes) -> list[tuple[list[int], int]]:
@@ -157,7 +161,7 @@ PARTS = ModelStep(
     when=chosen("summary"),
     options=lambda settings: {"language": settings.writing.language},
     outdated=planned_for_another_window,
-    write=_write_parts,
+    write=write_parts,
     offline=lambda _engine, _inputs: Parts(),
     prompts=lambda: [_question(SAMPLE_BLOCKS, 100, language, "") for language in SAMPLE_LANGUAGES],
     estimate=_estimate,

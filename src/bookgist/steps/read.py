@@ -35,6 +35,7 @@ from bookgist.text import count_tokens, sentence_spans
 CHAIN_LENGTH = 3  # chunks of one chapter that are read in turn
 _LEAD_IN_TOKENS = 220  # of the summary before
 _CLOSING_TOKENS = 80  # of the text before, where no summary is waited for
+_NUMBERED = 1.05  # a text's tokens with the numbers of its lines, to those without
 _SMALLEST_PIECE = 120  # tokens
 _SHORT_CHAPTER = 400  # tokens; a title page or a short poem may well have nothing to list
 
@@ -115,17 +116,24 @@ def _read(asker: Asker, inputs: Inputs) -> Notes:
     reader = _Reader(asker, book, _Keys(book, inputs.settings), carried=[])
     asker.context.progress(0, len(every))
 
-    def read_chain(chain: list[int]) -> list[Note | Gap]:
+    by_chunk: dict[int, list[Note | Gap]] = {}
+    by_chapter = {c: list(own) for c, own in groupby(range(len(every)), lambda index: every[index].chapter)}
+
+    def read_chain(chain: list[int]) -> None:
         # Text of a chapter that was not chosen is never sent.
         follows = (first := chain[0]) > 0 and every[first].chapter - every[first - 1].chapter <= 1
         lead_in = _closing(every[first - 1].text(book)[-2000:], _CLOSING_TOKENS) if follows else ""
-        found: list[Note | Gap] = []
         for index in chain:
-            found += reader.carry(every[index]) or reader.read(every[index], _last_summary(found, lead_in))
-        return found
+            by_chunk[index] = [*(reader.carry(every[index]) or reader.read(every[index], lead_in))]
+            lead_in, own = _last_summary(by_chunk[index], lead_in), by_chapter[every[index].chapter]
+            if all(each in by_chunk for each in reversed(own)):
+                noted = [item for each in own for item in by_chunk[each] if isinstance(item, Note)]
+                if len(noted) > 1:
+                    inputs.hand_on(Notes(notes=noted, gaps=[]))
 
-    chains = asker.context.map(read_chain, _chains(every, inputs.settings.continuity))
-    found = [item for chain in chains for item in chain]
+    # The longest chains go first, since they would otherwise end last.
+    asker.context.map(read_chain, sorted(_chains(every, inputs.settings.continuity), key=len, reverse=True))
+    found = [item for index in range(len(every)) for item in by_chunk[index]]
     if not (notes := [item for item in found if isinstance(item, Note)]):
         raise Stopped("The model gave no usable answer for any part of the book.", Cause.ENDPOINT)
     return Notes(
@@ -230,7 +238,7 @@ def _is_empty(book: Book, note: Note) -> bool:
 def _piece_tokens(book: Book, chunk: Chunk, room_for: Callable[[Question[BaseModel]], int | None]) -> int:
     """The size of the largest piece of the chunk that the window takes beside a lead-in and the answer."""
     tokens = count_tokens(chunk.text(book))
-    rooms = [(size, room_for(question(book, chunk, size=size))) for size in SIZES]
+    rooms = [(size, room_for(question(book, chunk, size=size, with_text=False))) for size in SIZES]
     # The titles take a few tokens, and the line numbers up to a tenth of the text.
     fitting = max(
         min(size.tokens, ((tokens if left is None else left) - _LEAD_IN_TOKENS - 40) * 9 // 10)
@@ -314,11 +322,11 @@ class SavedReading:
         size, call = size_for(tokens), None
         summary = tokens_for(scaled(size.words, book.language), book.language)
         if not isinstance(chunk, Note):
-            asked, lead_in = (
-                question(book, chunk),
-                min(summary, _LEAD_IN_TOKENS) if chunk.start else _CLOSING_TOKENS,
-            )
-            if count_tokens(asked.material) + lead_in > room(window, asked):
+            # Numbering the lines is slow, so the question is built without them.
+            asked = question(book, chunk, size=size, with_text=False)
+            lead_in = min(summary, _LEAD_IN_TOKENS) if chunk.start else _CLOSING_TOKENS
+            more = lead_in + round(tokens * _NUMBERED)
+            if count_tokens(asked.material) + more > room(window, asked):
                 fitting = _piece_tokens(book, chunk, partial(room, window))
                 if fitting >= _SMALLEST_PIECE:
                     return [
@@ -326,7 +334,7 @@ class SavedReading:
                         for piece in _pieces(book, chunk, fitting)
                         for note in self._expect(piece, window)
                     ]
-            call = expected_call(asked, lead_in)
+            call = expected_call(asked, more)
         return [
             ExpectedNote(chunk.chapter, tokens, summary, size.points, size.concepts, size.names // 5, call)
         ]

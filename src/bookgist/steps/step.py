@@ -12,6 +12,7 @@ from bookgist.engine import Context
 from bookgist.engine.artifact import SavedOutput
 from bookgist.engine.graph import StepKind
 from bookgist.models import Model
+from bookgist.models.question import NoAnswer
 from bookgist.report.content import Output, Report
 from bookgist.steps.corrections import Correction
 from bookgist.steps.options import StepSettings, WritingOptions
@@ -67,6 +68,7 @@ class Resources:
     offline: Callable[[Book, Chunks], OfflineWriter]
     corrections: Mapping[str, Correction]
     kept_report: Report | None = None
+    failures: dict[str, NoAnswer] = field(default_factory=dict)  # the questions that got no answer
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ class Inputs:
     settings: StepSettings
     resources: Resources
     outputs: Mapping[str, BaseModel | None]
+    # Gives a finished part of this step's output to the `head_start` of the steps that need it.
+    hand_on: Callable[[BaseModel], None] = lambda _: None
 
     def __getitem__(self, need: "BookStep[Out]") -> Out:
         if (output := self.optional(need)) is None:
@@ -105,6 +109,8 @@ class BookStep(ABC, Generic[Out]):
     options: Callable[[StepSettings], Mapping[str, object]] = lambda _: {}
     # The reason, if there is one, to make a saved output again although nothing that it depends on changed.
     outdated: Callable[[StepSettings, SavedOutput], str | None] = lambda _settings, _saved: None
+    # Buys in advance, from a part that a needed step hands on, answers that `run` will then find saved.
+    head_start: Callable[[Inputs, Any], None] | None = None
 
     def recipe(self, settings: StepSettings) -> Mapping[str, object]:
         return self.options(settings)

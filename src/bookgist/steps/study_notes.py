@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field
 from bookgist.books import Book
 from bookgist.models.question import NoAnswer, Question
 from bookgist.report.content import Evidence, Gap, Kind, Statement, StudyNote, Style
-from bookgist.steps.chapters import CHAPTERS
 from bookgist.steps.chunk import CHUNK
 from bookgist.steps.classify import CLASSIFY
 from bookgist.steps.common.asking import Asker, planned_for_another_window, reason
@@ -21,6 +20,7 @@ from bookgist.steps.common.names import Naming
 from bookgist.steps.common.picking import even_groups, spread
 from bookgist.steps.common.prompts import SAMPLE_FOCUS, Prose, at_most, instructions, tokens_for
 from bookgist.steps.common.sizing import ITEM_TOKENS, Call, Sizes, expected_call, fitting_groups, room
+from bookgist.steps.corrections import of_chapters
 from bookgist.steps.extract import EXTRACT
 from bookgist.steps.model_step import ModelStep
 from bookgist.steps.names import NAMES, naming
@@ -142,8 +142,7 @@ def _write_study_notes(asker: Asker, inputs: Inputs) -> StudyNotes:
 
 def _points(inputs: Inputs) -> list[_Point]:
     """Return what the cards are chosen from: each note's key points and ideas, or a reviewer's."""
-    book, corrected = inputs[EXTRACT], {c.chapter: c for c in inputs[CHAPTERS].chapters if c.corrected}
-    points = []
+    book, points = inputs[EXTRACT], []
     for chapter, notes in groupby(inputs[READ].notes, lambda note: note.chapter):
         found = []
         for note in notes:
@@ -152,8 +151,8 @@ def _points(inputs: Inputs) -> list[_Point]:
                 *(note.key_points or note.sentences),
                 *(ideas if inputs[CLASSIFY].kind != "fiction" else []),
             ]
-        if own := corrected.get(chapter):
-            found = own.key_points or [Statement(text=own.summary)]
+        if own := inputs.resources.corrections.get(str(chapter)):
+            found = own.key_points or [Statement(text=paragraph.text) for paragraph in own.paragraphs]
         points += [_Point(chapter, book.units[chapter].title, statement) for statement in found]
     return points
 
@@ -232,10 +231,10 @@ def _estimate(sizes: Sizes) -> list[Call]:
 STUDY_NOTES = ModelStep(
     id="study_notes",
     output=StudyNotes,
-    needs=(EXTRACT, CHUNK, READ, CLASSIFY, NAMES, CHAPTERS),
+    needs=(EXTRACT, CHUNK, READ, CLASSIFY, NAMES),
     weight=4,
     when=chosen("study_notes"),
-    options=writing_options,
+    options=lambda settings: {**writing_options(settings), "corrections": of_chapters(settings.corrections)},
     outdated=planned_for_another_window,
     write=_write_study_notes,
     offline=lambda engine, inputs: engine.study_notes(inputs.settings.writing),

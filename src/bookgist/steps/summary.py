@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from bookgist.models.question import NoAnswer, Question
-from bookgist.report.content import Kind, Paragraph, Style, Summary
+from bookgist.report.content import Kind, Paragraph, Statement, Style, Summary
 from bookgist.steps.chapters import CHAPTERS, chapter_block, expected_summary_tokens
 from bookgist.steps.chunk import CHUNK
 from bookgist.steps.classify import CLASSIFY
@@ -39,9 +39,9 @@ from bookgist.steps.index import INDEX
 from bookgist.steps.model_step import ModelStep
 from bookgist.steps.names import NAMES, naming
 from bookgist.steps.options import WritingOptions, writing_options
-from bookgist.steps.parts import PARTS, expected_parts, part_words
+from bookgist.steps.parts import PARTS, chapter_groups, expected_parts, part_title, part_words, write_parts
 from bookgist.steps.read import READ
-from bookgist.steps.results import FinalSummary
+from bookgist.steps.results import FinalSummary, Parts
 from bookgist.steps.step import Inputs, chosen
 from bookgist.text import count_words
 
@@ -80,22 +80,26 @@ class Draft(BaseModel):
     paragraphs: list[Passage] = Field(min_length=1)
 
 
-def sources(inputs: Inputs, words: int, window: int) -> list[Block]:
+def sources(inputs: Inputs, words: int, window: int, parts: Callable[[], Parts]) -> list[Block]:
     """Return the briefest depth of the book that gives enough to choose from for a text of `words`."""
-    book, language = inputs[EXTRACT], inputs.settings.writing.language_for(inputs[EXTRACT])
-    chapters = {chapter.chapter: chapter_block(book, chapter) for chapter in inputs[CHAPTERS].chapters}
-    parts = [(part, [chapters[index] for index in part.chapters]) for part in inputs[PARTS].parts]
-    if sum(part_words(sum(b.words for b in own), language, window) for _, own in parts) >= _CHOICE * words:
-        return [Block(p.title, p.sentences, sum(b.weight for b in own), p.chapters) for p, own in parts]
+    book, every = inputs[EXTRACT], inputs[CHAPTERS].chapters
+    language, groups = inputs.settings.writing.language_for(book), chapter_groups(inputs)
+    chapters = {chapter.chapter: chapter_block(book, chapter) for chapter in every}
+
+    def block(title: str, sentences: list[Statement], indexes: list[int]) -> Block:
+        return Block(title, sentences, sum(chapters[index].weight for index in indexes), indexes)
+
+    noted = [sum(chapters[chapter.chapter].words for chapter in own) for own in groups]
+    if sum(part_words(each, language, window) for each in noted) >= _CHOICE * words:
+        return [block(part.title, part.sentences, part.chapters) for part in parts().parts]
     if sum(block.words for block in chapters.values()) >= _CHOICE * words:
         return [
-            Block(
-                p.title,
-                [each for block in own for each in block.sentences],
-                sum(b.weight for b in own),
-                p.chapters,
+            block(
+                part_title(own, every),
+                [each for chapter in own for each in chapters[chapter.chapter].sentences],
+                [chapter.chapter for chapter in own],
             )
-            for p, own in parts
+            for own in groups
         ] or list(chapters.values())
     corrected = {chapter.chapter for chapter in inputs[CHAPTERS].chapters if chapter.corrected}
     detail = [note_block(book, n, with_points=True) for n in inputs[READ].notes if n.chapter not in corrected]
@@ -122,8 +126,14 @@ def _write_summary(asker: Asker, inputs: Inputs) -> FinalSummary:
     book, kind, options = inputs[EXTRACT], inputs[CLASSIFY].kind, inputs.settings.writing
     language, words = options.language_for(book), options.words_for(book, inputs[CHUNK])
 
+    def parts() -> Parts:
+        """Only a long book's summary waits for the parts. The two steps share those answers."""
+        written = write_parts(replace(asker, shared_with=PARTS.id), inputs)
+        asker.context.partial |= bool(written.gaps)
+        return written
+
     def write(window: int) -> FinalSummary:
-        blocks, names = sources(inputs, words, window), naming(inputs, window)
+        blocks, names = sources(inputs, words, window, parts), naming(inputs, window)
         sections = _sections([block.weight for block in blocks], words, window, language)
         merger = SummaryMerger(
             asker, "summary", language, options.translates(book), names, options.focus, _level_words(words)
@@ -291,7 +301,7 @@ def _estimate(sizes: Sizes) -> list[Call]:
 FINAL_SUMMARY = ModelStep(
     id="summary",
     output=FinalSummary,
-    needs=(EXTRACT, CHUNK, READ, CLASSIFY, INDEX, NAMES, CHAPTERS, PARTS),
+    needs=(EXTRACT, CHUNK, READ, CLASSIFY, INDEX, NAMES, CHAPTERS),
     weight=5,
     when=chosen("summary"),
     options=lambda settings: {

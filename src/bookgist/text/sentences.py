@@ -15,6 +15,7 @@ _CANDIDATE = re.compile(
     """,
     re.VERBOSE,
 )
+_MAY_START = re.compile("[`\n。！？｡.!?…।॥؟۔։።။។]")  # Searching for one of these is far quicker.
 _NEXT = re.compile(r"\s+(\S)")
 _NEVER_LAST = re.compile(
     r"""(?<![\w'’])(?:
@@ -44,7 +45,12 @@ def sentence_spans(text: str) -> list[Span]:
 
     None crosses a paragraph break, a list item or a table row. Speech keeps its "said Tom".
     """
-    ends = [match.end() for match in _CANDIDATE.finditer(text) if _ends_sentence(text, match)]
+    ends, position = [], 0
+    while found := _MAY_START.search(text, position):
+        match = _CANDIDATE.match(text, found.start())
+        position = (match or found).end()
+        if match and _ends_sentence(text, match):
+            ends.append(position)
     spans = []
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         if sentence := text[start:end].strip():

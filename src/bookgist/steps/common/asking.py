@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, TypeVar
 
@@ -36,6 +36,7 @@ class Asker:
     spare: Model | None = None  # fills the gaps that `model` leaves
     chosen_window: int | None = None  # from --context-window
     shared_with: str | None = None  # the id of a step that may ask the same questions
+    failures: dict[str, NoAnswer] = field(default_factory=dict)  # of this run, so that none is paid for twice
 
     def ask(self, question: Question[Answer], *, divisible: bool = False) -> Answer:
         """The saved answer, or a new one. A `divisible` question that has failed once is not sent again."""
@@ -44,8 +45,18 @@ class Asker:
         context, other = self.context, self.shared_with
         if divisible and context.saved(["divided", request], _Divided, other):
             raise Unusable("It has been divided.")
+
+        def buy(tab: Tab) -> Answer:
+            if failure := self.failures.get(tab.answer):
+                raise failure
+            try:
+                return self.buy(tab, question)
+            except (Refused, Unusable) as error:
+                self.failures[tab.answer] = error
+                raise
+
         try:
-            return context.once(request, question.schema, lambda tab: self.buy(tab, question), other)
+            return context.once(request, question.schema, buy, other)
         except (Refused, Unusable):
             if divisible:
                 context.once(["divided", request], _Divided, lambda _: _Divided(divided=True), other)
@@ -59,7 +70,7 @@ class Asker:
         chosen = self.chosen_window
         request = ["window", self.model.identity, material, *([chosen] if chosen else [])]
         plan = self.context.once(
-            request, _WindowPlan, lambda _: _WindowPlan(window=self.window, chosen=chosen)
+            request, _WindowPlan, lambda _: _WindowPlan(window=self.window, chosen=chosen), self.shared_with
         )
         return plan.window
 

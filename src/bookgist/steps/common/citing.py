@@ -5,6 +5,7 @@ A merge cites the numbered sentences that it was given, and inherits their evide
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
@@ -46,7 +47,7 @@ class Lines:
 
     def __init__(self, book: Book, passage: Chunk) -> None:
         self._unit, self._passage, self._text = book.units[passage.chapter], passage, passage.text(book)
-        self._spans = list(_lines(self._text)) or sentence_spans(self._text)
+        self._spans = _line_spans(self._text)
 
     def __len__(self) -> int:
         return len(self._spans)
@@ -55,7 +56,8 @@ class Lines:
         starts = [start for start, _ in self._spans]
         pieces = (self._text[start:end] for start, end in zip([0, *starts], [*starts, None], strict=True))
         opening, *lines = (
-            piece if BLOCK.match(piece) else _NOTE_MARK.sub(r"(\1)", piece) for piece in pieces
+            _NOTE_MARK.sub(r"(\1)", piece) if "[" in piece and not BLOCK.match(piece) else piece
+            for piece in pieces
         )
         return opening + "".join(mark.format(number) + line for number, line in enumerate(lines, first))
 
@@ -90,6 +92,11 @@ class Lines:
         )
 
 
+@lru_cache(maxsize=512)  # A question and its answer need the same lines.
+def _line_spans(text: str) -> Sequence[Span]:
+    return list(_lines(text)) or sentence_spans(text)
+
+
 def _lines(text: str) -> Iterator[Span]:
     position = 0
     for block in [*BLOCK.finditer(text), None]:
@@ -105,9 +112,10 @@ def _lines(text: str) -> Iterator[Span]:
 
 def _is_heading(paragraph: str) -> bool:
     """Whether it is one short line of words with no closing mark. Unfenced code and list items are not."""
-    letters = [character for character in paragraph[:200] if character.isalpha()]
-    plain = paragraph.rstrip()[-1:].isalnum() and not re.search(r"^[-*+•] |[\n=<>(){}\[\]_|]", paragraph)
-    return plain and bool(letters) and not letters[0].islower() and count_words(paragraph) <= _LONGEST_HEADING
+    if not paragraph.rstrip()[-1:].isalnum() or re.search(r"^[-*+•] |[\n=<>(){}\[\]_|]", paragraph):
+        return False
+    first = next(filter(str.isalpha, paragraph[:200]), "")
+    return bool(first) and not first.islower() and count_words(paragraph) <= _LONGEST_HEADING
 
 
 def _sentences(paragraph: str) -> list[Span]:
