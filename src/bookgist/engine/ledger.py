@@ -45,7 +45,7 @@ class Usage(BaseModel, frozen=True):
         return self.cost_micros + self.assumed_micros
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: getattr(self, name) + getattr(other, name) for name in Usage.model_fields})
+        return Usage(**{name: count + getattr(other, name) for name, count in vars(self).items()})
 
 
 class Record(BaseModel):
@@ -67,8 +67,8 @@ class Totals(BaseModel):
 class Budget:
     micros: int | None = None
 
-    def allows(self, usage: Usage) -> bool:
-        return self.micros is None or usage.budget_micros <= self.micros
+    def allows(self, micros: int) -> bool:
+        return self.micros is None or micros <= self.micros
 
 
 class OverBudget(Stopped):
@@ -88,7 +88,7 @@ class Ledger:
     def __init__(self, store: Store, folder: str, budget: Budget | None = None) -> None:
         self._store, self._folder, self._budget = store, folder, budget or Budget()
         self._changed = threading.Condition()
-        self._in_flight: dict[str, Usage] = {}
+        self._in_flight: dict[str, int] = {}  # micro-dollars reserved, by record
         self._billed = self._uncertain = Usage()
         self._by_step: defaultdict[str, Usage] = defaultdict(Usage)
         self._damaged: list[str] = []
@@ -117,13 +117,13 @@ class Ledger:
         with self._changed:
             while True:
                 halt.check()
-                needed = self._billed + self._uncertain + worst_case
-                if self._budget.allows(sum(self._in_flight.values(), needed)):
+                needed = sum(each.budget_micros for each in (self._billed, self._uncertain, worst_case))
+                if self._budget.allows(needed + sum(self._in_flight.values())):
                     break
                 if not self._in_flight:
-                    raise OverBudget(self._budget, needed)
+                    raise OverBudget(self._budget, self._billed + self._uncertain + worst_case)
                 self._changed.wait(0.1)
-            self._in_flight[key] = worst_case
+            self._in_flight[key] = worst_case.budget_micros
         try:
             self._write(key, record)
         except BaseException:

@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 
 from bookgist.report.content import Report
@@ -31,3 +32,10 @@ FORMATS = {
     "svg": ExportFormat("report.svg", "image/svg+xml", "mind_map"),
 }
 DEFAULT_FORMATS = ("md", "html", "pdf", "json")
+
+
+@cache
+def warm_up(format: str) -> None:
+    """Render an empty report, so that the format's libraries, templates and fonts are loaded."""
+    about = {"title": "A", "language": "en", "book_language": "en", "style": "study", "kind": "fiction"}
+    FORMATS[format].render(Report.model_validate({**about, "model": None, "labels": {}, "sources": []}))

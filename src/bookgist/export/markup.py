@@ -18,6 +18,8 @@ def asset(name: str) -> str:
 
 
 def rich(text: Text) -> Markup:
+    if len(text) == 1 and "_" not in text[0]:  # nearly always
+        return escape(text[0])
     pieces = (f"<code>{escape(piece)}</code>" if at % 2 else _prose(piece) for at, piece in enumerate(text))
     return Markup("".join(pieces))
 

@@ -16,6 +16,7 @@ _CODE_SPAN = re.compile(r"(?<!`)`(?! )([^`]+)(?<! )`(?!`)")
 # How a plain-text book writes italics. A longer run could be two names in code: _private or class_.
 ITALICS = re.compile(r"\b_([^\W_]+(?:['’-][^\W_]+)*(?: [^\W_]+)?[,.!?]?)_\b")
 _SPACE = re.compile(r"[^\S\xa0\u202f]{2,}|[^\S \xa0\u202f]")  # no-break spaces are meant
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _RIGHT_TO_LEFT = {"ar", "arab", "ckb", "dv", "fa", "he", "hebr", "ps", "sd", "ug", "ur", "yi"}
 
 
@@ -48,9 +49,7 @@ def joined(texts: Iterable[Text]) -> Text:
 
 def width(text: str) -> int:
     """In columns, where a Chinese character takes two."""
-    if text.isascii():
-        return len(text)
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+    return len(text) + sum(unicodedata.east_asian_width(each) in "WF" for each in _NOT_ASCII.findall(text))
 
 
 def shorten(text: str, columns: int) -> str:

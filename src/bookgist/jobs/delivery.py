@@ -55,7 +55,11 @@ def export(context: Context, storage: Storage, record: JobRecord, report: Report
             storage.put_if_changed(_key(record, None, name), data := FORMATS[name].render(report))
         return filename, digest(data)
 
-    digests = dict(context.map(store, [name for name in FORMATS if name in wanted]))
+    # Only the typesetter works outside Python's lock, so more threads would just delay its start.
+    queues = [
+        [name for name in FORMATS if name in wanted and (name == "pdf") == pdf] for pdf in (True, False)
+    ]
+    digests = dict(each for done in context.map(lambda names: [*map(store, names)], queues) for each in done)
     storage.write(key, Rendered(digests=digests, made_from=made_from))
 
 

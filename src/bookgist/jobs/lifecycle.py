@@ -13,6 +13,7 @@ from bookgist.engine import Budget, Halt, Place, Run, Tickets, Totals, fingerpri
 from bookgist.engine.facts import Damaged
 from bookgist.engine.ledger import OverBudget
 from bookgist.errors import Cause, Stopped, as_stop
+from bookgist.export import warm_up
 from bookgist.jobs.config import Environment
 from bookgist.jobs.corrections import current_corrections, with_corrections
 from bookgist.jobs.delivery import export
@@ -29,6 +30,7 @@ from bookgist.steps.read import CHAIN_LENGTH
 from bookgist.store import StoreError
 
 _SAVE_EVERY = 0.4  # seconds
+_WARM_UP_AT = 0.7  # of a run. The reading is then over, and the processor has time while calls are out.
 _DROP = b"now"  # In the cancel file, this says not to wait for the calls in flight.
 CANCELLED = Stopped("Cancelled.", Cause.CANCELLED)
 TOTAL_REACHED = Stopped("The next call could take the books past their total limit.", Cause.TOTAL)
@@ -278,6 +280,9 @@ class _MonitoredRun:
                 self._run.save()
                 self._refresh()
                 self._storage.write(JobPaths(self._record.id).run, self._latest)
+                if self._latest.totals.in_flight and self._run.progress > _WARM_UP_AT:
+                    for format in self._record.settings.options.formats:
+                        warm_up(format)
             except BaseException as failure:
                 self._run.halt.request(failure)
 

@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections import deque
+from bisect import insort
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -68,6 +68,7 @@ class JobQuota:
 class Slot:
     quota: JobQuota
     tokens: int  # what the call counts for against a token rate
+    first: bool
     granted: threading.Event = field(default_factory=threading.Event)
     admission: Admission = field(init=False)
     reply: ChatReply | None = None  # set by the holder, for congestion control to learn from
@@ -77,15 +78,15 @@ class Limiter:
     def __init__(self, congestion: CongestionControl) -> None:
         self.congestion = congestion
         self._lock = threading.Lock()
-        self._queue: deque[Slot] = deque()
+        self._queue: list[Slot] = []
         self._most_sockets = _most_sockets()
 
     @contextmanager
     def slot(self, quota: JobQuota, tokens: int, *, first: bool) -> Iterator[Slot]:
-        """Wait for a turn, at the back of the queue unless `first`."""
-        slot = Slot(quota, tokens)
+        """Wait for a turn, at the back of the queue or, if `first`, ahead of all that are not."""
+        slot = Slot(quota, tokens, first)
         with self._lock:
-            self._queue.insert(0 if first else len(self._queue), slot)
+            insort(self._queue, slot, key=lambda each: not each.first)
         try:
             self._await(slot)
             yield slot

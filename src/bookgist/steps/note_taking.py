@@ -112,6 +112,7 @@ def question(
         schema,
         size.answer_tokens,
         language,
+        urgent=len(text) < len(unit.text.strip()),  # The rest of its chapter, or a merge, waits for it.
     )
 
 

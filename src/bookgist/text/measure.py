@@ -13,6 +13,8 @@ def count_tokens(text: str) -> int:
     Four ASCII characters make a token. Beyond ASCII, UTF-8 length follows token cost well: a
     two-byte letter (Cyrillic, Greek, Arabic) is half a token and a three-byte one (CJK) is one.
     """
+    if text.isascii():
+        return (len(text) + 3) // 4
     plain = len(text.encode("ascii", "ignore"))
     extra_bytes = len(text.encode("utf-8", "replace")) - len(text)
     return (plain + 2 * extra_bytes + 3) // 4
