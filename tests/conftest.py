@@ -5,6 +5,8 @@ from support.cluster import cluster  # noqa: F401 (a fixture)
 from support.endpoint import FakeEndpoint
 from support.ocr import ocr_calls  # noqa: F401 (a fixture)
 
+from bookgist.steps.model_step import cached_digest
+
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path_factory):
@@ -12,6 +14,18 @@ def isolated(monkeypatch, tmp_path_factory):
     for name in [name for name in os.environ if name.startswith(("OPENAI_", "BOOKGIST_", "AWS_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("BOOKGIST_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def reword(monkeypatch):
+    """Changes a module's prompt, as a new release would."""
+
+    def change(module, name, text):
+        monkeypatch.setattr(module, name, text)
+        cached_digest.cache_clear()
+
+    yield change
+    cached_digest.cache_clear()
 
 
 @pytest.fixture

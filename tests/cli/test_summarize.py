@@ -36,6 +36,15 @@ def test_with_no_endpoint_a_book_gives_five_outputs_in_four_formats(offline, tmp
     assert all(units[s["chapter"]]["text"][s["start"] : s["end"]] == s["quote"] for s in spans)
 
 
+def test_a_finished_job_runs_again_without_langgraph_or_a_typesetter(shell, tmp_path):
+    shell.run("summarize", "valley.md")
+    (tmp_path / "valley" / "report.pdf").unlink()
+    shell.environ["PYTHONPROFILEIMPORTTIME"] = "1"
+    imported = set(re.findall(r"\| +(\w+)$", shell.run("summarize", "valley.md").stderr, re.M))
+    assert ("pydantic" in imported, imported & {"langgraph", "typst", "jinja2"}) == (True, set())
+    assert (tmp_path / "valley" / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
 def test_a_file_whose_name_is_not_utf8_is_read_alone_and_in_a_batch(offline, tmp_path):
     book = (tmp_path / "valley.md").rename(tmp_path / os.fsdecode(b"vall\xe9e.md"))
     assert offline.json("inspect", book)["chapters"]

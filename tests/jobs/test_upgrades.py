@@ -17,8 +17,8 @@ def desk(tmp_path, fake):
 
 
 @pytest.fixture
-def new_prompt(monkeypatch):
-    return lambda: monkeypatch.setattr(classify, "TASK", f"{classify.TASK} Be brief.")
+def new_prompt(reword):
+    return lambda: reword(classify, "TASK", f"{classify.TASK} Be brief.")
 
 
 @pytest.fixture

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import pytest
 
-from bookgist.models import MAX_CONCURRENCY
-from bookgist.models.congestion import CongestionControl
+from bookgist.models.congestion import ACCEPTED_SECONDS, CongestionControl
 from bookgist.models.prices import Tokens
 from bookgist.models.replies import ChatReply, Fault
 
 CALL = Tokens(3000, 500)
-CALLS = 600
+CALLS, CEILING = 600, 32
 
 
 class Server:
@@ -54,14 +53,17 @@ class Run(NamedTuple):
     late: int
 
 
-def run(server):
+def run(server, hosted=False, ceiling=CEILING):
     control, now, flying, order = CongestionControl(), 0.0, [], itertools.count()
     answered, crowds, late = 0, [], 0
     while answered < CALLS:
-        may_start = control.in_flight < min(control.limit, MAX_CONCURRENCY, CALLS - answered)
+        may_start = control.in_flight < min(control.limit, ceiling, CALLS - answered)
         opens = max(now, control.opens_at(sum(CALL))) if may_start else math.inf
         if flying and flying[0][0] <= opens:
             now, _, admission, reply = heapq.heappop(flying)
+            if reply is None:
+                control.accepted()
+                continue
             control.finish(now, admission, reply)
             answered += reply.fault is None
         else:
@@ -70,13 +72,15 @@ def run(server):
             crowds.append(admission.in_flight)
             late += reply.seconds > control.deadline(admission, Tokens(CALL.input, 2 * CALL.output))
             heapq.heappush(flying, (now + reply.seconds, next(order), admission, reply))
+            if hosted and reply.seconds > ACCEPTED_SECONDS:
+                heapq.heappush(flying, (now + ACCEPTED_SECONDS, next(order), admission, None))
     return Run(now, 1 - CALLS / len(crowds), crowds, late)
 
 
 @pytest.mark.parametrize(
     ("limits", "calls_a_second"),
     [
-        ({"latency": 10}, MAX_CONCURRENCY / 10),
+        ({"latency": 10}, CEILING / 10),
         ({"latency": 10, "at_once": 1}, 0.1),
         ({"latency": 10, "at_once": 6}, 0.6),
         ({"latency": 1, "rate": 12, "burst": 12, "says": "retry-after"}, 12),
@@ -87,9 +91,17 @@ def run(server):
     ],
     ids=str,
 )
-def test_a_hidden_limit_is_found_with_few_refusals(limits, calls_a_second):
-    result = run(Server(**limits))
+@pytest.mark.parametrize("hosted", [False, True])
+def test_a_hidden_limit_is_found_with_few_refusals(limits, calls_a_second, hosted):
+    result = run(Server(**limits), hosted)
     assert result.seconds <= 1.2 * CALLS / calls_a_second
+    assert result.refused <= 0.15
+
+
+@pytest.mark.parametrize("at_once", [20, 50, 100, 256])
+def test_a_vendors_high_limit_is_found_within_the_first_call(at_once):
+    result = run(Server(10, at_once=at_once), hosted=True, ceiling=256)
+    assert result.seconds <= 1.1 * CALLS * 10 / at_once + 15
     assert result.refused <= 0.15
 
 
@@ -100,7 +112,7 @@ def test_rate_headers_avoid_refusals():
 
 
 def test_stray_refusals_do_not_throttle_the_run():
-    assert run(Server(10, noise=0.06)).seconds <= 1.3 * CALLS * 10 / MAX_CONCURRENCY
+    assert run(Server(10, noise=0.06)).seconds <= 1.3 * CALLS * 10 / CEILING
 
 
 @pytest.mark.parametrize("slots", [1, 2, 4])
@@ -116,7 +128,7 @@ def test_latency_that_only_varies_is_not_taken_for_a_queue(seed):
     server = Server(10)
     server.dice.seed(seed)
     server.dice.uniform = lambda *_: server.dice.lognormvariate(-0.08, 0.4)
-    assert run(server).crowds.count(MAX_CONCURRENCY) >= 0.8 * CALLS
+    assert run(server).crowds.count(CEILING) >= 0.8 * CALLS
 
 
 @pytest.mark.parametrize(("tokens", "seconds"), [(Tokens(300, 50), 10), (Tokens(12_000, 2000), 40)])

@@ -11,7 +11,7 @@ from support.endpoint import Content, Error, Hang, Raw, Reset
 
 from bookgist.engine import Budget
 from bookgist.errors import Stopped
-from bookgist.models import EndpointProfile, Refused, Unusable, congestion
+from bookgist.models import EndpointProfile, Refused, Unusable, caller, congestion
 from bookgist.store import StoreError
 
 
@@ -136,6 +136,55 @@ def test_keep_alive_bytes_do_not_hold_off_the_deadline(job, fake, monkeypatch):
     assert job.uncertain.calls >= 1
 
 
+def test_a_stalled_first_call_gets_its_deadline_from_the_calls_that_answer(job, fake, monkeypatch):
+    monkeypatch.setattr(congestion, "SHORTEST_DEADLINE", 1.5)
+    fake.script = first(Hang())
+    assert all(answer.summary for answer in job.ask_many(4))
+    assert (len(fake.requests), job.uncertain.calls) == (5, 1)
+    assert "waiting for a slow call" in job.waits
+    assert job.saved[-1].concurrency is None  # One stall is no sign of a limit.
+
+
+def test_a_silent_endpoint_is_named(job, fake, monkeypatch):
+    monkeypatch.setattr(caller, "_SILENT_SECONDS", 0)
+    fake.script = lambda _: wait_until(lambda: job.waits) and None
+    job.ask()
+    assert job.waits == ["waiting for the endpoint's first answer", None]
+
+
+def test_a_vendor_gets_many_calls_before_its_first_answer_but_not_the_whole_book(job, fake):
+    fake.script = lambda _: Hang()
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(job.ask_many, 80, threads=80)
+        wait_until(lambda: len(fake.requests) == 64)
+        time.sleep(3 * congestion.ACCEPTED_SECONDS)
+        sent = len(fake.requests)
+        fake.release()
+    assert (sent, len(asked.result())) == (64, 80)
+
+
+@pytest.mark.parametrize(
+    ("options", "pages"),
+    [
+        ({"model": "my-own-model"}, {}),
+        ({"config": {"free": True}}, {}),
+        ({}, {"/v1/models": {"data": [{"id": "any", "meta": {"n_ctx": 8192}}]}}),
+        ({}, {"/api/v1/models": {"models": []}}),
+    ],
+    ids=["local", "free", "llama.cpp", "LM Studio"],
+)
+def test_a_server_of_ones_own_gets_only_a_few_calls_until_it_answers(start, fake, options, pages):
+    fake.script, job = lambda _: Hang(), start(**options)
+    fake.pages |= pages
+    with ThreadPoolExecutor() as pool:
+        pool.submit(job.ask_many, 12)
+        wait_until(lambda: len(fake.requests) >= 4)
+        time.sleep(3 * congestion.ACCEPTED_SECONDS)
+        sent = len(fake.requests)
+        fake.release()
+    assert sent == 4
+
+
 def test_an_urgent_question_goes_before_those_that_wait(start, fake):
     job, release = start(concurrency=1), threading.Event()
     queue = job.model._caller._limiter._queue
@@ -229,7 +278,7 @@ def test_reservations_grow_once_the_cap_is_ignored_and_stay_so_for_the_job(start
 
 
 def test_a_call_that_waited_for_the_budget_reserves_again_after_an_overrun(start, fake):
-    job = start(budget=Budget(micros=1200))  # room for one reservation and one bill, not two reservations
+    job = start(budget=Budget(micros=1100))  # room for one reservation and one bill, not two reservations
 
     def overrun(_):
         wait_until(lambda: job.model._quota.in_flight == 2)

@@ -61,8 +61,22 @@ def test_the_body_is_minimal_and_the_material_stands_alone(job, fake):
     job.ask()
     [request] = fake.requests
     assert set(request.body) == {"model", "messages", "max_tokens", "response_format"}
-    assert (request.user, request.tokens) == (PASSAGE, prompt_tokens(question()))
+    assert request.user == PASSAGE
     assert "JSON" in request.system
+
+
+def test_the_schema_is_in_the_prompt_only_for_a_model_that_would_not_see_it(start, fake):
+    start().ask()
+    start(model="claude-haiku-4-5").ask()
+    assert ['"summary"' in request.system for request in fake.requests] == [False, True]
+    assert fake.requests[1].tokens == prompt_tokens(question())
+
+
+def test_a_gateway_that_drops_the_schema_is_sent_it_in_the_prompt_from_then_on(job, fake):
+    fake.script = lambda request: None if '"summary"' in request.system else Content({"notes": "Lit."})
+    assert job.ask().summary
+    assert job.ask("Another passage, which is long enough.").summary
+    assert len(fake.requests) == 3
 
 
 def test_a_stream_gives_the_same_answer_and_bill(start, fake):

@@ -1,6 +1,7 @@
 """Parts, cards and a user's own outputs."""
 
 import pytest
+from support.command import wait_until
 from support.endpoint import Content, Error
 from support.jobs import Desk, cited, is_read, novel
 
@@ -26,6 +27,31 @@ def test_a_book_is_divided_by_its_own_parts_or_else_if_it_is_long(parts, sizes):
 def test_a_run_of_chapters_ends_where_the_cast_changes():
     names = {index: {"Ada" if index < 5 else "Ned" if index < 8 else "Tom"} for index in range(12)}
     assert [group[0] for group in divide(book_with("-" * 12), range(12), names)] == [0, 5, 8]
+
+
+def test_a_chapter_is_merged_while_another_is_still_being_read(steps, fake):
+    def merges():
+        return [request for request in fake.requests if "Retell them" in request.system]
+
+    fake.script = lambda r: wait_until(merges) and None if is_read(r) and "Chapter 2" in r.user else None
+    steps.run(read_book(novel([5, 1]).encode(), "book.md"), chunk_tokens=250, outputs=["chapters"])
+    assert (len(merges()), steps.outcome) == (1, "completed")
+
+
+def test_a_merge_that_fails_early_is_not_paid_for_again(steps, fake):
+    fake.script = lambda r: Error(400, "Filtered.", "content_filter") if "Retell them" in r.system else None
+    asked = steps.run(read_book(novel([5, 1]).encode(), "book.md"), chunk_tokens=250, outputs=["chapters"])
+    assert len(asked) == len({request.digest for request in asked})
+    assert steps.outcome == "incomplete"
+
+
+def test_a_short_books_summary_does_not_wait_for_its_parts(steps, fake):
+    def summaries():
+        return [request for request in fake.requests if "Write its summary" in request.system]
+
+    fake.script = lambda r: wait_until(summaries) and None if "give it a title" in r.system else None
+    steps.run(read_book(novel([1] * 12).encode(), "book.md"), outputs=["summary"])
+    assert len(steps.report.parts) == 3
 
 
 def test_cards_are_the_models_choice_and_are_written_with_the_passage(steps, fake):

@@ -62,15 +62,15 @@ def test_every_question_that_a_step_asks_is_among_its_declared_prompts(steps, fa
         (glossary, "TASK", {"glossary"}),
     ],
 )
-def test_a_changed_word_changes_the_steps_that_send_it(steps, monkeypatch, module, name, stale):
+def test_a_changed_word_changes_the_steps_that_send_it(steps, reword, module, name, stale):
     before = {step.id: step.release(steps.settings()) for step in STEPS}
-    monkeypatch.setattr(module, name, getattr(module, name) + " Be brief.")
+    reword(module, name, getattr(module, name) + " Be brief.")
     assert {step.id for step in STEPS if step.release(steps.settings()) != before[step.id]} == stale
 
 
-def test_a_new_reading_prompt_costs_nothing_until_a_refresh_reads_again(steps, monkeypatch):
+def test_a_new_reading_prompt_costs_nothing_until_a_refresh_reads_again(steps, reword):
     first = len(list(filter(is_read, steps.run(BOOK))))
-    monkeypatch.setitem(prompts._LANGUAGES, "en", "plain English")
+    reword(prompts, "_LANGUAGES", {"en": "plain English"})
     kept = steps.estimate(BOOK)
     assert (kept.calls, kept.cost_micros, kept.saved_chunks) == (0, 0, first)
     assert steps.run(BOOK) == []
@@ -78,8 +78,8 @@ def test_a_new_reading_prompt_costs_nothing_until_a_refresh_reads_again(steps, m
     assert len(list(filter(is_read, steps.run(BOOK, refresh=True)))) == first
 
 
-def test_a_refresh_redoes_only_the_step_whose_prompt_changed(steps, monkeypatch):
+def test_a_refresh_redoes_only_the_step_whose_prompt_changed(steps, reword):
     steps.run(BOOK)
-    monkeypatch.setattr(glossary, "TASK", "Define each numbered term.")
+    reword(glossary, "TASK", "Define each numbered term.")
     steps.run(BOOK, refresh=True)
     assert steps.ran == ["glossary", "export"]

@@ -69,6 +69,7 @@ def at_full_length(request):
 
 @pytest.mark.parametrize("window", [2048, 4096, None])
 def test_the_estimate_follows_the_window(steps, fake, window):
+    steps.endpoint = steps.endpoint.with_model("my-model")  # The fake does not count a schema sent apart.
     fake.script, chosen = at_full_length, {"chunk_tokens": 4000, "context_window": window}
     expected = steps.estimate(BOOK, **chosen)
     assert expected == steps.estimate(BOOK, window=window, chunk_tokens=4000)

@@ -223,7 +223,7 @@ def _by_name(groups: Iterable[_Group]) -> list[_Group]:
 
 
 def _entries(groups: Sequence[_Group], others: Sequence[_Group], book: Book) -> list[IndexEntry]:
-    """An alias is kept only if its chapters use it and no other entry could be meant by it."""
+    """An alias is kept only if the book uses it and no other entry could be meant by it."""
 
     def keys(group: _Group) -> set[str]:
         return {name_key(without_qualifier(name)) for name in (group.name, *group.names)}
@@ -233,8 +233,9 @@ def _entries(groups: Sequence[_Group], others: Sequence[_Group], book: Book) -> 
     def aliases(group: _Group) -> list[str]:
         distinct = {name_key(name): name for name in reversed(group.names) if claims[name_key(name)] == 1}
         distinct.pop(name_key(group.name), None)
-        texts = [book.units[chapter].text for chapter in {fact.chapter for fact in group.facts}]
-        used = (name for name in group.names if name in distinct.values() and any(name in t for t in texts))
+        # A name is nearly always found in its own chapters, which spares a search of the whole book.
+        units = [*(book.units[chapter] for chapter in {fact.chapter for fact in group.facts}), *book.units]
+        used = (name for name in group.names if name in distinct.values() and any(name in u.text for u in units))
         return list(islice(used, _MOST_ALIASES))
 
     return [IndexEntry(name=g.name, aliases=aliases(g), role=g.role, facts=g.facts) for g in groups]

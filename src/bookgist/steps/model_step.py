@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import Any, TypeVar
 
 from bookgist.models.question import Question
@@ -38,11 +38,7 @@ class ModelStep(BookStep[Written]):
     def release(self, settings: StepSettings) -> Mapping[str, object]:
         if settings.writer is None:
             return {"model": settings.offline_version}
-        return {"prompt": self._prompts_digest}
-
-    @cached_property
-    def _prompts_digest(self) -> str:
-        return prompts_digest(self.prompts())
+        return {"prompt": cached_digest(self.prompts)}
 
     def run(self, inputs: Inputs) -> Written:
         result = self.corrected(inputs.resources.corrections, lambda: self._write(inputs))
@@ -56,6 +52,11 @@ class ModelStep(BookStep[Written]):
         if (asker := asker_for(inputs)) is None:
             return self.offline(inputs.resources.offline(inputs[EXTRACT], inputs[CHUNK]), inputs)
         return self.write(asker, inputs)
+
+
+@cache
+def cached_digest(prompts: Callable[[], Iterable[Question[Any]]]) -> str:
+    return prompts_digest(prompts())
 
 
 def asker_for(inputs: Inputs) -> Asker | None:
