@@ -55,28 +55,30 @@ def read_book(
 
     `progress(done, total)` is called around each page of OCR, and may raise to stop it.
     """
-    from bookgist.books.structure import find_structure
-
     file = InputFile(data, name, password, encoding, scans, progress)
     try:
         _check_size(len(data))
         reader = reader_for(file)
-        draft = reader.read(file)
-        title, author, units = find_structure(
-            draft, tidy(PurePath(name).stem.replace("_", " ")) or "Untitled"
-        )
-        body = [unit.text for unit in units if unit.included]
-        if not body:
-            raise Unreadable("it has no text to summarize")
+        return book_from_draft(reader.read(file), name, reader.name)
     except Unreadable as cause:
         raise cause.for_file(name) from None
+
+
+def book_from_draft(draft: BookDraft, name: str, format: str) -> Book:
+    """Finds the chapters of a draft that was read from the file called `name`."""
+    from bookgist.books.structure import find_structure
+
+    found = find_structure(draft, tidy(PurePath(name).stem.replace("_", " ")) or "Untitled")
+    body = [unit.text for unit in found.units if unit.included]
+    if not body:
+        raise Unreadable("it has no text to summarize")
     return Book(
-        title=title,
-        author=author,
+        title=found.title,
+        author=found.author,
         language=detect_language(body),
-        format=reader.name,
-        units=units,
-        warnings=draft.warnings,
+        format=format,
+        units=found.units,
+        warnings=draft.warnings + found.warnings,
         unread_pages=draft.unread_pages,
     )
 

@@ -21,6 +21,7 @@ class Structure(NamedTuple):
     title: str
     author: str | None
     units: list[Unit]
+    warnings: list[str]  # Each says why the chapters may be wrong.
 
 
 def find_structure(draft: BookDraft, last_resort_title: str) -> Structure:
@@ -34,7 +35,7 @@ def find_structure(draft: BookDraft, last_resort_title: str) -> Structure:
         best = _better(layout, best, outline_headings(layout, marked_entries(layout), title))
     if not _is_settled(layout, best):
         best = _better(layout, best, infer_headings(layout))
-    return Structure(title, author, build_units(layout, best, title))
+    return Structure(title, author, build_units(layout, best, title), [])
 
 
 def _with_unlisted(layout: Layout, headings: list[FoundHeading]) -> list[FoundHeading]:
