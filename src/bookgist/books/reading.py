@@ -8,6 +8,7 @@ from bookgist.books import limits
 from bookgist.books.book import Book
 from bookgist.books.cleaning import tidy
 from bookgist.books.decoding import to_text
+from bookgist.books.draft import BookDraft
 from bookgist.books.language import detect_language
 from bookgist.books.limits import Unreadable
 from bookgist.books.pdf.scans import ScanCache
