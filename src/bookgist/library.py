@@ -74,7 +74,7 @@ class Library:
         Options that are left out have their defaults, also for a known book, which keeps only its cost limit.
         """
         if not isinstance(book, bytes):
-            name = delivery.unicode_name(Path(book).name)
+            name = delivery.unicode_name(Path(book).absolute().name)
             book = load_file(Path(book))
         id, defaults = paths.job_id(book), self.environment.config.defaults
         settings = Settings(file_name=name, options=defaults, limit_from="default")

@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from bookgist.books.chunking import split_text
     from bookgist.books.pdf.scans import ScanCache, can_read_scans
     from bookgist.books.readers import READERS, Reader, format_names
-    from bookgist.books.reading import READER_VERSION, decode, load_file, read_book
+    from bookgist.books.reading import READER_VERSION, decode, is_book_folder, load_file, read_book
 else:
     _MODULES = {
         "book": ("Book", "Mark", "Unit"),
         "chunking": ("split_text",),
         "pdf.scans": ("ScanCache", "can_read_scans"),
         "readers": ("READERS", "Reader", "format_names"),
-        "reading": ("READER_VERSION", "decode", "load_file", "read_book"),
+        "reading": ("READER_VERSION", "decode", "is_book_folder", "load_file", "read_book"),
     }
 
     def __getattr__(name):
@@ -41,6 +41,7 @@ __all__ = [
     "can_read_scans",
     "decode",
     "format_names",
+    "is_book_folder",
     "load_file",
     "read_book",
     "split_text",

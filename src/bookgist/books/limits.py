@@ -4,16 +4,25 @@ from bookgist.errors import BadInput, EncodingNeeded, PasswordNeeded
 
 MB = 1024 * 1024
 
-FILE_BYTES = 500 * MB  # illustrated and scanned books are mostly pictures
-TEXT_BYTES = 64 * MB  # a text file, or all the markup unpacked from an EPUB or a DOCX
+# Together, the limits keep the reading of any file under 1 GB of memory, apart from OCR.
+FILE_BYTES = 500 * MB  # Illustrated and scanned books are mostly pictures.
+TEXT_BYTES = 64 * MB  # This is for a text file, or for all the markup unpacked from an EPUB or a DOCX.
 ARCHIVE_ENTRIES = 20_000
 BLOCKS = 1_000_000
+MARKUP = 2_000_000  # This counts tags and attributes.
 NESTING = 250
+PICTURE_BYTES = 30 * MB
+PICTURE_PIXELS = 25_000_000
+PICTURED_PAGES_BYTES = 150 * MB
 PAGES = 10_000
 PAGE_SECONDS = 60
 OCR_PAGE_SECONDS = 300
+CONVERSION_SECONDS = 600
 PDF_MEMORY = 2048 * MB
 OCR_MEMORY = 6144 * MB
+CONVERSION_MEMORY = 1000 * MB
+
+DRM = "it is protected by DRM; use a DRM-free copy"
 
 
 class Unreadable(Exception):
@@ -39,6 +48,39 @@ class PasswordProtected(Unreadable):
 
     def _error(self, problem: str) -> BadInput:
         return PasswordNeeded(problem, self.wrong)
+
+
+class Budget:
+    """Adds up what the parts of one file hold, and refuses the file once they pass a limit together."""
+
+    def __init__(self) -> None:
+        self._entries = self._text = self._markup = self._blocks = 0
+
+    def add_entries(self, count: int) -> None:
+        self._entries += count
+        if self._entries > ARCHIVE_ENTRIES:
+            raise Unreadable(f"it has more than the limit of {ARCHIVE_ENTRIES:,} entries")
+
+    def add_text(self, size: int) -> None:
+        self._text += size
+        check_text_size(self._text)
+
+    def add_markup(self, markup: bytes) -> None:
+        """Counts before parsing, because a parser needs far more memory than the markup itself."""
+        self._markup += markup.count(b"<") + markup.count(b"=")
+        if self._markup > MARKUP:
+            raise Unreadable(f"it has more than the limit of {MARKUP:,} tags and attributes")
+
+    def add_blocks(self, count: int) -> None:
+        self._blocks += count
+        check_blocks(self._blocks)
+
+
+def check_file_size(size: int) -> None:
+    if not size:
+        raise Unreadable("the file is empty")
+    if size > FILE_BYTES:
+        raise Unreadable(f"it is larger than the limit of {FILE_BYTES // MB} MB")
 
 
 def check_text_size(size: int) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 from pkgutil import resolve_name
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from bookgist.books.pdf.scans import Progress, ScanCache
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_ZIPPED_EXTENSIONS = (".fb2", ".epub")
 _PDF = re.compile(rb"\s*%PDF-|(?s:.){0,1024}%PDF-\d\.\d\s*[\r\n](%|\d+ \d+ obj)")
+_FB2 = re.compile(rb"[^<]{0,8}\s*(<[?!][^>]*>\s*)*<(\w+:)?FictionBook\b")
 _HTML = re.compile(
     r"\s*(<\?xml[^>]*>\s*|<!--(?:(?!-->).)*-->\s*)*<(!doctype\s+html|html|head|body)\b", re.I | re.S
 )
@@ -27,12 +29,11 @@ _MARKDOWN_HEADING = re.compile(r"^#{1,3} \S", re.M)
 # A file that no reader recognises is refused by name if it has one of these signatures.
 _UNSUPPORTED = {
     rb"PK\x03\x04|PK\x05\x06": "a ZIP archive of another kind",
-    rb"(?s).{60}(BOOKMOBI|TEXtREAd)": "a Kindle book",
+    rb"\xeaDRMION|CONT\x02\x00|TPZ\d": "a Kindle book in the KFX or Topaz format",
     rb"AT&TFORM": "a DjVu book",
     rb"\{\\rtf": "an RTF document",
     rb"%!PS": "a PostScript document",
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Office document",
-    rb"(?s).{0,200}<FictionBook": "a FictionBook",
     rb"\x1f\x8b|Rar!\x1a|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY": "a compressed archive",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*": "a picture",
 }
@@ -48,6 +49,7 @@ class InputFile:
     encoding: str | None = None
     scans: "ScanCache | None" = None
     progress: "Progress | None" = None
+    warnings: list[str] = field(default_factory=list)  # Decoding adds to them.
 
     @property
     def extension(self) -> str:
@@ -59,10 +61,20 @@ class InputFile:
 
         return Archive(self.data)
 
+    def unzipped(self) -> "InputFile":
+        """Returns the book in a ZIP archive that holds nothing else, such as a .fb2.zip, or else this file."""
+        names = self.archive.names() if self.data.startswith(_ZIP) else []
+        books = [name for name in names if name.lower().endswith(_ZIPPED_EXTENSIONS)]
+        if len(books) != 1 or any(name.lower().endswith((".opf", ".rels")) for name in names):
+            return self
+        size = self.archive.size(books[0])
+        limits.check_file_size(len(self.data) + size)
+        return replace(self, data=self.archive.unpack(books[0], size), name=PurePath(books[0]).name)
+
     @cached_property
     def text(self) -> str:
         limits.check_text_size(len(self.data))
-        text = to_text(self.data, self.encoding)
+        text = to_text(self.data, self.encoding, self.warnings.append)
         # Old Mac files end a line with a carriage return alone, which patterns do not take for a line end.
         return text if "\n" in text else text.replace("\r", "\n")
 
@@ -78,6 +90,7 @@ class Reader:
 
     def read(self, file: InputFile) -> BookDraft:
         draft: BookDraft = resolve_name(f"{__package__}.{self.function}")(file)
+        draft.warnings = list(dict.fromkeys(file.warnings + draft.warnings))
         return draft
 
 
@@ -101,6 +114,14 @@ def _is_docx(file: InputFile) -> bool:
     return bool(find_document(file.archive))
 
 
+def _is_fb2(file: InputFile) -> bool:
+    return bool(_FB2.match(file.data[:4096].replace(b"\0", b"")))  # UTF-16 has a zero beside each letter.
+
+
+def _is_kindle(file: InputFile) -> bool:
+    return file.data[60:68] in (b"BOOKMOBI", b"TEXtREAd")
+
+
 def _is_html(file: InputFile) -> bool:
     return bool(_HTML.match(file.text[:4096]))
 
@@ -115,8 +136,10 @@ READERS = {
     reader.name: reader
     for reader in (
         Reader("pdf", "PDF", (".pdf",), _is_pdf, "pdf.reader:read_pdf"),
-        Reader("epub", "EPUB", (".epub",), _is_epub, "formats.epub:read_epub"),
+        Reader("epub", "EPUB", (".epub", ".epub.zip"), _is_epub, "formats.epub:read_epub"),
         Reader("docx", "DOCX", (".docx",), _is_docx, "formats.docx:read_docx"),
+        Reader("fb2", "FB2", (".fb2", ".fb2.zip", ".fbz"), _is_fb2, "formats.fb2:read_fb2"),
+        Reader("mobi", "MOBI/AZW3", (".mobi", ".azw3", ".azw"), _is_kindle, "formats.kindle:read_kindle"),
         Reader("html", "HTML", (".html", ".htm", ".xhtml"), _is_html, "formats.html:read_html", True),
         Reader("md", "Markdown", _MARKDOWN_EXTENSIONS, _is_markdown, "formats.markdown:read_markdown", True),
         Reader("txt", "plain text", (".txt", ".text"), lambda file: True, "formats.plain:read_plain", True),

@@ -1,5 +1,6 @@
 """Turns a file's bytes into a book, or raises a BadInput that says in one sentence why it cannot."""
 
+import os
 import stat
 from collections.abc import Callable
 from pathlib import Path, PurePath
@@ -18,14 +19,24 @@ from bookgist.errors import BadInput
 READER_VERSION = 1  # Raise it with any change that can give other text or chapters for the same bytes.
 
 
+def is_book_folder(path: Path) -> bool:
+    """Whether the path is an EPUB that is kept as a folder."""
+    return os.path.isfile(path / "META-INF/container.xml")  # noqa: PTH113 (Path raises on an unreadable path)
+
+
 def load_file(path: Path) -> bytes:
+    """Returns a file's bytes. An EPUB that is a folder gives those of the same book as one file."""
     try:
+        if is_book_folder(path):
+            from bookgist.books.formats.folder import pack_folder
+
+            return pack_folder(path)
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             raise Unreadable("it is a folder, not a file")
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("it is not an ordinary file")
-        _check_size(status.st_size)
+        limits.check_file_size(status.st_size)
         return path.read_bytes()
     except FileNotFoundError:
         raise BadInput(f"Cannot read {path}: there is no such file.") from None
@@ -58,9 +69,10 @@ def read_book(
     """
     file = InputFile(data, name, password, encoding, scans, progress)
     try:
-        _check_size(len(data))
+        limits.check_file_size(len(data))
+        file = file.unzipped()
         reader = reader_for(file)
-        return book_from_draft(reader.read(file), name, reader.name)
+        return book_from_draft(reader.read(file), file.name, reader.name)
     except Unreadable as cause:
         raise cause.for_file(name) from None
 
@@ -82,10 +94,3 @@ def book_from_draft(draft: BookDraft, name: str, format: str) -> Book:
         warnings=draft.warnings + found.warnings,
         unread_pages=draft.unread_pages,
     )
-
-
-def _check_size(size: int) -> None:
-    if not size:
-        raise Unreadable("the file is empty")
-    if size > limits.FILE_BYTES:
-        raise Unreadable(f"it is larger than the limit of {limits.FILE_BYTES // limits.MB} MB")

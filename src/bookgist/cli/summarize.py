@@ -12,7 +12,7 @@ from bookgist.cli.progress import scan_progress
 from bookgist.cli.terminal import counted, print_err
 from bookgist.cli.wording import describe_estimate
 from bookgist.errors import BadInput, Cause, Stopped, as_stop
-from bookgist.jobs import Job, default_folder, format_names, unicode_name
+from bookgist.jobs import Job, default_folder, format_names, holds_books, unicode_name
 from bookgist.library import Library
 
 _NAMED = 5  # files that were passed over
@@ -68,7 +68,7 @@ def summarize(
     library.environment.config.defaults.merged(options)  # A bad option is no fault of any one book.
     options |= {"model": model, "offline": offline, "publish": publish}
     options |= {"password": password, "on_scan": scan_progress}
-    many = len(paths) > 1 or os.path.isdir(paths[0])  # noqa: PTH112 (Path.is_dir raises on an unreadable path)
+    many = len(paths) > 1 or holds_books(paths[0])
     if many and slug:
         raise BadInput("--slug names one post, so it takes one book.")
     if many:
@@ -89,7 +89,7 @@ def summarize(
 def _add_one(
     library: Library, path: Path, out: Path | None, options: dict[str, Any], json: bool, refresh: bool
 ) -> Item:
-    job = library.inspect(path, out=out or default_folder(unicode_name(path.name)), **options)
+    job = library.inspect(path, out=out or default_folder(unicode_name(path.absolute().name)), **options)
     with reporting_stops(job, json):
         expected = job.estimate(refresh)
         for warning in job.warnings(refresh):

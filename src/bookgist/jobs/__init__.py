@@ -8,6 +8,7 @@ from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
 from bookgist.jobs.corrections import LONGEST as LONGEST_CORRECTION
 from bookgist.jobs.delivery import Delivery, default_folder, unicode_name
+from bookgist.jobs.finding import holds_books
 from bookgist.jobs.job import Job, Revision
 from bookgist.jobs.questions import LONGEST_QUESTION
 from bookgist.jobs.records import JobRecord, State
@@ -31,5 +32,6 @@ __all__ = [
     "Estimate", "Halt", "Job", "JobCard", "JobRecord", "NoReport", "NotFound", "Options", "Outline",
     "OverLimit", "Reply", "Report", "ReviewTicket", "Revision", "RunOptions", "SourceText", "State",
     "Status", "StepView", "StoreError", "Usage", "check_up", "checked_target", "decode", "default_folder",
-    "fingerprint", "first_problem", "format_names", "load_file", "preset", "save_endpoint", "unicode_name",
+    "fingerprint", "first_problem", "format_names", "holds_books", "load_file", "preset", "save_endpoint",
+    "unicode_name",
 ]  # fmt: skip

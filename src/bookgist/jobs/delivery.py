@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bookgist.books import load_file
+from bookgist.books import is_book_folder, load_file
 from bookgist.engine import Context, digest
 from bookgist.errors import BadInput
 from bookgist.export import FORMATS
@@ -118,7 +118,11 @@ def unicode_name(path: str | Path) -> str:
 
 def default_folder(file_name: str) -> Path:
     folder = Path(_stem(file_name))
-    return folder.with_name(f"{folder.name}-report") if folder.is_file() else folder
+    return folder.with_name(f"{folder.name}-report") if _is_book(folder) else folder
+
+
+def _is_book(path: Path) -> bool:
+    return path.is_file() or is_book_folder(path)
 
 
 def batch_folders(storage: Storage, parent: Path, records: list[JobRecord]) -> Iterator[Path]:
@@ -128,7 +132,7 @@ def batch_folders(storage: Storage, parent: Path, records: list[JobRecord]) -> I
     uses = Counter(folded)
     for record, stem, name in zip(records, stems, folded, strict=True):
         others = {_maker(storage, data) for data in _reports_in(parent / stem).values()} - {"", record.id}
-        taken = uses[name] > 1 or (parent / stem).is_file() or others
+        taken = uses[name] > 1 or _is_book(parent / stem) or others
         yield parent / (f"{stem}-{record.id[:8]}" if taken else stem)
 
 

@@ -1,7 +1,9 @@
 """EPUB 2 and 3: the spine gives the text, and the nav or else the NCX gives the outline."""
 
-from collections.abc import Iterator
+import codecs
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache, partial
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -9,10 +11,13 @@ from lxml import etree
 
 from bookgist.books.cleaning import key, tidy
 from bookgist.books.decoding import to_text
-from bookgist.books.draft import Block, BookDraft, OutlineEntry
-from bookgist.books.formats.archive import Archive, Element, text_of
-from bookgist.books.formats.html import HtmlBlocks
-from bookgist.books.limits import Unreadable
+from bookgist.books.draft import NEW_FILE, Block, BookDraft, OutlineEntry
+from bookgist.books.formats.archive import CONTAINER, Archive, Element, text_of
+from bookgist.books.formats.css import LONGEST_CSS
+from bookgist.books.formats.html import HtmlBlocks, Links
+from bookgist.books.formats.initials import restore_initials
+from bookgist.books.formats.pictures import Picture, read_pictures
+from bookgist.books.limits import DRM, Unreadable
 from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import Rank, read_label
 from bookgist.books.structure.names import read_name
@@ -28,7 +33,7 @@ class _Link(NamedTuple):
 
 
 def find_package(archive: Archive) -> str | None:
-    if container := archive.find("META-INF/container.xml"):
+    if container := archive.find(CONTAINER):
         for rootfile in archive.xml(container, lenient=True).iter("{*}rootfile"):
             if package := archive.follow("", rootfile.get("full-path", "")):
                 return package
@@ -42,11 +47,18 @@ def read_epub(file: InputFile) -> BookDraft:
     items = {item.get("id", ""): item for item in root.iter("{*}item")}
     spine = list(dict.fromkeys(_spine(archive, package, root, items)))
     _refuse_drm(archive, spine)
-    text = HtmlBlocks()
+    text, sheet = HtmlBlocks(archive.budget), lru_cache(8)(partial(_style_sheet, archive))
+    pictures = {archive.follow(package, item.get("href", "")) for item in items.values() if _is_picture(item)}
     anchors: _Anchors = {}
     for name in spine:
         start = len(text.blocks)
-        text.add(_document(archive, name))
+        if name in pictures:
+            load = partial(archive.picture, name)
+            text.blocks.append(Picture("", NEW_FILE, load=load, is_cover="cover" in name.lower()))
+            anchors[name] = {"": start}
+            continue
+        links = Links(partial(_linked, archive, name, archive.picture), partial(_linked, archive, name, sheet))
+        text.add(_document(archive, name, file.warnings.append), links)
         anchors[name] = text.anchors | {"": start}
         # A link whose anchor is gone can still be found by its title.
         titles = {
@@ -54,11 +66,30 @@ def read_epub(file: InputFile) -> BookDraft:
         }
         anchors[name] = {f" {title}": at for title, at in titles.items()} | anchors[name]
     outline = _outline(archive, package, list(items.values()), anchors)
-    if outline:
-        outline += _unlisted(text.blocks, outline, [found[""] for found in anchors.values()])
     authors = [tidy(text_of(creator)) for creator in root.iter("{*}creator") if _is_author(creator)]
     title = tidy(text_of(root.find(".//{*}title")))
-    return BookDraft(text.blocks, outline, title or None, ", ".join(filter(None, authors)) or None)
+    draft = BookDraft(text.blocks, outline, title or None, ", ".join(filter(None, authors)) or None)
+    restore_initials(draft)
+    places = read_pictures(draft, file)
+    if outline:
+        outline += _unlisted(draft.blocks, outline, [places[found[""]] for found in anchors.values()])
+    return draft
+
+
+def _is_picture(item: Element) -> bool:
+    media = item.get("media-type", "")
+    return bool(media.startswith("image/")) and "svg" not in media
+
+
+def _linked(archive: Archive, source: str, read: Callable[[str], bytes], href: str) -> bytes:
+    name = archive.follow(source, href) if href else None
+    return read(name) if name else b""
+
+
+def _style_sheet(archive: Archive, name: str) -> bytes:
+    with suppress(Unreadable):  # The text is whole without it.
+        return archive.unpack(name, LONGEST_CSS)
+    return b""
 
 
 def _is_author(creator: Element) -> bool:
@@ -71,8 +102,7 @@ def _spine(archive: Archive, package: str, root: Element, items: dict[str, Eleme
         href = reference.get("idref", "") if item is None else item.get("href", "")
         name = archive.follow(package, href) if item is not None and href else None
         if item is not None and name:
-            media = item.get("media-type", "")
-            if "svg" in media or not media.startswith(("image/", "audio/", "video/")):
+            if not item.get("media-type", "").startswith(("audio/", "video/")):
                 yield name
         elif reference.get("linear") != "no" and "cover" not in href.lower().replace("discover", ""):
             raise Unreadable(f"its chapter {tidy(unquote(href))} is missing from the file")
@@ -83,15 +113,19 @@ def _refuse_drm(archive: Archive, spine: list[str]) -> None:
     if listing := archive.find("META-INF/encryption.xml"):
         references = archive.xml(listing, lenient=True).iter("{*}CipherReference")
         if not {archive.follow("", reference.get("URI", "")) for reference in references}.isdisjoint(spine):
-            raise Unreadable("it is protected by DRM; use a DRM-free copy")
+            raise Unreadable(DRM)
 
 
-def _document(archive: Archive, name: str) -> str:
+def _document(archive: Archive, name: str, warn: Callable[[str], None] = lambda warning: None) -> str:
     data = archive.read(name)
     try:
-        return to_text(data)
+        return to_text(data, None, lambda warning: warn(f"{name}: {warning}"))
     except Unreadable:
-        raise Unreadable(f"its chapter {name} is damaged or protected by DRM") from None
+        if data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<"):
+            warn(f"{name}: Damaged characters are shown as \ufffd.")
+            return data.decode("utf-8-sig", "replace")
+        is_locked = any(archive.find(f"META-INF/{licence}.xml") for licence in ("rights", "sinf"))
+        raise Unreadable(DRM if is_locked else f"its chapter {name} is damaged") from None
 
 
 def _outline(archive: Archive, package: str, items: list[Element], anchors: _Anchors) -> list[OutlineEntry]:
@@ -114,6 +148,7 @@ def _outline(archive: Archive, package: str, items: list[Element], anchors: _Anc
 
 def _nav_links(archive: Archive, name: str) -> Iterator[_Link]:
     markup = _document(archive, name).replace("<title/>", "").encode() or b" "
+    archive.budget.add_markup(markup)
     page = etree.fromstring(markup, etree.HTMLParser(encoding="utf-8"))
     navs = [] if page is None else list(page.iter("nav"))
     for nav in ([nav for nav in navs if "toc" in nav.get("epub:type", "").split()] or navs)[:1]:

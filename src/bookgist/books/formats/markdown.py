@@ -17,6 +17,7 @@ from bookgist.books import limits
 from bookgist.books.cleaning import tidy, visible
 from bookgist.books.draft import BookDraft
 from bookgist.books.formats.html import BLOCK_TAGS, parse_html
+from bookgist.books.formats.pictures import read_pictures
 from bookgist.books.limits import Unreadable
 from bookgist.books.readers import InputFile
 
@@ -55,7 +56,8 @@ def read_markdown(file: InputFile) -> BookDraft:
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper
         raise Unreadable(f"its lists or quotes are nested deeper than the limit of {_MAX_NESTING} levels")
     _keep_as_text(tokens)
-    draft = parse_html(parser.renderer.render(tokens, parser.options, {}))
+    draft = parse_html(parser.renderer.render(tokens, parser.options, {}), limits.Budget())
+    read_pictures(draft, file)
     for block in draft.blocks:
         if block.level:
             block.text = _HEADING_ATTRIBUTES.sub("", block.text)

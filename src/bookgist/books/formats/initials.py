@@ -1,0 +1,97 @@
+"""Puts a drop capital back on its word, also where it is a picture that names no letter."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from bookgist.books.draft import Block, BookDraft
+from bookgist.books.formats.pictures import Picture
+
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_ONE_LETTER_WORDS = "aio"
+_CLEAR_LEAD = 4  # A letter is certain if it fits this many times better than the next best.
+_PAIR_WEIGHT = 50  # A word that the book puts before the same next word is far likelier than any other.
+_SAMPLE = 2_000_000  # This many characters of a book are enough to know its words.
+_MOST = 2000  # No real book has more drop capitals.
+
+
+def restore_initials(draft: BookDraft) -> None:
+    openings = [
+        (picture, block)
+        for picture, block in pairwise(draft.blocks)
+        if isinstance(picture, Picture) and picture.may_be_initial and _may_lack_initial(block)
+    ][:_MOST]
+    if not openings:
+        return
+    words = _Words(draft.blocks, {id(block) for _, block in openings})
+    unnamed = [block for picture, block in openings if not picture.text]
+    # An illustration can stand beside a whole word too. Initials give themselves away by broken words.
+    broken = sum(not words.counts[_opening(block)[0]] and bool(words.completions(block)) for block in unnamed)
+    guessed = 0
+    for picture, block in openings:
+        if picture.text:
+            _prefix(block, words.lacking(picture.text, block))
+            picture.text = ""
+        elif broken * 3 >= len(unnamed) and (completions := words.completions(block)):
+            (letter, best), (_, second) = (*completions.most_common(2), ("", 0))[:2]
+            capital = letter.strip().upper()
+            _prefix(block, (capital if best >= second * _CLEAR_LEAD else f"[{capital}]") + letter[1:])
+            guessed += 1
+    if guessed:
+        draft.warnings.append(
+            f"Drop capitals that are pictures ({guessed}) were worked out from the book's own words. "
+            "A doubtful one stands in brackets."
+        )
+
+
+class _Words:
+    """How often the book uses each word and each pair of words, apart from the openings in question."""
+
+    def __init__(self, blocks: list[Block], openings: set[int]) -> None:
+        self.counts: Counter[str] = Counter()
+        self._pairs: Counter[tuple[str, str]] = Counter()
+        room = _SAMPLE
+        for block in blocks:
+            words = _WORD.findall(block.text[:room].lower())[id(block) in openings :]
+            self.counts.update(words)
+            self._pairs.update(pairwise(words))
+            room = max(0, room - len(block.text))
+        self._letters = [letter for letter, _ in Counter(word[0] for word in self.counts).most_common(60)]
+
+    def completions(self, block: Block) -> Counter[str]:
+        """Scores each letter that could open the paragraph. One that is a word itself ends in a space."""
+        rest, following = _opening(block)
+        nearby = Counter(_WORD.findall(block.text[:2000].lower())[1:])
+        scores: Counter[str] = Counter()
+        for letter in self._letters:
+            word = letter + rest
+            scores[letter] = self.counts[word] * (1 + nearby[word]) * (1 + _PAIR_WEIGHT * self._pairs[word, following])
+            if letter in _ONE_LETTER_WORDS and len(rest) > 1:
+                scores[f"{letter} "] = self._pairs[letter, rest] * (1 + _PAIR_WEIGHT * self._pairs[rest, following])
+        return +scores
+
+    def lacking(self, initial: str, block: Block) -> str:
+        """Returns what to put before the paragraph, given the letter that its drop capital shows."""
+        letter, rest = initial[-1].lower(), _opening(block)[0]
+        if rest[0] == letter and self.counts[rest] > self.counts[letter + rest]:
+            return ""  # The text has the letter too, and a style sheet hides it.
+        is_word = letter in _ONE_LETTER_WORDS and len(rest) > 1 and self.counts[rest] > 0
+        return initial + " " * (is_word and self._pairs[letter, rest] >= self.counts[letter + rest])
+
+
+def _may_lack_initial(block: Block) -> bool:
+    """Whether the paragraph opens in lower case, or with the capitals that follow a drop capital."""
+    first = _WORD.match(block.text)
+    if not first or block.level or block.verbatim or isinstance(block, Picture):
+        return False
+    return first[0].isupper() or first[0].islower()
+
+
+def _opening(block: Block) -> tuple[str, str]:
+    first, second = (*_WORD.findall(block.text[:200].lower()), "", "")[:2]
+    return first, second
+
+
+def _prefix(block: Block, initial: str) -> None:
+    block.text = initial + block.text
+    block.pages = tuple((offset and offset + len(initial), page) for offset, page in block.pages)
