@@ -16,6 +16,10 @@ _PRESENTATION_FORM = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")  # ligatures, an
 _UNSPACED = re.compile(f"[{CJK}]")
 _SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_SUPERSCRIPTS = dict(zip("0123456789+-−–=()in", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁱⁿ", strict=True))
+_SUBSCRIPTS = dict(
+    zip("0123456789+-−–=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
+)
 _ASCII_NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
@@ -30,6 +34,21 @@ def visible(text: str) -> str:
 def tidy(text: str) -> str:
     """Visible text on one line."""
     return " ".join(visible(text).split())
+
+
+def raised(text: str) -> str:
+    """Writes a raised run in superscripts if every character has one, and otherwise as ^(…)."""
+    return _shifted(text, _SUPERSCRIPTS, "^")
+
+
+def lowered(text: str) -> str:
+    """Writes a lowered run in subscripts if every character has one, and otherwise as _(…)."""
+    return _shifted(text, _SUBSCRIPTS, "_")
+
+
+def _shifted(text: str, forms: dict[str, str], sign: str) -> str:
+    plain = unicodedata.normalize("NFKC", text)  # A formula's italic letters have codes of their own.
+    return "".join(map(forms.__getitem__, plain)) if set(plain) <= forms.keys() else f"{sign}({text})"
 
 
 def joint(before: str, after: str) -> str:

@@ -2,9 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
+
+
+class Cell(NamedTuple):
+    """The part of a line between two wide gaps."""
+
+    text: str
+    left: float
+    right: float
 
 
 class TextLine(NamedTuple):
@@ -14,7 +22,17 @@ class TextLine(NamedTuple):
     baseline: float  # grows down the page, and is below zero because PDF counts from the foot
     size: float
     bold: bool = False
-    monospaced: bool = False
+    monospaced: bool = False  # Nearly all of its characters are in fonts of even widths.
+    pitch: float = 0  # The width of a character, if at least half of them are in such fonts.
+    cells: tuple[Cell, ...] = ()  # Its parts, if it has wide gaps. In code, two spaces are a wide gap.
+    mathematical: bool = False  # It is mostly mathematics.
+    marks: tuple[str, ...] = ()  # Its note marks, such as "1" or "*". The text has each in square brackets.
+
+
+def line_from_json(row: list[Any]) -> TextLine:
+    """Restores a line that JSON has turned into lists."""
+    row[-3], row[-1] = tuple(map(Cell._make, row[-3])), tuple(row[-1])
+    return TextLine._make(row)
 
 
 class Bookmark(NamedTuple):

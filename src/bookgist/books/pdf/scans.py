@@ -9,7 +9,7 @@ from itertools import groupby
 
 from bookgist.books.limits import Unreadable
 from bookgist.books.pdf.child import ask_for_line_counts, ask_for_ocr
-from bookgist.books.pdf.page import Page, TextLine, usual_size
+from bookgist.books.pdf.page import Page, TextLine, line_from_json, usual_size
 from bookgist.books.pdf.spelling import mend_lines
 from bookgist.books.readers import InputFile
 from bookgist.store import Store
@@ -74,7 +74,7 @@ def read_scans(pages: list[Page], file: InputFile) -> tuple[list[str], list[int]
                     if _is_much(pages, illegible):
                         raise Unreadable(f"OCR cannot read {_page_list(illegible)}: {_WHY_ILLEGIBLE}")
                 else:
-                    recognised[index] = [TextLine(*line) for line in answer["lines"]]
+                    recognised[index] = list(map(line_from_json, answer["lines"]))
                     if cache:
                         cache.put(index, recognised[index])
                 progress(len(recognised) + len(illegible), len(scanned))

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from bookgist.books.cleaning import tidy
-from bookgist.books.pdf.page import BROKEN, Page, TextLine
+from bookgist.books.pdf.page import BROKEN, Cell, Page, TextLine
 
 # Where TeX's two text encodings keep their ligatures, and what macOS makes of the first one's "ff".
 _LIGATURES = {"\x0b": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl", "↵": "ff"}
@@ -42,10 +42,16 @@ def is_gibberish(lines: list[TextLine]) -> bool:
 
 def mend_lines(lines: list[TextLine]) -> list[TextLine]:
     return [
-        line if text == line.text else line._replace(text=text)
+        line if text == line.text else line._replace(text=text, cells=_mend_cells(line.cells))
         for line in lines
         if (text := _mend(line.text))
     ]
+
+
+def _mend_cells(cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
+    mended = [cell._replace(text=text) for cell in cells if (text := _mend(cell.text))]
+    mended[:-1] = [cell._replace(text=cell.text.replace(BROKEN, "-")) for cell in mended[:-1]]
+    return tuple(mended) if len(mended) > 1 else ()
 
 
 def _mend(text: str) -> str:

@@ -1,140 +1,132 @@
-"""The lines of a page's text layer. Only a few characters of each line are measured, for speed."""
+"""Makes lines of a page's text layer. Runs in the child process."""
 
-import ctypes
-import math
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import closing
-from functools import cache, lru_cache, partial
 from typing import Any
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from bookgist.books.pdf.page import BROKEN, TextLine
+from bookgist.books.pdf.characters import (
+    NEW_LINE,
+    WIDE_GAP,
+    Characters,
+    Indexes,
+    Mask,
+    Numbers,
+    measure,
+)
+from bookgist.books.pdf.page import Cell, TextLine
+from bookgist.books.pdf.raised import join_broken_lines, write_raised
 
-_LINE = re.compile(f"[^ \r\n{BROKEN}](?:[^\r\n{BROKEN}]*[^ \r\n{BROKEN}])?{BROKEN}?")
-_BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|CMB|SFBX|SFSX", re.I)
-_MONOSPACED = re.compile(rb"mono|courier|consol|menlo|typewriter|NimbusMon|(CM|SF|EC)\w?\w?TT", re.I)
-_SPACE = re.compile(" +")
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_FONT_NAME = ctypes.c_ulong(128)  # bytes
-
-_Span = tuple[int, int]
-
-
-def _unchecked(function: Any) -> Any:
-    """The same function without ctypes' check of each argument, which costs more than PDFium's own work."""
-    bare = ctypes.cast(function, type(function))
-    bare.restype = function.restype
-    return bare
-
-
-_get_box = _unchecked(raw.FPDFText_GetLooseCharBox)
-_get_font = _unchecked(raw.FPDFText_GetFontInfo)
-_get_font_size = _unchecked(raw.FPDFText_GetFontSize)
-_get_matrix = _unchecked(raw.FPDFText_GetMatrix)
-_get_origin = _unchecked(raw.FPDFText_GetCharOrigin)
-
-
-class _Characters:
-    """Measures the characters of a page by their offset in its text."""
-
-    def __init__(self, textpage: pdfium.PdfTextPage) -> None:
-        self._handle = textpage.raw
-        # One unit of UTF-16 for each character of this string, as PDFium counts them.
-        self.text = _ASTRAL.sub(_surrogates, textpage.get_text_range(errors="replace"))
-        aligned = len(self.text) == textpage.count_chars()
-        self._index = int if aligned else partial(raw.FPDFText_GetCharIndexFromTextIndex, self._handle)
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
-        self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-        self._font = ctypes.create_string_buffer(_FONT_NAME.value)
-        self._to_x, self._to_y, self._to_box, self._to_matrix = map(
-            ctypes.byref, (self._x, self._y, self._box, self._matrix)
-        )
-        self._usual_size = 0.0
-
-    def extent(self, offset: int) -> tuple[float, float]:
-        _get_box(self._handle, self._index(offset), self._to_box)
-        return self._box.left, self._box.right
-
-    def _size(self, offset: int) -> float:
-        index = self._index(offset)
-        _get_matrix(self._handle, index, self._to_matrix)
-        return _tenths(abs(_get_font_size(self._handle, index)) * math.hypot(self._matrix.c, self._matrix.d))
-
-    def _style(self, offset: int) -> tuple[bool, bool]:
-        length = _get_font(self._handle, self._index(offset), self._font, _FONT_NAME, None)
-        return _style_of(self._font.value if 0 < length <= _FONT_NAME.value else b"")
-
-    def line(self, start: int, end: int) -> TextLine:
-        text = self.text[start:end]
-        middle = max(start, start + len(text[: (len(text) + 1) // 2].rstrip()) - 1)
-        size = self._size(middle)
-        if size != self._usual_size:  # it may be a drop capital or a footnote mark, so the ends get a vote
-            size = self._usual_size = sorted((self._size(start), size, self._size(end - 1)))[1]
-        bold, monospaced = self._style(middle)
-        if bold or monospaced:
-            first = self._style(start)
-            last = self._style(end - 1) if any(first) else first
-            bold, monospaced = bold and first[0] and last[0], monospaced and first[1] and last[1]
-        _get_origin(self._handle, self._index(middle), self._to_x, self._to_y)
-        if not text.isprintable():
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        left, right = self.extent(start)[0], self.extent(end - 1)[1]
-        return TextLine(text, round(left), round(right), _tenths(-self._y.value), size, bold, monospaced)
-
-
-@lru_cache(maxsize=4096)
-def _tenths(length: float) -> float:
-    return round(length, 1)
-
-
-@cache
-def _style_of(font: bytes) -> tuple[bool, bool]:
-    return bool(_BOLD.search(font)), bool(_MONOSPACED.search(font))
-
-
-def _surrogates(found: re.Match[str]) -> str:
-    high, low = divmod(ord(found[0]) - 0x10000, 0x400)
-    return chr(0xD800 + high) + chr(0xDC00 + low)
+_WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and less than two in code.
+_MONOSPACED = 0.85  # This share of a line makes it monospaced, since code may have a number or a symbol.
+_FULL_COLUMN = (
+    0.36  # A line of two-column prose fills this share of the page's text. A table's cell does not.
+)
+_PROSE_IN_FORMULA = 0.35  # Words make up less than this share of a mathematical line.
+_OPERATOR = re.compile("[=<>±×÷\u2200-\u22ff]")
+_WORD = re.compile(
+    r"\b(?!(?:sin|cos|tan|log|exp|lim|max|min|mod|det|gcd)\b)[^\W\d_\U0001d400-\U0001d7ff]{3,}|[\u3040-\u9fff]"
+)
 
 
 def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
     with closing(page.get_textpage()) as textpage:
-        characters = _Characters(textpage)
-        spans = [found.span() for found in _LINE.finditer(characters.text)]
-        lines = [characters.line(*span) for span in spans]
-        return _in_columns(characters, spans, lines) or lines
+        characters = measure(textpage)
+        if not characters:
+            return []
+        join_broken_lines(characters)
+        wide = characters.gaps() > characters.size * np.where(
+            characters.monospaced, 1.2 * _WIDE_GAP, _WIDE_GAP
+        )
+        characters.before[wide & (characters.before != NEW_LINE)] = WIDE_GAP
+        centre = _split_columns(characters)
+        lines = _lines(characters, write_raised(characters))
+    return lines if centre is None else list(column_order(lines, centre))
 
 
-def _in_columns(characters: _Characters, spans: list[_Span], lines: list[TextLine]) -> list[TextLine] | None:
-    """The page column by column, if it was drawn row by row across two columns of prose."""
-    if len(lines) < 6:
-        return None
-    left, right = min(line.left for line in lines), max(line.right for line in lines)
-    centre, width = (left + right) / 2, right - left
-    crossing = [index for index, line in enumerate(lines) if line.left < centre < line.right]
-    sample = crossing[len(crossing) // 3 :: max(1, len(crossing) // 6)][:3]
-    if not any(_gutter(characters, spans[i], centre, lines[i].size) for i in sample):
-        return None
-    rows: list[list[TextLine]] = []
-    for (start, end), line in zip(spans, lines, strict=True):
-        gutter = (
-            _gutter(characters, (start, end), centre, line.size) if line.left < centre < line.right else None
+def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLine]:
+    starts = characters.line_starts()
+    lengths = np.append(starts[1:], len(characters)) - starts
+
+    def count(mask: Mask) -> Numbers:
+        return np.add.reduceat(mask, starts, dtype=int)
+
+    main = _main_characters(characters, starts, lengths)
+    even = count(characters.monospaced)
+    widths = np.add.reduceat((characters.right - characters.left) * characters.monospaced, starts)
+    monospaced = even >= lengths * _MONOSPACED
+    texts = characters.text().split("\n")
+    in_math_font = count(characters.mathematical).tolist()
+    line_marks: list[tuple[str, ...]] = [()] * len(starts)
+    for place, mark in marks:
+        line_marks[int(np.searchsorted(starts, place, "right")) - 1] += (mark,)
+    return list(
+        map(
+            TextLine,
+            [text.replace("\t", " ") for text in texts],
+            np.minimum.reduceat(characters.left, starts).round(1).tolist(),
+            np.maximum.reduceat(characters.right, starts).round(1).tolist(),
+            (-characters.baseline[main]).round(1).tolist(),
+            characters.size[main].round(1).tolist(),
+            (count(characters.bold) > lengths * 0.8).tolist(),
+            monospaced.tolist(),
+            np.where(even * 2 >= lengths, widths / np.maximum(even, 1), 0).round(2).tolist(),
+            _cells(characters, texts),
+            map(_is_mathematical, texts, in_math_font, monospaced.tolist()),
+            line_marks,
         )
-        rows.append(
-            [characters.line(start, gutter[0]), characters.line(gutter[1], end)] if gutter else [line]
+    )
+
+
+def _main_characters(characters: Characters, starts: Indexes, lengths: Indexes) -> Indexes:
+    """Returns for each line a character of its usual size, which is no initial, exponent or mark."""
+    line = np.arange(len(starts)).repeat(lengths)
+    shifted = np.isin(characters.index, list(characters.rewritten)) if characters.rewritten else False
+    order = np.argsort(line * 1e6 + np.minimum(characters.size, 1e5) * np.logical_not(shifted), kind="stable")
+    skipped = np.bincount(line[shifted], minlength=len(starts)) if characters.rewritten else 0
+    return order[starts + np.minimum((lengths + skipped) // 2, lengths - 1)]
+
+
+def _cells(characters: Characters, texts: list[str]) -> Iterator[tuple[Cell, ...]]:
+    starts = ((characters.before == WIDE_GAP) | (characters.before == NEW_LINE)).nonzero()[0]
+    lefts = np.minimum.reduceat(characters.left, starts).round(1).tolist()
+    rights = np.maximum.reduceat(characters.right, starts).round(1).tolist()
+    end = 0
+    for text in texts:
+        start, end = end, end + text.count("\t") + 1
+        yield (
+            tuple(map(Cell, text.split("\t"), lefts[start:end], rights[start:end])) if end > start + 1 else ()
         )
-    pairs = [row for row in rows if len(row) == 2]
-    # The cells of a table do not fill their columns.
-    if len(pairs) < 5 or any(
-        sum(row[side].right - row[side].left < width * 0.36 for row in pairs) > len(pairs) / 2
-        for side in (0, 1)
-    ):
+
+
+def _is_mathematical(text: str, in_math_font: int, monospaced: bool) -> bool:
+    if monospaced or not (in_math_font or _OPERATOR.search(text)) or ". . . ." in text:
+        return False
+    length = len("".join(text.split()))
+    prose = min(sum(map(len, _WORD.findall(text))), length - in_math_font)
+    return prose < length * _PROSE_IN_FORMULA
+
+
+def _split_columns(characters: Characters) -> float | None:
+    """Breaks the lines at the gutter if two columns of prose were drawn row by row, and returns its place."""
+    leaps = (characters.before == WIDE_GAP).nonzero()[0]
+    if len(leaps) < 5:
         return None
-    return list(column_order([line for row in rows for line in row], centre))
+    left, right = characters.left, characters.right
+    centre, width = float(left.min() + right.max()) / 2, right.max() - left.min()
+    leaps = leaps[(right[leaps - 1] <= centre) & (left[leaps] >= centre)]
+    starts = characters.line_starts()
+    line = np.searchsorted(starts, leaps) - 1
+    ends = np.append(starts[1:], len(characters))
+    sides = right[leaps - 1] - left[starts[line]], right[ends[line] - 1] - left[leaps]
+    if len(leaps) < 5 or any(np.median(side) < width * _FULL_COLUMN for side in sides):
+        return None
+    characters.before[leaps] = NEW_LINE
+    return centre
 
 
 def column_order(lines: list[TextLine], centre: float) -> Iterator[TextLine]:
@@ -149,17 +141,6 @@ def column_order(lines: list[TextLine], centre: float) -> Iterator[TextLine]:
             second = []
         yield line
     yield from second
-
-
-def _gutter(characters: _Characters, span: _Span, centre: float, size: float) -> _Span | None:
-    """The offsets between which a line leaps over the middle of the page."""
-    spaces = list(_SPACE.finditer(characters.text, *span))
-    place = bisect_left(spaces, centre, key=lambda space: characters.extent(space.end())[0])
-    if place == len(spaces):
-        return None
-    start, end = spaces[place].span()
-    before = characters.extent(start - 1)[1]
-    return (start, end) if before <= centre and characters.extent(end)[0] - before > size else None
 
 
 def pictured_share(page: pdfium.PdfPage, lines: int) -> float:

@@ -1,0 +1,258 @@
+"""Measures a page's characters into arrays, so that one cheap test can cover the whole page."""
+
+import ctypes
+import re
+from collections import deque
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import repeat
+from typing import Any, Self
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from numpy.typing import NDArray
+
+from bookgist.books.pdf.page import BROKEN
+
+Mask = NDArray[np.bool_]
+Indexes = NDArray[np.intp]
+Numbers = NDArray[Any]
+
+# What can stand before a character. Each is the code of the character that writes it.
+NOTHING, SPACE, WIDE_GAP, NEW_LINE = 0, ord(" "), ord("\t"), ord("\n")
+
+_BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|CMB|SFBX|SFSX", re.I)
+_MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|(CM|SF|EC)\w?\w?TT", re.I)
+_MATHEMATICAL = re.compile(rb"math|CM(MI|SY|EX)|MS[AB]M|[pt]x(mi|sy|ex)|MT(MI|SY|EX)|EU[FRS]M", re.I)
+_FONT_NAME_BYTES = 128
+_EVEN_WIDTHS = 0.04  # In a monospaced font, narrow and wide letters differ by less than this share.
+_NARROW, _WIDE = 1, 2
+_WIDTH_CLASS = np.zeros(128, np.intp)
+_WIDTH_CLASS[list(b"ilt.,:;'!()[]")] = _NARROW
+_WIDTH_CLASS[list(b"abdeghkmnopquvwxyABCDEFGHKLMNOPQRSTUVWXYZ0123456789")] = _WIDE
+
+
+@dataclass
+class Characters:
+    """The characters of a page other than white space. Each array has one entry for each of them.
+
+    The page is turned so that most of its text runs from left to right, and heights count upwards.
+    """
+
+    textpage: pdfium.PdfTextPage
+    index: Indexes  # The place in PDFium's list of characters.
+    code: Numbers
+    before: Numbers  # NOTHING, SPACE, WIDE_GAP or NEW_LINE.
+    box: Numbers  # Left, top, right and bottom on the page as it was before it was turned.
+    left: Numbers
+    right: Numbers
+    baseline: Numbers
+    size: Numbers
+    angle: Numbers  # Degrees from the direction of most of the text, from 0 to 180.
+    paleness: Numbers  # How it would look on white paper, from 0 for black to 1 for white.
+    unpainted: Mask  # It is neither filled nor outlined, like the text layer of a scan.
+    bold: Mask
+    monospaced: Mask
+    mathematical: Mask
+    rewritten: dict[int, str] = field(default_factory=dict)  # Text to write in place of a code, by index.
+
+    def __len__(self) -> int:
+        return len(self.code)
+
+    def take(self, places: Indexes) -> Self:
+        arrays: Any = {
+            name: value[places] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, **arrays)
+
+    def without(self, dropped: Mask) -> Self:
+        """Returns the other characters. A space or a line break before a dropped one is handed on."""
+        if not dropped.any():
+            return self
+        places = np.flatnonzero(~dropped)
+        kept = self.take(places)
+        for separator in (SPACE, NEW_LINE):
+            counts = np.cumsum(self.before == separator)[places]
+            kept.before[np.diff(counts, prepend=0) > 0] = separator
+        kept.before[:1] = NEW_LINE
+        return kept
+
+    def line_starts(self) -> Indexes:
+        return (self.before == NEW_LINE).nonzero()[0]
+
+    def line_spans(self, where: Mask) -> list[tuple[int, int]]:
+        """Returns the start and the end of each line that has one of these characters."""
+        if not where.any():
+            return []
+        starts = self.line_starts()
+        chosen = np.logical_or.reduceat(where, starts)
+        return list(
+            zip(starts[chosen].tolist(), np.append(starts[1:], len(self))[chosen].tolist(), strict=True)
+        )
+
+    def gaps(self) -> Numbers:
+        """Returns the distance of each character from the one before it."""
+        gaps: Numbers = self.left.copy()
+        gaps[1:] -= self.right[:-1]
+        return gaps
+
+    def rewrite(self, start: int, end: int, text: str) -> None:
+        """Has this text written in place of the characters from start to end."""
+        self.before[start + 1 : end] = NOTHING
+        self.rewritten |= dict.fromkeys(self.index[start:end].tolist(), "") | {int(self.index[start]): text}
+
+    def text(self, start: int = 0, end: int | None = None) -> str:
+        """Returns the characters from start to end with the white space between them."""
+        codes = self.code[start:end]
+        pairs = np.empty(len(codes) * 2, "<u4")
+        pairs[::2], pairs[1::2] = self.before[start:end], codes
+        text = pairs.tobytes().decode("utf-32-le", "surrogatepass")
+        if self.rewritten:
+            pieces = list(text)
+            pieces[1::2] = map(self.rewritten.get, self.index[start:end].tolist(), pieces[1::2])
+            text = "".join(pieces)
+        return text[1:].replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
+    """Returns the page's characters, or None if it has none."""
+    handle = ctypes.byref(textpage.raw.contents)
+    codes = _codes(textpage)
+    breaks = (codes == ord("\n")) | (codes == ord("\r"))
+    index = (~breaks & (codes != SPACE) & (codes != 0xA0) & (codes != ord("\t"))).nonzero()[0]
+    if not len(index):
+        return None
+    code = codes[index]
+    before = np.full(len(index), NEW_LINE, np.uint32)
+    before[1:] = np.where(index[1:] - index[:-1] > 1, SPACE, NOTHING)
+    breaks[1:] |= codes[:-1] == ord(BROKEN)
+    after_breaks = np.searchsorted(index, breaks.nonzero()[0])
+    before[after_breaks[after_breaks < len(index)]] = NEW_LINE
+    box = _ask(raw.FPDFText_GetLooseCharBox, handle, index.tolist(), "f4", 4)
+
+    # The characters of one text object share a font, a colour and a baseline, so only its first is asked.
+    firsts, objects = _text_objects(handle, index, before, box)
+    counts = np.append(firsts[1:], len(index)) - firsts
+    asked = index[firsts].tolist()
+    x, y = _ask(raw.FPDFText_GetCharOrigin, handle, asked, "f8", 1, outputs=2).T
+    a, b, c, d, _, _ = _ask(raw.FPDFText_GetMatrix, handle, asked, "f4", 6).T
+    font_size = np.fromiter(map(_get_font_size, repeat(handle), asked), float)
+    size = np.abs(font_size * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
+    colour = _ask(raw.FPDFText_GetFillColor, handle, asked, "u4", 1, outputs=4) / 255
+    mode = np.fromiter(map(_get_render_mode, objects), int)
+    filled = (mode != raw.FPDF_TEXTRENDERMODE_STROKE) & (mode != raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
+    paleness = (1 - (1 - colour[:, :3].min(axis=1)) * colour[:, 3]) * filled
+
+    angle = np.degrees(np.arctan2(b * font_size, a * font_size))
+    turns = int(np.bincount(np.rint(angle / 90).astype(int) % 4, counts).argmax())
+    left, right = box[:, [0, 3, 2, 1][turns]], box[:, [2, 1, 0, 3][turns]]
+    if turns > 1:
+        left, right = -left, -right
+
+    fonts: dict[int, int] = {}
+    font = np.array([fonts.setdefault(key, len(fonts)) for key in map(_get_font, objects)]).repeat(counts)
+    bold, monospaced, mathematical = np.array([_style(_font_name(key)) for key in fonts]).T
+    size = size.repeat(counts)
+    unpainted = (mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE).repeat(counts)
+    monospaced = _have_even_widths(font, code, (right - left) / np.maximum(size, 1e-3), monospaced)
+    return Characters(
+        textpage=textpage,
+        index=index,
+        code=code,
+        before=before,
+        box=box,
+        left=left.astype(float),
+        right=right.astype(float),
+        baseline=(y, -x, -y, x)[turns].repeat(counts),
+        size=size,
+        angle=np.abs((angle - turns * 90 + 180) % 360 - 180).repeat(counts),
+        paleness=paleness.repeat(counts),
+        unpainted=unpainted,
+        bold=bold[font],
+        monospaced=monospaced[font] & ~unpainted,
+        mathematical=mathematical[font],
+    )
+
+
+def _codes(textpage: pdfium.PdfTextPage) -> Numbers:
+    """Returns one code for each character that PDFium counts. It counts in UTF-16."""
+    count = textpage.count_chars()
+    codes = np.frombuffer(textpage.get_text_range(errors="replace").encode("utf-16-le"), "<u2")
+    if len(codes) == count:
+        return codes.astype(np.uint32)
+    # PDFium's text leaves out some control characters that it counts.
+    singly = np.fromiter(map(raw.FPDFText_GetUnicode, repeat(textpage.raw), range(count)), np.uint32)
+    for place in (singly == 2).nonzero()[0].tolist():
+        singly[place] = ord(BROKEN) if raw.FPDFText_IsHyphen(textpage.raw, place) else 0
+    singly[singly > 0x10FFFF] = 0xFFFD
+    return singly
+
+
+def _text_objects(handle: Any, index: Indexes, before: Numbers, box: Numbers) -> tuple[Indexes, list[int]]:
+    """Returns where each text object begins, and its address. It is looked for where a word or a height begins."""
+    possible = before != NOTHING
+    possible[1:] |= (box[1:, 1] != box[:-1, 1]) | (box[1:, 3] != box[:-1, 3])
+    places = possible.nonzero()[0]
+    objects = np.fromiter(map(_get_text_object, repeat(handle), index[places].tolist()), np.uintp)
+    new = before[places] == NEW_LINE
+    new[1:] |= objects[1:] != objects[:-1]
+    return places[new], objects[new].tolist()
+
+
+def _have_even_widths(font: Indexes, code: Numbers, width: Numbers, by_name: Mask) -> Mask:
+    """Tells for each font whether its narrow letters are as wide as its wide ones. A font may have no name."""
+    groups = font * 3 + _WIDTH_CLASS[np.minimum(code, 127)]
+    counts = np.bincount(groups, minlength=len(by_name) * 3).reshape(-1, 3)
+    means = np.bincount(groups, width, len(by_name) * 3).reshape(-1, 3) / np.maximum(counts, 1)
+    even = np.abs(means[:, _NARROW] - means[:, _WIDE]) < means[:, _WIDE] * _EVEN_WIDTHS
+    return by_name | even  # type: ignore[no-any-return]
+
+
+def _font_name(font: int) -> bytes:
+    name = ctypes.create_string_buffer(_FONT_NAME_BYTES)
+    _get_font_name(font, name, _FONT_NAME_BYTES)
+    return name.value
+
+
+@cache
+def _style(font: bytes) -> tuple[bool, bool, bool]:
+    return bool(_BOLD.search(font)), bool(_MONOSPACED.search(font)), bool(_MATHEMATICAL.search(font))
+
+
+def _bare(function: Any, result: Any, *arguments: Any) -> Any:
+    """Returns the function without ctypes' checks and wrappers, which cost more than PDFium's own work."""
+    bare = ctypes.cast(function, ctypes.PYFUNCTYPE(result))
+    bare.argtypes = arguments or None  # type: ignore[assignment]
+    return bare
+
+
+_get_font = _bare(raw.FPDFTextObj_GetFont, ctypes.c_size_t, ctypes.c_void_p)
+_get_font_name = _bare(raw.FPDFFont_GetBaseFontName, None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t)
+_get_font_size = _bare(raw.FPDFText_GetFontSize, ctypes.c_double)
+_get_render_mode = _bare(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int, ctypes.c_void_p)
+_get_text_object = _bare(raw.FPDFText_GetTextObject, ctypes.c_size_t)
+
+_BATCH = 2048  # This many answers fit in a buffer.
+
+
+def _ask(function: Any, handle: Any, indexes: list[int], dtype: str, width: int, outputs: int = 1) -> Numbers:
+    """Calls a function that answers through pointers for each character, and returns a row for each."""
+    rows, pointers = _buffer(dtype, width, outputs)
+    bare = _bare(function, None)
+    answers = np.empty((len(indexes), width * outputs), dtype)
+    for start in range(0, len(indexes), _BATCH):
+        batch = indexes[start : start + _BATCH]
+        rows[: len(batch)] = 0
+        deque(map(bare, repeat(handle), batch, *pointers), maxlen=0)
+        answers[start : start + _BATCH] = rows[: len(batch)]
+    return np.nan_to_num(answers, posinf=0, neginf=0) if not np.isfinite(answers).all() else answers
+
+
+@cache
+def _buffer(dtype: str, width: int, outputs: int) -> tuple[Numbers, list[list[Any]]]:
+    """Returns rows to answer into, and for each output a pointer into each row."""
+    rows = np.zeros((_BATCH, width * outputs), dtype)
+    memory = ctypes.c_char.from_buffer(rows.data)
+    pointers = [ctypes.byref(memory, at) for at in range(0, rows.nbytes, rows.itemsize * width)]
+    return rows, [pointers[output::outputs] for output in range(outputs)]
