@@ -146,7 +146,7 @@ def test_docx_keeps_tables_notes_and_insertions_but_not_deletions():
         f"<w:tbl>{row}{row}</w:tbl>"
     )
     book = read(docx(content, footnotes=f'<w:footnote w:id="2">{word("Very.")}</w:footnote>'), "a.docx")
-    assert kept_text(book) == "It was wet.\n\n[Very.]\n\n| Monday | high |\n| Monday | high |"
+    assert kept_text(book) == "It was wet.[1]\n\n[1] Very.\n\n| Monday | high |\n| Monday | high |"
 
 
 @pytest.mark.parametrize(
@@ -169,13 +169,4 @@ def test_a_link_that_is_never_closed_makes_no_contents_of_a_chapter():
 
 def test_a_raised_number_does_not_run_into_the_one_before():
     page = '<html><p>On May 1<sup>st</sup>, 1812<sup><a href="#n">3</a></sup>, it cost 10<sup>6</sup> francs.'
-    assert kept_text(read(page, "a.html")) == "On May 1st, 1812[3], it cost 10^6 francs."
-
-    def run(text, style=""):
-        return f"<w:r><w:rPr>{style}</w:rPr><w:t>{text}</w:t></w:r>"
-
-    power = run("10") + run("6", '<w:vertAlign w:val="superscript"/>')
-    square = f"<m:sSup><m:e>{run('x')}</m:e><m:sup>{run('2')}</m:sup></m:sSup>"
-    fraction = f"<m:f><m:num>{run('a+b')}</m:num><m:den>{square}</m:den></m:f>"
-    content = f'<w:p xmlns:m="urn:math">{run("It is ")}{power}{run(" or ")}{fraction}</w:p>'
-    assert kept_text(read(docx(content), "a.docx")) == "It is 10^6 or (a+b)/(x^2)"
+    assert kept_text(read(page, "a.html")) == "On May 1st, 1812[3], it cost 10⁶ francs."

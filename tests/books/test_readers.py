@@ -89,7 +89,7 @@ def test_a_new_reader_needs_only_its_entry(monkeypatch):
     monkeypatch.setitem(READERS, "rtf", entry)
     assert read(rtf, "a").format == "rtf"
     assert "not the RTF file" in refusal(prose(), "a.rtf")
-    assert format_names() == "PDF, EPUB, DOCX, HTML, Markdown, plain text or RTF"
+    assert format_names() == "PDF, EPUB, DOCX, FB2, MOBI/AZW3, HTML, Markdown, plain text or RTF"
 
 
 def test_listing_the_readers_loads_no_parser():

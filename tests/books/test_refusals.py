@@ -44,7 +44,7 @@ def test_the_format_is_known_from_the_content(content, name, kind):
         (epub({"a.xhtml": '<img src="a.png"/>'}), "a.epub", "no text"),
         (random.Random(1).randbytes(4000), "a.txt", "unsupported"),
         (gzip.compress(b"text"), "a.txt.gz", "unsupported"),
-        (bytes(60) + b"BOOKMOBI", "a.mobi", "Kindle"),
+        (b"\xeaDRMION\xee", "a.kfx", "KFX"),
         (rb"{\rtf1 text}", "a.rtf", "RTF"),
         (zipped({"photo.jpg": "x"}), "a.zip", "unsupported"),
         (EPUB[:-40], "a.epub", "truncated"),

@@ -5,7 +5,6 @@ import unicodedata
 from operator import add
 
 CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003134f"
-RAISED_NUMBER = re.compile(r"[-−+]?\d")  # unlike the "st" of 1st
 
 _FIRST_CJK = CJK[0]
 _INVISIBLE = re.compile(

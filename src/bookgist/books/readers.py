@@ -62,7 +62,7 @@ class InputFile:
         return Archive(self.data)
 
     def unzipped(self) -> "InputFile":
-        """Returns the book in a ZIP archive that holds nothing else, such as a .fb2.zip, or else this file."""
+        """Returns the one book in a ZIP archive such as a .fb2.zip, or else this file."""
         names = self.archive.names() if self.data.startswith(_ZIP) else []
         books = [name for name in names if name.lower().endswith(_ZIPPED_EXTENSIONS)]
         if len(books) != 1 or any(name.lower().endswith((".opf", ".rels")) for name in names):

@@ -1,6 +1,5 @@
 """`bookgist summarize` and `bookgist resume`."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 

@@ -179,7 +179,7 @@ def _in_the_way(path: Path) -> BadInput:
 
 
 def _stem(file_name: str) -> str:
-    return Path(file_name).stem.strip(". ") or "book"
+    return Path(file_name.removesuffix(".zip")).stem.strip(". ") or "book"
 
 
 def _free_name(path: Path) -> Path:

@@ -125,7 +125,9 @@ def attribute(element: Element, name: str) -> str:
 def _name(entry: zipfile.ZipInfo) -> str:
     """Both formats have UTF-8 names, though many writers do not flag them so."""
     name = entry.filename
-    return (name if entry.flag_bits & 0x800 else name.encode("cp437").decode(errors="replace")).replace("\\", "/")
+    return (name if entry.flag_bits & 0x800 else name.encode("cp437").decode(errors="replace")).replace(
+        "\\", "/"
+    )
 
 
 def _is_content(name: str) -> bool:

@@ -46,7 +46,11 @@ class StyleSheets:
 
 
 def is_hidden(style: Style) -> bool:
-    return style.get("display") == "none" or style.get("visibility") == "hidden" or style.get("mso-hide") == "all"
+    return (
+        style.get("display") == "none"
+        or style.get("visibility") == "hidden"
+        or style.get("mso-hide") == "all"
+    )
 
 
 def _rules(sheet: str) -> list[tuple[str, Style]]:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import groupby
 
 from lxml import etree
 
@@ -16,7 +15,7 @@ from bookgist.books.draft import Block, BookDraft, code_block, table_block
 from bookgist.books.formats import formulas
 from bookgist.books.formats.archive import Archive, Element, attribute, local_name, text_of
 from bookgist.books.formats.html import parse_html
-from bookgist.books.formats.inline import Position, in_font, positioned
+from bookgist.books.formats.inline import Position, in_font, joined
 from bookgist.books.formats.numbering import Numbering, integer, value, written
 from bookgist.books.formats.pictures import Picture, read_pictures
 from bookgist.books.formats.plain import parse_plain
@@ -69,10 +68,6 @@ class _Content:
         if text:
             self.runs.append((text, position))
 
-    def text(self) -> str:
-        groups = groupby(self.runs, lambda run: run[1])
-        return "".join(positioned("".join(text for text, _ in runs), position) for position, runs in groups)
-
 
 class _Part:
     """A file in the package, with its links to other files. The package itself has the name ""."""
@@ -84,7 +79,9 @@ class _Part:
         self.by_id: dict[str, str] = {}
         self._by_type: dict[str, str] = {}
         for link in archive.xml(listing, lenient=True).iter("{*}Relationship") if listing else ():
-            if link.get("TargetMode") != "External" and (target := archive.follow(name, link.get("Target", ""))):
+            if link.get("TargetMode") != "External" and (
+                target := archive.follow(name, link.get("Target", ""))
+            ):
                 self.by_id[link.get("Id", "")] = target
                 self._by_type.setdefault(link.get("Type", "").rpartition("/")[2], target)
 
@@ -184,7 +181,9 @@ class _Document:
         if _is_drop_capital(paragraph) or _has_no_end(paragraph, style):
             self._unfinished = content
             return
-        text = self._labelled(paragraph, style, content.text())
+        # A note's mark is no part of a heading.
+        runs = (run for run in content.runs if not (style.level and run[1] is Position.NOTE_MARK))
+        text = self._labelled(paragraph, style, joined(runs))
         # A box that holds a heading stands above the paragraph that it is anchored in.
         above = [box for box in content.boxes if self._styles.of_paragraph(box.find("{*}p")).level]
         for box in above:
@@ -207,7 +206,9 @@ class _Document:
         listed = style.name.startswith(("toc ", "table of figures"))
         for line in filter(None, map(tidy, [text] if style.level else text.split("\n"))):
             level = 0 if listed else style.level
-            self._append(block := Block(line, self._gap, level=level, size=look.size, bold=look.bold, link=listed))
+            self._append(
+                block := Block(line, self._gap, level=level, size=look.size, bold=look.bold, link=listed)
+            )
             self._sized.append(block)
             self._gap = 0
         self._gap = 1
@@ -259,7 +260,9 @@ class _Document:
         data, warn = self._archive.read(name), self._draft.warnings.append
         if data.startswith(b"PK"):
             if self._depth >= _DEEPEST_EMBEDDING:
-                raise Unreadable(f"its parts are embedded deeper than the limit of {_DEEPEST_EMBEDDING} levels")
+                raise Unreadable(
+                    f"its parts are embedded deeper than the limit of {_DEEPEST_EMBEDDING} levels"
+                )
             inner = _Document(Archive(data, self._archive.budget), self._depth + 1).read()
         elif re.search(rb"\A\s*\{\\rtf|<pkg:package|<w:wordDocument", data[:4096]):
             warn(f"The embedded part {name} cannot be read. Saving the document again in Word merges it.")
@@ -283,7 +286,7 @@ class _Document:
         for paragraph in _children(holder, "p"):
             style, content = self._styles.of_paragraph(paragraph), replace(anchored, runs=[])
             self._gather(paragraph, style, content)
-            lines.append(self._labelled(paragraph, style, content.text()))
+            lines.append(self._labelled(paragraph, style, joined(content.runs)))
         return tidy(" ".join(lines))
 
     def _labelled(self, paragraph: Element, style: _Style, text: str) -> str:
@@ -336,7 +339,7 @@ class _Document:
         else:
             self._note_counts[kind] += 1
             mark = written(self._note_counts[kind], _NOTE_FORMATS[kind])
-            content.add(f"[{mark}]")
+            content.add(f"[{mark}]", Position.NOTE_MARK)
         if (note := self._notes.pop((kind, attribute(reference, "id")), None)) is not None:
             content.notes.append((mark, note))
 
@@ -457,6 +460,8 @@ def _is_display_formula(paragraph: Element, text: str) -> bool:
 def _web_archive_page(data: bytes) -> bytes:
     """Returns the page in an MHT file."""
     for part in email.message_from_bytes(data).walk():
-        if part.get_content_type() == "text/html" and isinstance(page := part.get_payload(decode=True), bytes):
+        if part.get_content_type() == "text/html" and isinstance(
+            page := part.get_payload(decode=True), bytes
+        ):
             return page
     raise Unreadable("a web page that is embedded in it is damaged")

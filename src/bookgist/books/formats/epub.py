@@ -57,7 +57,9 @@ def read_epub(file: InputFile) -> BookDraft:
             text.blocks.append(Picture("", NEW_FILE, load=load, is_cover="cover" in name.lower()))
             anchors[name] = {"": start}
             continue
-        links = Links(partial(_linked, archive, name, archive.picture), partial(_linked, archive, name, sheet))
+        links = Links(
+            partial(_linked, archive, name, archive.picture), partial(_linked, archive, name, sheet)
+        )
         text.add(_document(archive, name, file.warnings.append), links)
         anchors[name] = text.anchors | {"": start}
         # A link whose anchor is gone can still be found by its title.

@@ -43,7 +43,9 @@ def read_fb2(file: InputFile) -> BookDraft:
     about = root.find(".//fb-title-info")
     about = root.makeelement("none") if about is None else about
     authors = ", ".join(filter(None, map(_person, about.findall("fb-author"))))
-    draft = BookDraft(writer.page.blocks, [], tidy(text_of(about.find("fb-book-title"))) or None, authors or None)
+    draft = BookDraft(
+        writer.page.blocks, [], tidy(text_of(about.find("fb-book-title"))) or None, authors or None
+    )
     restore_initials(draft)
     read_pictures(draft, file)
     return draft
@@ -62,7 +64,9 @@ def _parse(file: InputFile) -> tuple[Element, dict[str, memoryview]]:
     pieces.append(data[start:])
     limits.check_text_size(sum(map(len, pieces)))
     budget.add_markup(markup := b"".join(pieces))
-    text = _CDATA.sub(lambda found: html.escape(found[1]), to_text(markup, file.encoding, file.warnings.append))
+    text = _CDATA.sub(
+        lambda found: html.escape(found[1]), to_text(markup, file.encoding, file.warnings.append)
+    )
     if not re.search(r"</(\w+:)?FictionBook|</(\w+:)?body>\s*(<binary|$)", text):
         raise Unreadable("it is truncated or damaged")
     # Many of these files are not well-formed XML, so the HTML parser reads them. The prefix keeps it

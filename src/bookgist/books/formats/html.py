@@ -19,7 +19,7 @@ from bookgist.books.formats.archive import local_name
 from bookgist.books.formats.css import Style, StyleSheets, is_hidden
 from bookgist.books.formats.formulas import from_mathml
 from bookgist.books.formats.initials import restore_initials
-from bookgist.books.formats.inline import Position, in_font, positioned
+from bookgist.books.formats.inline import Position, in_font, joined, positioned
 from bookgist.books.formats.numbering import integer, written
 from bookgist.books.formats.pictures import Picture, read_pictures
 from bookgist.books.formats.plain import parse_plain
@@ -64,11 +64,10 @@ _LIST_FORMATS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I":
 _MARK_CLASS = re.compile(r"noteref|fnanchor|(foot|end)note-?(ref|link|anchor)", re.I)
 _MARK = re.compile(r"\d{1,4}|[*†‡§]+")
 _FIGURE_CLASS = re.compile(r"\b(fig|illus|image|img|pic|plate)", re.I)
-_INITIAL_CLASS = re.compile(r"drop|initial|lettrine|left", re.I)
+_INITIAL_CLASS = re.compile(r"drop.?cap|initial|lettrine|(fig|float|img|image).?left", re.I)
 _INITIAL = re.compile(r"(?:(?i:.*(?:drop.?cap\w*|initial|letter|capital))\W+)?([\"'“‘«]?[^\W\d_])")
 _PICTURE_NAME = re.compile(r"\S+\.(jpe?g|png|gif|svg)|0\d{2,}\w*|\d{4,}[a-rt-z]|[a-z]+[_-]?\d{3,}\w?", re.I)
 _LONGEST_CELL = 1500  # A table with more characters in one cell is there for layout.
-_LONGEST_SHIFTED = 40  # A longer raised or lowered run is small print, or has lost its end tag.
 _MOST_HIDDEN = 1000  # If a document hides more characters than this and than it shows, a script reveals them.
 
 
@@ -184,13 +183,17 @@ class HtmlBlocks:
             self._open(tag, attributes)
 
     def _open_metadata(self, tag: str, attributes: dict[str, str]) -> None:
-        is_screen = not re.search("print|amzn|speech", attributes.get("media", "").replace("screen,print", ""))
+        is_screen = not re.search(
+            "print|amzn|speech", attributes.get("media", "").replace("screen,print", "")
+        )
         if (tag == "title" and not self.title) or (tag == "style" and is_screen):
             self._source_kind = tag
         elif tag == "script" and attributes.get("type", "").startswith("math/tex"):
             self._source_kind = "tex"
         elif tag == "link" and attributes.get("rel", "").lower() == "stylesheet" and is_screen:
-            self._sheets.add(self._links.style_sheet(attributes.get("href", "")).decode("utf-8-sig", "replace"))
+            self._sheets.add(
+                self._links.style_sheet(attributes.get("href", "")).decode("utf-8-sig", "replace")
+            )
         elif tag == "meta" and attributes.get("name", "").lower() in ("author", "dc.creator"):
             self.author = attributes.get("content", "")
 
@@ -200,7 +203,9 @@ class HtmlBlocks:
         elif tag in ("ol", "ul"):
             is_numbered = tag == "ol" and ("reversed" not in attributes or "start" in attributes)
             format = _LIST_FORMATS.get(attributes.get("type", ""), "decimal") if is_numbered else None
-            self._lists.append(_List(format, integer(attributes.get("start"), 1), -1 if "reversed" in attributes else 1))
+            self._lists.append(
+                _List(format, integer(attributes.get("start"), 1), -1 if "reversed" in attributes else 1)
+            )
         elif self._stack[-1].hidden:
             return
         elif tag == "li":
@@ -222,6 +227,8 @@ class HtmlBlocks:
             self._gap = 0 if self._flush() else max(self._gap, 1)
         elif tag == "a":
             self._blocks_in_link = 0
+            if context.position is Position.NOTE_MARK and self._runs and self._runs[-1][1].position is context.position:
+                self._runs.append((",", context))  # Marks 1 and 2 side by side are not mark 12.
         elif tag == "code" and context.preformatted:
             language = re.search(r"language-([\w+#-]+)", attributes.get("class", ""))
             self._language = language[1] if language else ""
@@ -242,7 +249,8 @@ class HtmlBlocks:
             load = partial(_picture_data, self._links, source)
             is_cover = bool(re.search(r"(?<!dis)cover[^/]*$", source[-100:], re.I)) and source[:5] != "data:"
             picture = Picture(initial[1] if initial else "", self._gap, matter=context.matter, load=load)
-            picture.is_cover, picture.may_be_initial = is_cover, context.initial or bool(initial)
+            picture.is_cover = is_cover
+            picture.may_be_initial = context.initial or bool(initial) or attributes.get("align") == "left"
             self._pictures.append(picture)
             self._place_anchors()
 
@@ -263,7 +271,9 @@ class HtmlBlocks:
         stays = self._shows_hidden or tag in _HEADINGS or not _NOTE_ROLES.isdisjoint(names)
         is_mark = tag in ("a", "span", "sup") and bool(_MARK_CLASS.search(" ".join(names)))
         return _Context(
-            unseen=outer.unseen or tag in _UNSEEN_TAGS or (tag in ("a", "span") and not _UNSEEN_ROLES.isdisjoint(names)),
+            unseen=outer.unseen
+            or tag in _UNSEEN_TAGS
+            or (tag in ("a", "span") and not _UNSEEN_ROLES.isdisjoint(names)),
             hidden=not stays and (outer.hidden or is_hidden(style)),
             preformatted=outer.preformatted or tag == "pre",
             level=_HEADINGS.get(tag, 0 if tag in BLOCK_TAGS and self._has_heading(outer) else outer.level),
@@ -272,8 +282,10 @@ class HtmlBlocks:
             link=outer.link or is_link,
             position=Position.NOTE_MARK if is_mark else _position(tag, style, outer, is_link),
             font=style.get("font-family", outer.font),
-            figure=outer.figure or tag == "figure" or bool(_FIGURE_CLASS.search(f"{classes} {attributes.get('id')}")),
-            initial=outer.initial or style.get("float") == "left" or bool(_INITIAL_CLASS.search(f"{classes} {attributes.get('align')}")),
+            figure=outer.figure
+            or tag == "figure"
+            or bool(_FIGURE_CLASS.search(f"{classes} {attributes.get('id')}")),
+            initial=outer.initial or style.get("float") == "left" or bool(_INITIAL_CLASS.search(classes)),
             matter=next((_MATTER[role] for role in roles if role in _MATTER), outer.matter),
         )
 
@@ -291,7 +303,9 @@ class HtmlBlocks:
             self._hidden_length += len(text.strip())
         elif text and not context.unseen:
             # A bare number that links elsewhere and touches the word before it is a note's mark.
-            touches = context.link and self._runs and not self._runs[-1][1].link and self._runs[-1][0][-1:].strip()
+            touches = (
+                context.link and self._runs and not self._runs[-1][1].link and self._runs[-1][0][-1:].strip()
+            )
             if touches and _MARK.fullmatch(text) and self._runs[-1][0][-1] not in "[(§#-–":
                 context = context._replace(position=Position.NOTE_MARK)
             self._add_run(in_font(text, context.font) if context.font else text, context)
@@ -377,7 +391,9 @@ class HtmlBlocks:
             blocks = _preformatted(self._display_formula[1:-1], "math")
         elif not first.level and (is_initial or (first.figure and _PICTURE_NAME.fullmatch(short))):
             # An edition without pictures leaves their names, and a drop capital can be a block of its own.
-            blocks = [Picture(short if is_initial else "", self._gap, may_be_initial=first.initial, is_cover=True)]
+            blocks = [
+                Picture(short if is_initial else "", self._gap, may_be_initial=first.initial, is_cover=True)
+            ]
         else:
             # A link that runs on for block after block has lost its end tag.
             self._blocks_in_link += 1
@@ -399,7 +415,10 @@ class HtmlBlocks:
             return
         ends = iter([*(start for row in rows for start, _ in row), len(self.blocks)][1:])
         cells = [
-            [cell._replace(text=" ".join(b.text for b in self.blocks[start : next(ends)] if b.text)) for start, cell in row]
+            [
+                cell._replace(text=" ".join(b.text for b in self.blocks[start : next(ends)] if b.text))
+                for start, cell in row
+            ]
             for row in table.rows
         ]
         if any(len(cell.text) > _LONGEST_CELL for row in cells for cell in row):
@@ -420,7 +439,9 @@ def _position(tag: str, style: Style, outer: _Context, is_link: bool) -> Positio
     if tag in BLOCK_TAGS:
         return Position.BASELINE
     position = _POSITIONS.get(tag) or _POSITIONS.get(style.get("vertical-align", "")) or outer.position
-    is_mark = outer.position is Position.NOTE_MARK or (position is Position.RAISED and (is_link or outer.link))
+    is_mark = outer.position is Position.NOTE_MARK or (
+        position is Position.RAISED and (is_link or outer.link)
+    )
     return Position.NOTE_MARK if is_mark else position
 
 
@@ -432,7 +453,9 @@ def _picture_data(links: Links, source: str) -> bytes:
     return b""
 
 
-def _page_offsets(runs: list[tuple[str, _Context]], pages: list[tuple[int, str]], length: int) -> list[tuple[int, str]]:
+def _page_offsets(
+    runs: list[tuple[str, _Context]], pages: list[tuple[int, str]], length: int
+) -> list[tuple[int, str]]:
     """Turns the number of runs before each page break into a place in the paragraph's text."""
     offsets, done, offset = [], 0, 0
     for count, page in pages:
@@ -443,12 +466,8 @@ def _page_offsets(runs: list[tuple[str, _Context]], pages: list[tuple[int, str]]
 
 
 def _positioned(runs: Iterable[tuple[str, _Context]]) -> str:
-    pieces = []
-    for (position, is_heading), group in groupby(runs, lambda run: (run[1].position, run[1].level > 0)):
-        text = "".join(text for text, _ in group)
-        if not (is_heading and position is Position.NOTE_MARK):  # A mark is no part of a title.
-            pieces.append(positioned(text, position) if len(text) <= _LONGEST_SHIFTED else text)
-    return re.sub(r"\[(\[\w{1,4}\])\]", r"\1", "".join(pieces)) if pieces[1:] else "".join(pieces)
+    """A note's mark is no part of a heading."""
+    return joined((text, c.position) for text, c in runs if not (c.level and c.position is Position.NOTE_MARK))
 
 
 def _flowed(runs: list[tuple[str, _Context]]) -> str:

@@ -26,13 +26,13 @@ def restore_initials(draft: BookDraft) -> None:
     words = _Words(draft.blocks, {id(block) for _, block in openings})
     unnamed = [block for picture, block in openings if not picture.text]
     # An illustration can stand beside a whole word too. Initials give themselves away by broken words.
-    broken = sum(not words.counts[_opening(block)[0]] and bool(words.completions(block)) for block in unnamed)
+    are_initials = sum(map(words.is_broken, unnamed)) * 2 >= len(unnamed)
     guessed = 0
     for picture, block in openings:
         if picture.text:
             _prefix(block, words.lacking(picture.text, block))
             picture.text = ""
-        elif broken * 3 >= len(unnamed) and (completions := words.completions(block)):
+        elif are_initials and (completions := words.completions(block)):
             (letter, best), (_, second) = (*completions.most_common(2), ("", 0))[:2]
             capital = letter.strip().upper()
             _prefix(block, (capital if best >= second * _CLEAR_LEAD else f"[{capital}]") + letter[1:])
@@ -58,16 +58,25 @@ class _Words:
             room = max(0, room - len(block.text))
         self._letters = [letter for letter, _ in Counter(word[0] for word in self.counts).most_common(60)]
 
+    def is_broken(self, block: Block) -> bool:
+        """Whether the paragraph opens far more like the book's own prose with another letter before it."""
+        best = max(self.completions(block).values(), default=0)
+        return best > self._fit(*_opening(block)) * _CLEAR_LEAD
+
+    def _fit(self, word: str, following: str) -> int:
+        return self.counts[word] * (1 + _PAIR_WEIGHT * self._pairs[word, following])
+
     def completions(self, block: Block) -> Counter[str]:
         """Scores each letter that could open the paragraph. One that is a word itself ends in a space."""
         rest, following = _opening(block)
         nearby = Counter(_WORD.findall(block.text[:2000].lower())[1:])
         scores: Counter[str] = Counter()
         for letter in self._letters:
-            word = letter + rest
-            scores[letter] = self.counts[word] * (1 + nearby[word]) * (1 + _PAIR_WEIGHT * self._pairs[word, following])
+            scores[letter] = self._fit(letter + rest, following) * (1 + nearby[letter + rest])
             if letter in _ONE_LETTER_WORDS and len(rest) > 1:
-                scores[f"{letter} "] = self._pairs[letter, rest] * (1 + _PAIR_WEIGHT * self._pairs[rest, following])
+                scores[f"{letter} "] = self._pairs[letter, rest] * (
+                    1 + _PAIR_WEIGHT * self._pairs[rest, following]
+                )
         return +scores
 
     def lacking(self, initial: str, block: Block) -> str:

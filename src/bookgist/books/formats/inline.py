@@ -1,13 +1,18 @@
 """Characters whose meaning lies in their look: raised and lowered runs, note marks and symbol fonts."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum, auto
+from itertools import groupby
+from operator import itemgetter
 
 from bookgist.books.cleaning import lowered, raised
 
 # These read the same on the baseline: the endings of 1st and Mme, signs, and marks already in brackets.
 _PLAIN_WHEN_RAISED = re.compile(r"st|nd|rd|th|d?ers?|re|[èe]?mes?|lles?|[®©™°′″'’*†‡§¶.,\s]+|\[.*\]", re.I)
-_BRACKETS = "[]()（）〔〕【】{} "
+_NUMBER_END = re.compile(r"[IVX\d]")
+_LONGEST_SHIFTED = 40  # A longer raised or lowered run is small print, or has lost its end tag.
+_ONE_MARK = re.compile(r"[^][()（）〔〕【】{}, ](?:[^][()（）〔〕【】{},]*[^][()（）〔〕【】{}, ])?")
 
 # Each string holds a font's characters from the code before it on.
 _SYMBOL = {
@@ -50,13 +55,25 @@ class Position(Enum):
     NOTE_MARK = auto()
 
 
+def joined(runs: Iterable[tuple[str, Position]]) -> str:
+    """Writes the runs of a paragraph as one text."""
+    pieces = [""]
+    for position, group in groupby(runs, itemgetter(1)):
+        text = "".join(text for text, _ in group)
+        is_ordinal = text.strip() == "e" and _NUMBER_END.fullmatch(pieces[-1][-1:])  # French has XIXe and 2e.
+        is_bracketed = position is Position.NOTE_MARK and pieces[-1].endswith("[")
+        is_plain = is_ordinal or is_bracketed or len(text) > _LONGEST_SHIFTED
+        pieces.append(text if is_plain else positioned(text, position))
+    return "".join(pieces)
+
+
 def positioned(text: str, position: Position) -> str:
     """Writes a run so that it cannot be read as part of the number or the word before it."""
     core = " ".join(text.split())
     if position is Position.BASELINE or not core:
         return text
     if position is Position.NOTE_MARK:
-        core = f"[{core.strip(_BRACKETS)}]" if core.strip(_BRACKETS + ",") else ""
+        core = "".join(f"[{mark}]" for mark in _ONE_MARK.findall(core))
     elif position is Position.LOWERED:
         core = lowered(core)
     elif not _PLAIN_WHEN_RAISED.fullmatch(core):

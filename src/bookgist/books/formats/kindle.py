@@ -68,7 +68,9 @@ def _run(command: list[str], folder: str) -> int:
             import resource
 
             with suppress(OSError):  # It has ended already, or a lower limit is in force.
-                resource.prlimit(child.pid, resource.RLIMIT_DATA, (limits.CONVERSION_MEMORY, limits.CONVERSION_MEMORY))
+                resource.prlimit(
+                    child.pid, resource.RLIMIT_DATA, (limits.CONVERSION_MEMORY, limits.CONVERSION_MEMORY)
+                )
         return child.wait(limits.CONVERSION_SECONDS)
     except subprocess.TimeoutExpired:
         raise Unreadable(

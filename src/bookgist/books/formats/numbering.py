@@ -42,7 +42,10 @@ class Numbering:
             name, identifier = value(each, "{*}abstractNumId") or "", attribute(each, "numId")
             if link := value(definitions.get(name), "{*}numStyleLink"):
                 name = styled.get(link, name)
-            self._lists[identifier] = name, levels.get(name, {}) | _levels(each.iterfind("{*}lvlOverride/{*}lvl"))
+            self._lists[identifier] = (
+                name,
+                levels.get(name, {}) | _levels(each.iterfind("{*}lvlOverride/{*}lvl")),
+            )
             self._restarts[identifier] = {
                 integer(attribute(override, "ilvl")): integer(start)
                 for override in each.iterfind("{*}lvlOverride")
@@ -70,7 +73,9 @@ class Numbering:
             shown = levels.get(index := int(found[1]) - 1, level)
             return written(counts.get(index, shown.start), "decimal" if level.is_legal else shown.format)
 
-        return "-" if level.format == "bullet" else re.sub(r"%([1-9])", number, level.pattern)[:_LONGEST_LABEL]
+        return (
+            "-" if level.format == "bullet" else re.sub(r"%([1-9])", number, level.pattern)[:_LONGEST_LABEL]
+        )
 
 
 def written(number: int, format: str) -> str:

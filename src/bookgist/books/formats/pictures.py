@@ -1,6 +1,7 @@
 """Chapters that are only pictures of text: they are read by OCR, or else named as unread."""
 
 import io
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from bookgist.books.draft import Block, BookDraft
 from bookgist.books.formats.plain import parse_plain
 from bookgist.books.limits import Unreadable
 from bookgist.books.pdf.child import ask_for_line_counts, ask_for_ocr
-from bookgist.books.pdf.page import TextLine
+from bookgist.books.pdf.page import TextLine, line_from_json
 from bookgist.books.pdf.scans import INSTALL_OCR, LINES_OF_TEXT, LINES_OF_TEXT_ON_COVER, can_read_scans
 from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import Rank, read_label
@@ -74,11 +75,14 @@ def _pictured_chapters(draft: BookDraft) -> Iterator[_Chapter]:
         return
     titles = {at: block.text for at, block in enumerate(blocks) if block.level or _names_chapter(block.text)}
     titles |= {entry.at: entry.title for entry in draft.outline}
+    # Chapters are at the top level that recurs, or one below it if the book has parts.
+    levels = Counter(block.level for block in blocks if block.level)
+    deepest = min((level for level, count in levels.items() if count > 1), default=6) + 1
     for start, end in pairwise(sorted({0, *titles, len(blocks)})):
         title, members = titles.get(start, ""), blocks[start:end]
         pictures = [b for b in members if isinstance(b, Picture) and not (b.is_cover or b.matter)]
         length = sum(len(block.text) for block in members if not block.level and block.text != title)
-        if pictures and length <= _MOST_TEXT and read_name(title) in (None, BODY):
+        if pictures and length <= _MOST_TEXT and members[0].level <= deepest and read_name(title) in (None, BODY):
             is_front = not start and not _names_chapter(title) and len(pictures) == 1 and not members[0].level
             least_lines = LINES_OF_TEXT_ON_COVER if is_front else LINES_OF_TEXT
             has_sections = end < len(blocks) and 0 < members[0].level < blocks[end].level
@@ -120,7 +124,11 @@ def _read(chapters: list[_Chapter], draft: BookDraft, file: InputFile) -> dict[i
         elif chapter.is_empty and name not in read and any(each in pages or each in missing for each in ids):
             passed_over.append(name)
     remedy = "OCR cannot read them" if can_read_scans() else f"they need OCR, which comes with {INSTALL_OCR}"
-    if unread and not texts and sum(len(b.text) for b in draft.blocks if not b.level) <= _MOST_TEXT * len(unread):
+    if (
+        unread
+        and not texts
+        and sum(len(b.text) for b in draft.blocks if not b.level) <= _MOST_TEXT * len(unread)
+    ):
         raise Unreadable(f"its pages are pictures of text, and {remedy}")
     for names, warning in (
         (read, "Read from pictures by OCR, which can misread words: {}."),
@@ -187,7 +195,7 @@ def _recognised(document: bytes, pages: list[int], file: InputFile) -> dict[int,
         progress(len(lines), len(pages))
         with ask_for_ocr(document, None, waiting) as answers:
             for done, (page, answer) in enumerate(zip(waiting, answers, strict=True), len(lines) + 1):
-                lines[page] = [TextLine(*line) for line in answer["lines"]] if answer["legible"] else []
+                lines[page] = list(map(line_from_json, answer["lines"])) if answer["legible"] else []
                 if cache:
                     cache.put(page, lines[page])
                 progress(done, len(pages))
@@ -198,7 +206,9 @@ def _blocks(lines: list[TextLine]) -> list[Block]:
     steps = [below.baseline - above.baseline for above, below in pairwise(lines)]
     usual = median(steps or [0])
     breaks = ["\n\n" if step > usual * _PARAGRAPH_GAP else "\n" for step in steps]
-    return parse_plain("".join(line.text + end for line, end in zip(lines, [*breaks, ""], strict=True))).blocks
+    return parse_plain(
+        "".join(line.text + end for line, end in zip(lines, [*breaks, ""], strict=True))
+    ).blocks
 
 
 def _ranges(numbers: list[int]) -> str:

@@ -16,14 +16,14 @@ from bookgist.store import Store
 
 Progress = Callable[[int, int], None]
 
-_INSTALL = "pip install 'bookgist[ocr]'"
+INSTALL_OCR = "pip install 'bookgist[ocr]'"
 _WHY_ILLEGIBLE = "the scan is poor, or its script is not Latin, Chinese or Japanese"
 _MAY_BE_SCAN = 0.4  # the share of a page that pictures cover
 _MAY_BE_FIGURE = 0.8  # the same, on a page that has some text of its own
 _PLATES = 0.1  # up to this share of a book's pages may be pictures, if they do not come in long runs
 _LONGEST_RUN_OF_PLATES = 8
-_LINES_OF_TEXT = 3  # a picture with fewer lines of print is an illustration or a blank page
-_LINES_OF_TEXT_ON_COVER = 15  # the same for the first and the last page
+LINES_OF_TEXT = 3  # a picture with fewer lines of print is an illustration or a blank page
+LINES_OF_TEXT_ON_COVER = 15  # the same for the first and the last page
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,11 @@ def read_scans(pages: list[Page], file: InputFile) -> tuple[list[str], list[int]
     if waiting and not can_read_scans():
         if _is_much(pages, waiting):
             what = "has a garbled text layer" if len(garbled) * 2 > len(scanned) else "is scanned"
-            raise Unreadable(f"it {what} ({_page_list(waiting)}) and needs OCR, which comes with {_INSTALL}")
+            raise Unreadable(
+                f"it {what} ({_page_list(waiting)}) and needs OCR, which comes with {INSTALL_OCR}"
+            )
         warnings.append(
-            f"Only OCR can read {_page_list(waiting)} (pictures or garbled text); it comes with {_INSTALL}"
+            f"Only OCR can read {_page_list(waiting)} (pictures or garbled text); it comes with {INSTALL_OCR}"
         )
         unread = _holding_text(pages, waiting, file)
     elif waiting:
@@ -102,7 +104,7 @@ def _holding_text(pages: list[Page], indexes: list[int], file: InputFile) -> lis
             for index, answer in zip(indexes, answers, strict=True)
             if pages[index].garbled
             or answer["count"] - len(pages[index].lines)
-            >= (_LINES_OF_TEXT if 0 < index < len(pages) - 1 else _LINES_OF_TEXT_ON_COVER)
+            >= (LINES_OF_TEXT if 0 < index < len(pages) - 1 else LINES_OF_TEXT_ON_COVER)
         ]
 
 
