@@ -42,6 +42,7 @@ class Characters:
 
     textpage: pdfium.PdfTextPage
     index: Indexes  # The place in PDFium's list of characters.
+    object: Numbers  # The address of the text object that draws it.
     code: Numbers
     before: Numbers  # NOTHING, SPACE, WIDE_GAP or NEW_LINE.
     box: Numbers  # Left, top, right and bottom on the page as it was before it was turned.
@@ -79,7 +80,8 @@ class Characters:
         return kept
 
     def line_starts(self) -> Indexes:
-        return (self.before == NEW_LINE).nonzero()[0]
+        starts: Indexes = (self.before == NEW_LINE).nonzero()[0]
+        return starts
 
     def line_spans(self, where: Mask) -> list[tuple[int, int]]:
         """Returns the start and the end of each line that has one of these characters."""
@@ -90,6 +92,18 @@ class Characters:
         return list(
             zip(starts[chosen].tolist(), np.append(starts[1:], len(self))[chosen].tolist(), strict=True)
         )
+
+    def stretches(self, where: Mask) -> list[tuple[int, int]]:
+        """Returns the start and the end of each unbroken stretch of these characters within a line."""
+        continued = np.append(False, where[1:] & where[:-1] & (self.before[1:] != NEW_LINE))
+        starts, lasts = where & ~continued, where & ~np.append(continued[1:], False)
+        return list(zip(starts.nonzero()[0].tolist(), (lasts.nonzero()[0] + 1).tolist(), strict=True))
+
+    def origin(self, index: int) -> tuple[float, float]:
+        """Returns where the glyph stands that has this index in PDFium's list."""
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(self.textpage, index, x, y)
+        return x.value, y.value
 
     def gaps(self) -> Numbers:
         """Returns the distance of each character from the one before it."""
@@ -113,6 +127,26 @@ class Characters:
             pieces[1::2] = map(self.rewritten.get, self.index[start:end].tolist(), pieces[1::2])
             text = "".join(pieces)
         return text[1:].replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def in_ranges(codes: Numbers, ranges: tuple[tuple[int, int], ...]) -> Mask:
+    found: Mask = np.logical_or.reduce([(codes >= first) & (codes <= last) for first, last in ranges])
+    return found
+
+
+def on_layers(characters: Characters) -> Mask:
+    """Finds the characters that belong to an optional layer, which may be switched off."""
+    name, length = ctypes.create_string_buffer(8), ctypes.c_ulong()
+    layered = []
+    objects = set(
+        characters.object[np.append(True, characters.object[1:] != characters.object[:-1])].tolist()
+    )
+    for address, marks in zip(objects, map(_count_marks, objects), strict=True):
+        for number in range(marks):
+            _get_mark_name(_get_mark(address, number), name, len(name), ctypes.byref(length))
+            if name.raw[: length.value] == "OC\0".encode("utf-16-le"):
+                layered.append(address)
+    return np.isin(characters.object, layered) if layered else np.zeros(len(characters), bool)
 
 
 def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
@@ -159,6 +193,7 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
     return Characters(
         textpage=textpage,
         index=index,
+        object=np.array(objects, np.uintp).repeat(counts),
         code=code,
         before=before,
         box=box,
@@ -190,7 +225,7 @@ def _codes(textpage: pdfium.PdfTextPage) -> Numbers:
 
 
 def _text_objects(handle: Any, index: Indexes, before: Numbers, box: Numbers) -> tuple[Indexes, list[int]]:
-    """Returns where each text object begins, and its address. It is looked for where a word or a height begins."""
+    """Returns the start and the address of each text object. One can begin at a word or a new height."""
     possible = before != NOTHING
     possible[1:] |= (box[1:, 1] != box[:-1, 1]) | (box[1:, 3] != box[:-1, 3])
     places = possible.nonzero()[0]
@@ -201,12 +236,12 @@ def _text_objects(handle: Any, index: Indexes, before: Numbers, box: Numbers) ->
 
 
 def _have_even_widths(font: Indexes, code: Numbers, width: Numbers, by_name: Mask) -> Mask:
-    """Tells for each font whether its narrow letters are as wide as its wide ones. A font may have no name."""
+    """Tells for each font whether its narrow letters are as wide as its wide ones."""
     groups = font * 3 + _WIDTH_CLASS[np.minimum(code, 127)]
     counts = np.bincount(groups, minlength=len(by_name) * 3).reshape(-1, 3)
     means = np.bincount(groups, width, len(by_name) * 3).reshape(-1, 3) / np.maximum(counts, 1)
     even = np.abs(means[:, _NARROW] - means[:, _WIDE]) < means[:, _WIDE] * _EVEN_WIDTHS
-    return by_name | even  # type: ignore[no-any-return]
+    return by_name | even
 
 
 def _font_name(font: int) -> bytes:
@@ -227,6 +262,11 @@ def _bare(function: Any, result: Any, *arguments: Any) -> Any:
     return bare
 
 
+_count_marks = _bare(raw.FPDFPageObj_CountMarks, ctypes.c_int, ctypes.c_void_p)
+_get_mark = _bare(raw.FPDFPageObj_GetMark, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_ulong)
+_get_mark_name = _bare(
+    raw.FPDFPageObjMark_GetName, None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_void_p
+)
 _get_font = _bare(raw.FPDFTextObj_GetFont, ctypes.c_size_t, ctypes.c_void_p)
 _get_font_name = _bare(raw.FPDFFont_GetBaseFontName, None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t)
 _get_font_size = _bare(raw.FPDFText_GetFontSize, ctypes.c_double)

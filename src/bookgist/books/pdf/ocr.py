@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 
@@ -12,6 +13,15 @@ from bookgist.books.pdf.text_layer import column_order
 
 _LONGER_SIDE = 2000  # pixels; the engine shrinks anything larger
 _LEAST_CONFIDENCE = 0.5
+_UPRIGHT_CONFIDENCE = 0.9  # A page that is read with less may be the wrong way up.
+
+
+class _Reading(NamedTuple):
+    rotation: int  # In degrees clockwise.
+    lines: list[TextLine]
+    confidence: float  # The mean over the length of all lines. Those that run down the page count as zero.
+    is_sideways: bool
+    is_legible: bool
 
 
 class Recogniser:
@@ -28,24 +38,44 @@ class Recogniser:
             for step in ("Det", "Cls", "Rec")
         }
         self._engine = rapidocr.RapidOCR(params={**paths, "Global.use_cls": False, "Global.text_score": 0.0})
+        self._rotation = 0
 
     def read(self, page: pdfium.PdfPage) -> tuple[list[TextLine], bool]:
-        """The lines in reading order, and whether most of the writing was legible."""
+        """Returns the lines in reading order, and whether most of the writing was legible.
+
+        A page that lies on its side or upside down is turned, first in the way that suited the last one.
+        """
+        best = first = self._read_turned(page, self._rotation)
+        for turn in (270, 90) if first.is_sideways else (180,):
+            if best.confidence >= _UPRIGHT_CONFIDENCE:
+                break
+            other = self._read_turned(page, (first.rotation + turn) % 360)
+            best = max(best, other, key=lambda reading: reading.confidence)
+        self._rotation = best.rotation
+        return list(_rows(_in_reading_order(best.lines))), best.is_legible
+
+    def _read_turned(self, page: pdfium.PdfPage, rotation: int) -> _Reading:
         scale = _LONGER_SIDE / max(*page.get_size(), 1)
-        result = self._engine(page.render(scale=scale).to_numpy()[:, :, :3].copy())
+        picture = page.render(scale=scale, rotation=rotation).to_numpy()[:, :, :3].copy()
+        page_height, page_width = (side / scale for side in picture.shape[:2])
+        result: Any = self._engine(picture)
         if not getattr(result, "txts", None):
-            return [], True
-        lines, seen, sure = [], 0.0, 0.0
+            return _Reading(rotation, [], confidence=1, is_sideways=False, is_legible=True)
+        lines, across, down, sure, weighted = [], 0.0, 0.0, 0.0, 0.0
         for box, text, confidence in zip(result.boxes / scale, result.txts, result.scores, strict=True):
             left, right = float(box[:, 0].min()), float(box[:, 0].max())
             height = float(box[3, 1] + box[2, 1] - box[0, 1] - box[1, 1]) / 2
-            seen += right - left
+            if height > (right - left) * 2:
+                down += height
+            else:
+                across += right - left
+                weighted += (right - left) * confidence
             if confidence >= _LEAST_CONFIDENCE and text.strip():
-                baseline = float(box[:, 1].mean()) - page.get_height()
+                baseline = float(box[:, 1].mean()) - page_height
                 lines.append(TextLine(text.strip(), left, right, baseline, round(height * 0.8, 1)))
                 sure += (right - left) * (len(text) * height * 0.9 > right - left)
-        legible = sure > seen * 0.6 or seen < page.get_width() * 3
-        return list(_rows(_in_reading_order(lines))), legible
+        is_legible = sure > across * 0.6 or across < page_width * 3
+        return _Reading(rotation, lines, weighted / max(across + down, 1), down > across, is_legible)
 
 
 def _in_reading_order(lines: list[TextLine]) -> list[TextLine]:

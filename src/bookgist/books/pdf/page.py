@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
+AFTER_INITIAL = "\ufdd0"  # This follows a drop capital that may be a word of its own, such as "A".
 
 
 class Cell(NamedTuple):

@@ -1,14 +1,53 @@
-"""Tells a picture of text from an illustration or a blank page, without OCR. Runs in the child process."""
+"""Finds a page's pictures, and tells without OCR whether they show text. Runs in the child process."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
+Box = tuple[float, float, float, float]  # Left, bottom, right and top.
+
+_OUTLINED = 5000  # A page with this many path segments may have letters that are drawn as shapes.
 _LONGER_SIDE = 1200  # All lengths here are in pixels of a page drawn at this size.
 _LINE_HEIGHTS = range(5, 32)
 _STRIPS = 8  # Lines are counted in narrow strips, so that a tilted scan still has gaps between them.
 _LEAST_CONTRAST = 48  # Ink differs from the paper by at least this many of 255 shades.
 _STROKES_PER_PIXEL = 0.05  # A row of pixels through a line of text crosses at least this many strokes.
+
+
+def pictured_share(page: pdfium.PdfPage, lines: int) -> float:
+    """Returns the share of the page that pictures cover. Letters that are drawn as shapes cover all of it."""
+    if lines < 3 and may_be_outlined(page):
+        return 1.0
+    width, height = page.get_size()
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in picture_boxes(page))
+    return float(covered / max(1, width * height))
+
+
+def picture_boxes(page: pdfium.PdfPage) -> Iterator[Box]:
+    for item in page.get_objects(max_depth=1):
+        if any(kind == raw.FPDF_PAGEOBJ_IMAGE for kind, _ in _parts(item.raw)):
+            yield item.get_bounds()  # A form scales what it holds.
+
+
+def may_be_outlined(page: pdfium.PdfPage) -> bool:
+    parts = (part for item in page.get_objects(max_depth=1) for part in _parts(item.raw))
+    return (
+        sum(int(raw.FPDFPath_CountSegments(part)) for kind, part in parts if kind == raw.FPDF_PAGEOBJ_PATH)
+        > _OUTLINED
+    )
+
+
+def _parts(item: Any) -> Iterator[tuple[int, Any]]:
+    """Gives an object with its kind, or all that a form holds. They are bare handles, for speed."""
+    if (kind := raw.FPDFPageObj_GetType(item)) != raw.FPDF_PAGEOBJ_FORM:
+        yield kind, item
+        return
+    for index in range(raw.FPDFFormObj_CountObjects(item)):
+        yield from _parts(raw.FPDFFormObj_GetObject(item, index))
 
 
 def count_text_lines(page: pdfium.PdfPage) -> int:

@@ -13,7 +13,7 @@ from bookgist.books.pdf.margins import strip_margins
 from bookgist.books.pdf.page import Bookmark, Page, line_from_json, usual_size
 from bookgist.books.pdf.paragraphs import TypesetParagraph, Typesetting
 from bookgist.books.pdf.scans import read_scans
-from bookgist.books.pdf.spelling import is_gibberish, mend_lines
+from bookgist.books.pdf.spelling import is_gibberish, join_initials, mend_lines
 from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import read_label
 from bookgist.books.structure.names import read_name
@@ -28,6 +28,7 @@ def read_pdf(file: InputFile) -> BookDraft:
             pages.append(_page(answer))
             limits.check_text_size(length := length + sum(len(line.text) for line in pages[-1].lines))
             limits.check_blocks(count := count + len(pages[-1].lines))
+    join_initials(pages)
     warnings, unread = read_scans(pages, file)
     body_size = usual_size(pages)
     strip_margins(pages, body_size)

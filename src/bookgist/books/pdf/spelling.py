@@ -1,23 +1,30 @@
-"""Mends what typesetting did to words: hyphens at line ends, ligatures, loose accents and spaces."""
+"""Mends what typesetting did to words: hyphens at line ends, ligatures, initials and spaces."""
 
 import re
+import unicodedata
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 
 from bookgist.books.cleaning import tidy
-from bookgist.books.pdf.page import BROKEN, Cell, Page, TextLine
+from bookgist.books.pdf.page import AFTER_INITIAL, BROKEN, Cell, Page, TextLine
 
 # Where TeX's two text encodings keep their ligatures, and what macOS makes of the first one's "ff".
 _LIGATURES = {"\x0b": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl", "↵": "ff"}
 _LIGATURES |= {"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"}
 _LIGATURE = re.compile(f"[{''.join(_LIGATURES)}](?:(?=[a-z])|(?<=[a-z].))")
-_ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c"}
-_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([aeiouncszrAEIOU])(?<!´s)")
+_SHAPED_FORM = re.compile(
+    "[\ufb1d-\ufdef\ufe10-\ufe19\ufe30-\ufe48\ufe70-\ufefc]"
+)  # Arabic, Hebrew or vertical.
+_PROOF_SLUG = re.compile(
+    r"\.(?:qx[dp]|indd|indb)\b.*\d:\d\d"
+)  # A layout file's name, and when it was printed.
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1a\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _ACCENT_OR_SIGN = re.compile("[\xa1-\xff]")
 _NOT_LETTERS = bytes(code for code in range(256) if not ord("a") <= code <= ord("z"))
 _LEADER = re.compile(r"\.(?: ?\.){4,}")
 _WORD = re.compile(rf"[\w{BROKEN}-]+")
+_INITIAL = re.compile(rf"(.){AFTER_INITIAL}(\w*)")
 _TAIL = re.compile(r"\w*")
 
 
@@ -44,7 +51,7 @@ def mend_lines(lines: list[TextLine]) -> list[TextLine]:
     return [
         line if text == line.text else line._replace(text=text, cells=_mend_cells(line.cells))
         for line in lines
-        if (text := _mend(line.text))
+        if (text := _mend(line.text)) and not (":" in text and _PROOF_SLUG.search(text))
     ]
 
 
@@ -60,12 +67,36 @@ def _mend(text: str) -> str:
     else:
         broken = text.endswith((BROKEN, "\xad", "\x02"))
         text = _LIGATURE.sub(lambda found: _LIGATURES[found[0]], text)
-        text = _LOOSE_ACCENT.sub(lambda found: found[2] + _ACCENTS[found[1]], text)
+        text = _SHAPED_FORM.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = tidy(_LEADER.sub(" ... ", text))
     # PDFium marks only the hyphens that it can see a next line for, so none at the foot of a page.
     if text[-1:] in ("-", "‐") and text[-2:-1].isalpha():
         text, broken = text[:-1], True
     return text + BROKEN if broken and text else text
+
+
+def join_initials(pages: list[Page]) -> None:
+    """Decides by the book's own vocabulary whether a drop capital such as "A" is a word or begins one."""
+    places = [
+        (page, at) for page in pages for at, line in enumerate(page.lines) if AFTER_INITIAL in line.text
+    ]
+    if not places:
+        return
+    words = _TAIL.findall(
+        " ".join(line.text for page in pages for line in page.lines if AFTER_INITIAL not in line.text).lower()
+    )
+    words = list(filter(None, words))
+    singles, pairs = Counter(words), Counter(pair for pair in pairwise(words) if len(pair[0]) == 1)
+
+    def joined(found: re.Match[str]) -> str:
+        letter, rest = found[1].lower(), found[2].lower()
+        apart = (pairs[letter, rest], singles[rest]) > (singles[letter + rest], 0) and len(rest) > 1
+        return found[1] + " " * (apart or (found[2].istitle() and len(rest) > 1)) + found[2]
+
+    for page, at in places:
+        line = page.lines[at]
+        cells = tuple(cell._replace(text=_INITIAL.sub(joined, cell.text)) for cell in line.cells)
+        page.lines[at] = line._replace(text=_INITIAL.sub(joined, line.text), cells=cells)
 
 
 class Hyphens:

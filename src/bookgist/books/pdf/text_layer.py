@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
 
 import numpy as np
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
 from bookgist.books.pdf.characters import (
     NEW_LINE,
+    SPACE,
     WIDE_GAP,
     Characters,
     Indexes,
@@ -18,10 +17,14 @@ from bookgist.books.pdf.characters import (
     Numbers,
     measure,
 )
+from bookgist.books.pdf.direction import as_printed, in_reading_order, turn_vertical
+from bookgist.books.pdf.letters import place_accents, place_initials, remove_false_spaces
 from bookgist.books.pdf.page import Cell, TextLine
 from bookgist.books.pdf.raised import join_broken_lines, write_raised
+from bookgist.books.pdf.unprinted import drop_unprinted
 
 _WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and less than two in code.
+_WIDE_GAP_IN_CODE = 0.9
 _MONOSPACED = 0.85  # This share of a line makes it monospaced, since code may have a number or a symbol.
 _FULL_COLUMN = (
     0.36  # A line of two-column prose fills this share of the page's text. A table's cell does not.
@@ -35,17 +38,25 @@ _WORD = re.compile(
 
 def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
     with closing(page.get_textpage()) as textpage:
-        characters = measure(textpage)
+        if characters := measure(textpage):
+            turn_vertical(characters)
+            characters = drop_unprinted(page, characters)
         if not characters:
             return []
+        characters = place_initials(place_accents(characters))
         join_broken_lines(characters)
-        wide = characters.gaps() > characters.size * np.where(
-            characters.monospaced, 1.2 * _WIDE_GAP, _WIDE_GAP
-        )
-        characters.before[wide & (characters.before != NEW_LINE)] = WIDE_GAP
+        characters = as_printed(characters)
+        remove_false_spaces(page, characters)
+        _mark_wide_gaps(characters)
         centre = _split_columns(characters)
+        characters = in_reading_order(characters)
         lines = _lines(characters, write_raised(characters))
     return lines if centre is None else list(column_order(lines, centre))
+
+
+def _mark_wide_gaps(characters: Characters) -> None:
+    least = characters.size * np.where(characters.monospaced, _WIDE_GAP_IN_CODE, _WIDE_GAP)
+    characters.before[(characters.gaps() > least) & (characters.before == SPACE)] = WIDE_GAP
 
 
 def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLine]:
@@ -141,26 +152,3 @@ def column_order(lines: list[TextLine], centre: float) -> Iterator[TextLine]:
             second = []
         yield line
     yield from second
-
-
-def pictured_share(page: pdfium.PdfPage, lines: int) -> float:
-    """How much of the page pictures cover; all of it, if it has so many paths that they may be letters."""
-    covered, paths = 0.0, 0
-    for item in page.get_objects(max_depth=1):
-        for kind, part in _parts(item.raw):
-            if kind == raw.FPDF_PAGEOBJ_IMAGE:
-                left, bottom, right, top = item.get_bounds()  # a form scales what it holds
-                covered += (right - left) * (top - bottom)
-            elif kind == raw.FPDF_PAGEOBJ_PATH and lines < 3:
-                paths += raw.FPDFPath_CountSegments(part)
-    width, height = page.get_size()
-    return 1.0 if paths > 5000 else float(covered / max(1, width * height))
-
-
-def _parts(item: Any) -> Iterator[tuple[int, Any]]:
-    """An object with its kind, or all that a form holds. Bare handles, since a chart has thousands."""
-    if (kind := raw.FPDFPageObj_GetType(item)) != raw.FPDF_PAGEOBJ_FORM:
-        yield kind, item
-        return
-    for index in range(raw.FPDFFormObj_CountObjects(item)):
-        yield from _parts(raw.FPDFFormObj_GetObject(item, index))

@@ -14,7 +14,8 @@ import pypdfium2.raw as raw
 
 from bookgist.books.limits import PAGES, PasswordProtected, Unreadable
 from bookgist.books.pdf.page import Bookmark
-from bookgist.books.pdf.text_layer import pictured_share, read_lines
+from bookgist.books.pdf.pictures import count_text_lines, pictured_share
+from bookgist.books.pdf.text_layer import read_lines
 
 _PLACE_OF_Y = {raw.PDFDEST_VIEW_XYZ: 1, raw.PDFDEST_VIEW_FITH: 0, raw.PDFDEST_VIEW_FITBH: 0}
 
@@ -131,8 +132,6 @@ def _recognise(document: pdfium.PdfDocument, pages: list[int]) -> Iterator[dict[
 
 
 def _count_lines(document: pdfium.PdfDocument, pages: list[int]) -> Iterator[dict[str, Any]]:
-    from bookgist.books.pdf.pictures import count_text_lines
-
     for index in pages:
         with closing(_page(document, index)) as page:
             count = count_text_lines(page)

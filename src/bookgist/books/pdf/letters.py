@@ -1,0 +1,199 @@
+"""Puts words together from their glyphs: it places loose accents and initials, and removes false spaces."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from bookgist.books.pdf.characters import NOTHING, SPACE, Characters, Mask, in_ranges
+from bookgist.books.pdf.page import AFTER_INITIAL
+
+_ACCENTS = dict(
+    zip(
+        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+_ACCENTS |= {mark: mark for mark in _ACCENTS.values()}
+_IS_ACCENT = np.zeros(0x400, bool)
+_IS_ACCENT[list(map(ord, _ACCENTS))] = True
+_DOTTED = {"ı": "i", "ȷ": "j"}
+
+_INITIAL_SIZE = 1.7  # An initial is at least this many times as large as its line.
+_INITIAL = re.compile(r"""["'“‘„«¿¡(]? ?[^\W\d_]['’]?""")
+_ONE_LETTER_WORDS = "AEIOUYÀÁÈÉ" + "АВИКОСУЯ" + "ΗΟ"  # Latin, Cyrillic and Greek.
+
+# Distances are in ems.
+_SPACE = 0.14  # A smaller gap is no space.
+_SPACE_IN_CODE = 0.27  # Listings may spread the letters of a word by less than this.
+_BESIDE_INITIAL = 2.0
+_LETTER_SPACING = 0.7  # Letters that are farther apart are no word.
+_WIDEST_CLUSTER = 1.3  # PDFium measures only the first glyph of a syllable, so the rest looks like a gap.
+_CLUSTERED = (0x590, 0x8FF), (0x900, 0x109F), (0x1780, 0x17FF), (0xFB1D, 0xFDFF), (0xFE70, 0xFEFC)
+
+
+def place_accents(characters: Characters) -> Characters:
+    """Joins each accent that is a glyph of its own to the letter that it is printed on."""
+    accents = (_IS_ACCENT[np.minimum(characters.code, 0x3FF)] & ~characters.unpainted).nonzero()[0]
+    if not len(accents):
+        return characters
+    placed = np.zeros(len(characters), bool)
+    left, right, baseline = characters.left, characters.right, characters.baseline
+    for accent in accents.tolist():
+        centre = (left[accent] + right[accent]) / 2
+        under = (
+            (left < centre) & (right > centre) & (np.abs(baseline - baseline[accent]) < characters.size * 0.5)
+        )
+        letters = [
+            at
+            for at in under.nonzero()[0].tolist()
+            if chr(characters.code[at]) not in _ACCENTS and chr(characters.code[at]).isalpha()
+        ]
+        if letters:
+            letter = min(letters, key=lambda at: abs(left[at] + right[at] - centre * 2))
+            base = characters.text(letter, letter + 1)
+            characters.rewrite(
+                letter, letter + 1, _DOTTED.get(base, base) + _ACCENTS[chr(characters.code[accent])]
+            )
+            placed[accent] = True
+    following = np.append(False, placed[:-1])[~placed]
+    characters = characters.without(placed)
+    level = np.abs(np.diff(characters.baseline, prepend=np.inf)) < characters.size * 0.1
+    gaps = characters.gaps()
+    characters.before[following & level & (gaps < characters.size * _SPACE) & (gaps > -characters.size)] = (
+        NOTHING
+    )
+    return characters
+
+
+def place_initials(characters: Characters) -> Characters:
+    """Moves each drop capital to the start of its paragraph, wherever it was drawn."""
+    size = characters.size
+    if size.max() < size.min() * _INITIAL_SIZE:
+        return characters
+    large = (size >= np.median(size) * _INITIAL_SIZE) & ~characters.mathematical
+    initials = [
+        characters.index[start:end]
+        for start, end in characters.stretches(large)
+        if end - start < 4 and _INITIAL.fullmatch(text := characters.text(start, end)) and not text.islower()
+    ]
+    for indexes in initials:
+        characters = _place_initial(characters, np.isin(characters.index, indexes))
+    return characters
+
+
+def _place_initial(characters: Characters, where: Mask) -> Characters:
+    initial, rest = characters.take(where.nonzero()[0]), characters.without(where)
+    size, foot = initial.size[-1], initial.baseline[-1]
+    starts = rest.line_starts()
+    em, gap, rise = rest.size[starts], rest.left[starts] - initial.right[-1], rest.baseline[starts] - foot
+    beside = starts[
+        (em * _INITIAL_SIZE <= size)
+        & (gap > -size * 0.3)
+        & (gap < em * _BESIDE_INITIAL)
+        & (rise > -em * 0.6)
+        & (rise < size * 0.85)
+    ]
+    if not len(beside):
+        return characters
+    first = int(beside[rest.baseline[beside].argmax()])
+    letter, opening = initial.text().replace(" ", ""), rest.text(first, first + 2)
+    is_word = letter[-1] in _ONE_LETTER_WORDS
+    if opening.istitle() and opening.isalpha() and not is_word and letter[-1].isalpha():
+        return characters  # It is a letter that heads a part of an index.
+    joint = AFTER_INITIAL if is_word and opening[:1].isalpha() else ""
+    rest.rewrite(first, first + 1, letter + joint + rest.text(first, first + 1))
+    # The lines that make room for the initial are not indented.
+    below = starts[
+        (np.abs(rest.left[starts] - rest.left[beside].max()) < em * 0.2) & (rise < 0) & (rise > -em * 1.6)
+    ]
+    rest.left[np.append(beside, below)] = initial.left[0]
+    return rest
+
+
+def remove_false_spaces(page: pdfium.PdfPage, characters: Characters) -> None:
+    """Removes the spaces that PDFium guessed inside words, and those that take up no room."""
+    gaps = characters.gaps() / np.maximum(characters.size, 1e-3)
+    spaced = (characters.before == SPACE) & ~characters.unpainted
+    in_code = characters.monospaced & np.roll(characters.monospaced, 1)
+    widths = (characters.right - characters.left) / np.maximum(characters.size, 1e-3)
+    characters.before[spaced & in_code & (np.abs(gaps) < np.minimum(_SPACE_IN_CODE, widths * 0.5))] = NOTHING
+    for at in (spaced & (np.abs(gaps) < 0.02)).nonzero()[0].tolist():
+        # The boxes of slanted letters can overhang a true space.
+        if (
+            characters.text(max(at - 2, 0), at + 1)[:3] in ("fi ", "fl ", "ff ", "Th ")
+            and characters.left[at - 2] == characters.left[at - 1]
+        ):
+            characters.before[at] = NOTHING
+    _close_up_spaced_letters(characters, gaps)
+    if characters.code.max() >= _CLUSTERED[0][0]:
+        _space_clusters(page, characters)
+
+
+def _close_up_spaced_letters(characters: Characters, gaps: np.ndarray) -> None:
+    """Makes words of a line such as "C H A P T E R  O N E"."""
+    starts = characters.line_starts()
+    lengths = np.append(starts[1:], len(characters)) - starts
+    spread = (np.add.reduceat(characters.before == SPACE, starts, dtype=int) >= lengths * 0.7) & (lengths > 3)
+    for start, length in zip(starts[spread].tolist(), lengths[spread].tolist(), strict=True):
+        end = start + length
+        letters = [sign for sign in characters.text(start, end) if sign.isalpha()]
+        usual = np.median(gaps[start + 1 : end])
+        special = characters.mathematical[start:end] | characters.monospaced[start:end]
+        if (
+            len(letters) > length * 0.7
+            and letters != sorted(letters)
+            and usual < _LETTER_SPACING
+            and max(letters) < "\u0590"
+            and not special.any()
+        ):
+            inside = gaps[start + 1 : end] < usual + _SPACE
+            digits = in_ranges(characters.code[start:end], ((ord("0"), ord("9")),))
+            if not (inside.all() and digits.any()):
+                characters.before[start + 1 : end][inside] = NOTHING
+
+
+def _space_clusters(page: pdfium.PdfPage, characters: Characters) -> None:
+    """Spaces Indic and right-to-left words afresh, since PDFium's guesses fail on their shaped glyphs."""
+    clustered = in_ranges(characters.code, _CLUSTERED)
+    spans = characters.line_spans(clustered)
+    if not spans:
+        return
+    x, y = _printed_spaces(page, characters)
+    centres, size = (characters.left + characters.right) / 2, characters.size
+    marks = np.array([unicodedata.category(chr(code)) in ("Mn", "Mc") for code in characters.code.tolist()])
+    for start, end in spans:
+        spaces = np.sort(x[np.abs(y - np.median(characters.baseline[start:end])) < size[start] * 0.3])
+        gaps = (
+            characters.left[start + 1 : end] - np.maximum.accumulate(characters.right[start : end - 1])
+        ) / size[start:end].max()
+        before = characters.before[start + 1 : end]
+        if len(x):
+            words = np.maximum.accumulate(np.searchsorted(spaces, centres[start:end]))
+            shaped = clustered[start + 1 : end] | clustered[start : end - 1]
+            spaced = (np.diff(words) > 0) | (gaps > np.where(shaped, _WIDEST_CLUSTER, _SPACE * 1.5))
+        else:
+            spaced = gaps > _SPACE
+        before[:] = np.where(spaced & ~(marks[start + 1 : end] & (gaps < _SPACE)), SPACE, NOTHING)
+
+
+def _printed_spaces(page: pdfium.PdfPage, characters: Characters) -> tuple[np.ndarray, np.ndarray]:
+    """Returns where the page draws spaces. PDFium's text leaves out those that are objects of their own."""
+    textpage = characters.textpage
+    places = []
+    for index in np.setdiff1d(np.arange(textpage.count_chars()), characters.index).tolist():
+        left, bottom, right, top = textpage.get_charbox(index, loose=True)
+        if right > left and raw.FPDFText_GetUnicode(textpage, index) in (SPACE, 0xA0):
+            places.append(((left + right) / 2, characters.origin(index)[1]))
+    for item in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
+        left, _, right, _ = item.get_bounds()
+        if right - left < 0.01:
+            matrix, form = item.get_matrix(), item.container
+            while form:
+                matrix, form = matrix.multiply(form.get_matrix()), form.container
+            places.append(matrix.on_point(item.get_font_size() * 0.1, 0))
+    x, y = np.array(places).reshape(-1, 2).T
+    return x, y

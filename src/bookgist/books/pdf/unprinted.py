@@ -1,0 +1,146 @@
+"""Drops text that is no part of the printed page: hidden text, proof marks, watermarks and ruby."""
+
+import ctypes
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from bookgist.books.pdf.characters import NEW_LINE, NOTHING, Characters, Mask, Numbers, in_ranges, on_layers
+from bookgist.books.pdf.pictures import Box, may_be_outlined, picture_boxes
+
+_WHITE = 0.93  # Text this pale shows only on a dark ground.
+_FAINT = 0.45  # A stamp is at least this pale, unless it is large.
+_LARGE = 1.8  # This many times the usual size makes a stamp large.
+_SLANT = 8  # In degrees. A crooked scan is tilted by less.
+_SPECK = 1.5  # In points. Nobody can read type that is lower than this.
+_LONGEST_STAMP = 150  # In characters.
+_LONGER_SIDE = 900  # In pixels, of a page that is drawn to see whether its text shows.
+_LEAST_CHANGE = 10  # Text that shows changes some pixel by this many of 255 shades.
+_RUBY_SIZE = 0.65  # Ruby is about half as large as its base.
+_RUBY_RISE = 0.6, 1.35  # In ems of the base. An exponent is lower, and the line above is higher.
+_HAN = (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x3005, 0x3007)
+_READINGS = (0x61, 0x7A), (0xE0, 0x2D9), (0x3040, 0x312F)  # Pinyin, kana and bopomofo.
+
+
+def drop_unprinted(page: pdfium.PdfPage, characters: Characters) -> Characters:
+    for find in (_outside, _hidden, _stamps, _ruby):
+        if characters:
+            characters = characters.without(find(page, characters))
+    return characters
+
+
+def _outside(page: pdfium.PdfPage, characters: Characters) -> Mask:
+    """Finds the text objects that lie off the page, or on the part of the sheet that is trimmed away."""
+    outside = ~_within(characters, page.get_bbox())
+    if trim := page.get_trimbox(fallback_ok=False):
+        trimmed = ~_within(characters, trim)
+        if trimmed.mean() < 0.5:  # Otherwise the box is wrong.
+            outside |= trimmed
+    return ~np.isin(characters.object, characters.object[~outside]) if outside.any() else outside
+
+
+def _within(characters: Characters, box: Box) -> Mask:
+    left, top, right, bottom = characters.box.T
+    inside: Mask = (right > box[0]) & (top > box[1]) & (left < box[2]) & (bottom < box[3])
+    return inside
+
+
+def _hidden(page: pdfium.PdfPage, characters: Characters) -> Mask:
+    """Finds text that leaves no ink. The text layer of a scan leaves none either, but it is kept."""
+    doubtful = (characters.paleness > _WHITE) | on_layers(characters)
+    doubtful &= ~characters.unpainted
+    hidden = characters.unpainted | (_leave_no_ink(page, characters, doubtful) if doubtful.any() else False)
+    if hidden.any():
+        shown = ~hidden
+        if shown.mean() < 0.5 and may_be_outlined(page):
+            return np.zeros_like(hidden)
+        for box in picture_boxes(page):
+            on_picture = _within(characters, box)
+            if (on_picture & ~shown).sum() > (on_picture & shown).sum():
+                hidden &= ~on_picture
+                characters.unpainted[on_picture & ~shown] = True
+    specks = characters.size < _SPECK
+    if specks.any() and np.median(characters.size) > _SPECK * 4:
+        hidden |= specks & (np.abs(characters.box[:, :2] - characters.box[:, 2:]).max(axis=1) < _SPECK * 1.5)
+    return hidden
+
+
+def _leave_no_ink(page: pdfium.PdfPage, characters: Characters, doubtful: Mask) -> Mask:
+    """Draws the page with and without the doubtful text objects, and finds those that change nothing."""
+    objects = np.unique(characters.object[doubtful]).tolist()
+    left, _, _, top = page.get_bbox()
+    scale = _LONGER_SIDE / max(*page.get_size(), 1)
+    page.set_rotation(0)  # Pixels then count in the same directions as the boxes do.
+
+    def draw() -> Numbers:
+        bitmap = page.render(scale=scale, grayscale=True, draw_annots=False)
+        shades: Numbers = bitmap.to_numpy().reshape(bitmap.height, bitmap.width).astype(np.int16)
+        return shades
+
+    with_text = draw()
+    for address in objects:
+        handle = ctypes.cast(address, raw.FPDF_PAGEOBJECT)
+        raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+    changed = np.abs(with_text - draw()) > _LEAST_CHANGE
+    pixels = ((characters.box[doubtful] - (left, top, left, top)) * (scale, -scale, scale, -scale)).clip(0)
+    shows = [changed[y0 : y1 + 1, x0 : x1 + 1].any() for x0, y0, x1, y1 in pixels.astype(int).tolist()]
+    return doubtful & ~np.isin(characters.object, characters.object[doubtful][shows])
+
+
+def _stamps(page: pdfium.PdfPage, characters: Characters) -> Mask:
+    """Finds watermarks, which are slanted or lie across other text, and notices that run up the margin."""
+    stamps = np.zeros(len(characters), bool)
+    upright = characters.angle < _SLANT
+    if upright.all() and characters.size.max() < characters.size.min() * _LARGE:
+        return stamps
+    large = (
+        characters.size >= np.median(characters.size[upright] if upright.any() else characters.size) * _LARGE
+    )
+    if not upright.all():
+        sideways = np.abs(characters.angle - 90) < _SLANT
+        slanted = ~upright & ~sideways & (characters.angle < 180 - _SLANT)
+        stamps = slanted & (large | (characters.paleness > _FAINT) | ~upright.any())
+        left, right = characters.left, characters.right
+        in_margin = sideways & (
+            (right < left[upright].min(initial=np.inf)) | (left > right[upright].max(initial=-np.inf))
+        )
+        if in_margin.sum() < min(_LONGEST_STAMP, upright.sum() / 2):
+            stamps |= in_margin
+    for start, end in characters.stretches(large & ~stamps & ~characters.unpainted):
+        stamps[start:end] = 4 <= end - start < _LONGEST_STAMP and _lies_across(characters, start, end, ~large)
+    return stamps
+
+
+def _lies_across(characters: Characters, start: int, end: int, others: Mask) -> bool:
+    """Whether other text runs through the middle of these characters, and is darker or far longer."""
+    boxes, em = characters.box[start:end], characters.size[start]
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    (left, bottom), (right, top) = centres.min(axis=0) - em * 0.15, centres.max(axis=0) + em * 0.15
+    crossed = others & _within(characters, (left, bottom, right, top))
+    if characters.paleness[start] > _FAINT:
+        return bool(crossed.sum() > end - start)
+    return bool(crossed.sum() > (end - start) * 3 and others.sum() > _LONGEST_STAMP * 2)
+
+
+def _ruby(page: pdfium.PdfPage, characters: Characters) -> Mask:
+    """Finds the readings that are printed in small type above Chinese characters."""
+    ruby = np.zeros(len(characters), bool)
+    if characters.code.max() < _HAN[0][0] or not (han := in_ranges(characters.code, _HAN)).any():
+        return ruby
+    size, baseline, left, right = characters.size, characters.baseline, characters.left, characters.right
+    small = in_ranges(characters.code, _READINGS) & (size < size[han].max() * _RUBY_SIZE)
+    for start, end in characters.stretches(small):
+        rise = (baseline[start] - baseline) / np.maximum(size, 1e-3)
+        below = han & (rise > _RUBY_RISE[0]) & (rise < _RUBY_RISE[1]) & (size[start] < size * _RUBY_SIZE)
+        below &= (left < right[end - 1]) & (right > left[start])
+        # Small type with other characters beside it is a line of its own, such as a subtitle.
+        beside = [
+            at
+            for at in (start - 1, end)
+            if 0 <= at < len(characters) and baseline[at] == baseline[start] and size[at] == size[start]
+        ]
+        ruby[start:end] = below.any() and not beside
+    after = ruby[:-1] & ~ruby[1:]
+    characters.before[1:][after & (characters.before[1:] != NEW_LINE)] = NOTHING
+    return ruby
