@@ -4,7 +4,7 @@ import ctypes
 import re
 from collections import deque
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import repeat
 from typing import Any, Self
 
@@ -25,6 +25,7 @@ NOTHING, SPACE, WIDE_GAP, NEW_LINE = 0, ord(" "), ord("\t"), ord("\n")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|CMB|SFBX|SFSX", re.I)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|(CM|SF|EC)\w?\w?TT", re.I)
 _MATHEMATICAL = re.compile(rb"math|CM(MI|SY|EX)|MS[AB]M|[pt]x(mi|sy|ex)|MT(MI|SY|EX)|EU[FRS]M", re.I)
+_SECOND_HALF = 0x10FFFF
 _FONT_NAME_BYTES = 128
 _EVEN_WIDTHS = 0.04  # In a monospaced font, narrow and wide letters differ by less than this share.
 _NARROW, _WIDE = 1, 2
@@ -56,10 +57,17 @@ class Characters:
     bold: Mask
     monospaced: Mask
     mathematical: Mask
+    is_turned: bool
     rewritten: dict[int, str] = field(default_factory=dict)  # Text to write in place of a code, by index.
 
     def __len__(self) -> int:
         return len(self.code)
+
+    @cached_property
+    def shapes(self) -> list[tuple[float, float, float, float]]:
+        """The boxes of the page's paths and pictures, either of which can be a rule."""
+        kinds = [raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE]
+        return [item.get_bounds() for item in self.textpage.page.get_objects(kinds, max_depth=1)]
 
     def take(self, places: Indexes) -> Self:
         arrays: Any = {
@@ -99,6 +107,12 @@ class Characters:
         starts, lasts = where & ~continued, where & ~np.append(continued[1:], False)
         return list(zip(starts.nonzero()[0].tolist(), (lasts.nonzero()[0] + 1).tolist(), strict=True))
 
+    def ink_heights(self, places: Indexes) -> tuple[Numbers, Numbers]:
+        """Returns the bottom and the top of these glyphs' outlines, in ems above the baseline."""
+        boxes = _ask(raw.FPDFText_GetCharBox, _handle(self.textpage), self.index[places].tolist(), "f8", 1, 4)
+        bottom, top = (boxes[:, 2:].T - self.baseline[places]) / self.size[places]
+        return bottom, top
+
     def origin(self, index: int) -> tuple[float, float]:
         """Returns where the glyph stands that has this index in PDFium's list."""
         x, y = ctypes.c_double(), ctypes.c_double()
@@ -121,45 +135,55 @@ class Characters:
         codes = self.code[start:end]
         pairs = np.empty(len(codes) * 2, "<u4")
         pairs[::2], pairs[1::2] = self.before[start:end], codes
-        text = pairs.tobytes().decode("utf-32-le", "surrogatepass")
+        text = pairs.tobytes().decode("utf-32-le")
         if self.rewritten:
             pieces = list(text)
             pieces[1::2] = map(self.rewritten.get, self.index[start:end].tolist(), pieces[1::2])
             text = "".join(pieces)
-        return text[1:].replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return text[1:].replace("\0", "")
 
 
 def in_ranges(codes: Numbers, ranges: tuple[tuple[int, int], ...]) -> Mask:
+    if codes.max() < min(ranges)[0]:
+        return np.zeros(len(codes), bool)
     found: Mask = np.logical_or.reduce([(codes >= first) & (codes <= last) for first, last in ranges])
     return found
 
 
-def on_layers(characters: Characters) -> Mask:
-    """Finds the characters that belong to an optional layer, which may be switched off."""
-    name, length = ctypes.create_string_buffer(8), ctypes.c_ulong()
-    layered = []
-    objects = set(
-        characters.object[np.append(True, characters.object[1:] != characters.object[:-1])].tolist()
-    )
-    for address, marks in zip(objects, map(_count_marks, objects), strict=True):
-        for number in range(marks):
-            _get_mark_name(_get_mark(address, number), name, len(name), ctypes.byref(length))
-            if name.raw[: length.value] == "OC\0".encode("utf-16-le"):
-                layered.append(address)
-    return np.isin(characters.object, layered) if layered else np.zeros(len(characters), bool)
+def marks_of(characters: Characters, name: str) -> Numbers:
+    """Returns for each character the address of its marked content with this tag, or zero."""
+    found, length = ctypes.create_string_buffer(32), ctypes.c_ulong()
+    wanted = f"{name}\0".encode("utf-16-le")
+    firsts = np.append(True, characters.object[1:] != characters.object[:-1])
+    objects = characters.object[firsts].tolist()
+    marks = np.zeros(len(objects), np.uintp)
+    counts = list(map(_count_marks, objects))
+    for place in np.flatnonzero(counts).tolist():
+        for mark in map(_get_mark, repeat(objects[place]), range(counts[place])):
+            _get_mark_name(mark, found, len(found), ctypes.byref(length))
+            if found.raw[: length.value] == wanted:
+                marks[place] = mark
+    return marks[firsts.cumsum() - 1]
+
+
+def has_actual_text(mark: int) -> bool:
+    """Whether marked content states the text that its glyphs stand for."""
+    handle = ctypes.cast(mark, raw.FPDF_PAGEOBJECTMARK)
+    return bool(raw.FPDFPageObjMark_GetParamValueType(handle, b"ActualText"))
 
 
 def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
     """Returns the page's characters, or None if it has none."""
-    handle = ctypes.byref(textpage.raw.contents)
+    handle = _handle(textpage)
     codes = _codes(textpage)
     breaks = (codes == ord("\n")) | (codes == ord("\r"))
-    index = (~breaks & (codes != SPACE) & (codes != 0xA0) & (codes != ord("\t"))).nonzero()[0]
+    blank = breaks | (codes == SPACE) | (codes == 0xA0) | (codes == ord("\t"))
+    index = (~blank & (codes != _SECOND_HALF)).nonzero()[0]
     if not len(index):
         return None
     code = codes[index]
-    before = np.full(len(index), NEW_LINE, np.uint32)
-    before[1:] = np.where(index[1:] - index[:-1] > 1, SPACE, NOTHING)
+    before = blank[index - 1] * np.uint32(SPACE)
+    before[0] = NEW_LINE
     breaks[1:] |= codes[:-1] == ord(BROKEN)
     after_breaks = np.searchsorted(index, breaks.nonzero()[0])
     before[after_breaks[after_breaks < len(index)]] = NEW_LINE
@@ -187,9 +211,9 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
     fonts: dict[int, int] = {}
     font = np.array([fonts.setdefault(key, len(fonts)) for key in map(_get_font, objects)]).repeat(counts)
     bold, monospaced, mathematical = np.array([_style(_font_name(key)) for key in fonts]).T
-    size = size.repeat(counts)
+    size = size.clip(0.01).repeat(counts)
     unpainted = (mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE).repeat(counts)
-    monospaced = _have_even_widths(font, code, (right - left) / np.maximum(size, 1e-3), monospaced)
+    monospaced = _have_even_widths(font, code, (right - left) / size, monospaced)
     return Characters(
         textpage=textpage,
         index=index,
@@ -207,21 +231,30 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
         bold=bold[font],
         monospaced=monospaced[font] & ~unpainted,
         mathematical=mathematical[font],
+        is_turned=bool(turns),
     )
 
 
 def _codes(textpage: pdfium.PdfTextPage) -> Numbers:
-    """Returns one code for each character that PDFium counts. It counts in UTF-16."""
+    """Returns one code for each character that PDFium counts."""
     count = textpage.count_chars()
-    codes = np.frombuffer(textpage.get_text_range(errors="replace").encode("utf-16-le"), "<u2")
-    if len(codes) == count:
-        return codes.astype(np.uint32)
-    # PDFium's text leaves out some control characters that it counts.
-    singly = np.fromiter(map(raw.FPDFText_GetUnicode, repeat(textpage.raw), range(count)), np.uint32)
-    for place in (singly == 2).nonzero()[0].tolist():
-        singly[place] = ord(BROKEN) if raw.FPDFText_IsHyphen(textpage.raw, place) else 0
-    singly[singly > 0x10FFFF] = 0xFFFD
-    return singly
+    text = textpage.get_text_range(errors="replace").encode("utf-16-le")
+    codes = np.frombuffer(text, "<u2").astype(np.uint32)
+    if len(codes) != count:  # PDFium's text leaves out some control characters that it counts.
+        codes = np.fromiter(map(_get_unicode, repeat(_handle(textpage)), range(count)), np.uint32)
+        for place in (codes == 2).nonzero()[0].tolist():
+            codes[place] = ord(BROKEN) if raw.FPDFText_IsHyphen(textpage, place) else 0
+    halves = (codes >> 10) == 0xD800 >> 10
+    if halves.any():  # It counts in UTF-16, so a rare character comes in two halves.
+        first = (halves[:-1] & (codes[1:] >> 10 == 0xDC00 >> 10)).nonzero()[0]
+        codes[first] = 0x10000 + ((codes[first] & 0x3FF) << 10 | codes[first + 1] & 0x3FF)
+        codes[first + 1] = _SECOND_HALF
+    codes[(codes >> 11 == 0xD800 >> 11) | (codes > _SECOND_HALF)] = 0xFFFD
+    return codes
+
+
+def _handle(textpage: pdfium.PdfTextPage) -> Any:
+    return ctypes.byref(textpage.raw.contents)
 
 
 def _text_objects(handle: Any, index: Indexes, before: Numbers, box: Numbers) -> tuple[Indexes, list[int]]:
@@ -271,6 +304,7 @@ _get_font = _bare(raw.FPDFTextObj_GetFont, ctypes.c_size_t, ctypes.c_void_p)
 _get_font_name = _bare(raw.FPDFFont_GetBaseFontName, None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t)
 _get_font_size = _bare(raw.FPDFText_GetFontSize, ctypes.c_double)
 _get_render_mode = _bare(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int, ctypes.c_void_p)
+_get_unicode = _bare(raw.FPDFText_GetUnicode, ctypes.c_uint)
 _get_text_object = _bare(raw.FPDFText_GetTextObject, ctypes.c_size_t)
 
 _BATCH = 2048  # This many answers fit in a buffer.

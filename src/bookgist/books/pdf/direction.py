@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
@@ -14,107 +15,115 @@ _ALEFS, _LAM = "اأإآ", "ل"
 _OPENING, _CLOSING = "([{«", ")]}»"
 
 # A line is matched as a string of kinds: R and L for letters, N for a digit, S for a sign that joins digits,
-# T for one that ends a number, and a dot for the rest.
+# T for one that stands by a number, P for a percent sign, and a dot for the rest.
 _KINDS = {"R": "R", "AL": "R", "L": "L", "EN": "N", "AN": "N", "CS": "S", "ES": "S", "ET": "T"}
-_NUMBER = r"T?N+(?:SN+)*T?"
+_NUMBER = r"T?N+(?:SN+)*[TP]?"
 _LEFT_TO_RIGHT_RUN = re.compile(rf"N*L(?:[^R]*[LN])?|{_NUMBER}")
 _RIGHT_TO_LEFT_RUN = re.compile(r"R(?:[^L]*R)?")
 
 
 def turn_vertical(characters: Characters) -> None:
     """Measures a page of vertical Chinese or Japanese as if its columns were lines."""
-    if characters.code.max() < _CJK[0][0]:
-        return
     cjk, size = in_ranges(characters.code, _CJK), characters.size
-    x, y = (characters.box[:, :2] + characters.box[:, 2:]).T.astype(float) / 2
-    across, down = np.diff(x, prepend=np.inf) / size.clip(1e-3), -np.diff(y, prepend=np.inf) / size.clip(1e-3)
-    under = (np.abs(across) < 0.5) & (down > 0.3) & (down < 1.6)
-    beside = (np.abs(down) < 0.3) & (across > 0) & (across < 1.6)
-    if (cjk & under).sum() <= max((cjk & beside).sum() * 2, 3) or np.abs(
-        characters.left - characters.box[:, 0]
-    ).any():
+    if characters.is_turned or not cjk.any():
         return
-    in_columns = cjk & (under | np.roll(under, -1))
+    x, y = (characters.box[:, :2] + characters.box[:, 2:]).T.astype(float) / 2
+    across, down = np.diff(x, prepend=np.inf) / size, -np.diff(y, prepend=np.inf) / size
+    under = cjk & (np.abs(across) < 0.5) & (down > 0.3) & (down < 1.3)
+    beside = (np.abs(down) < 0.3) & (across > 0) & (across < 1.3)
+    if under.sum() <= max((cjk & beside).sum() * 2, 3):
+        return
     # Running heads and page numbers stay horizontal. They become the first and the last lines.
-    outside = (y > y[in_columns].max() + size * 1.5) | (y < y[in_columns].min() - size * 2.5)
-    columns = ~outside
-    half = np.where(characters.angle > 45, (characters.box[:, 1] - characters.box[:, 3]) / 2, size / 2)
+    heights = y[under | np.roll(under, -1)]
+    above, below = y > heights.max() + size * 1.5, y < heights.min() - size * 2.5
+    columns = ~(above | below)
+    half = np.where(characters.angle > 45, characters.box[:, 1] - characters.box[:, 3], size) / 2
     characters.left[columns], characters.right[columns] = (-y - half)[columns], (-y + half)[columns]
     continued = columns & np.roll(columns, 1) & ((np.abs(across) < 0.6) & (down > -0.5) | beside)
-    characters.before[columns | np.roll(columns, 1)] = np.where(
-        continued,
-        np.where(cjk | np.roll(cjk, 1) | (characters.before == NEW_LINE), NOTHING, characters.before),
-        NEW_LINE,
-    )[columns | np.roll(columns, 1)]
+    spaced = ~cjk & ~np.roll(cjk, 1) & ((characters.gaps() > size * 0.14) | (characters.before == SPACE))
+    edges = columns | np.roll(columns, 1)
+    characters.before[edges] = np.where(continued, spaced * SPACE, NEW_LINE)[edges]
     for start, end in characters.line_spans(columns):
         characters.baseline[start:end] = np.median(x[start:end])
-    characters.baseline[outside] += np.where(y[outside] > y[in_columns].max(), 1000, -1000)
+    characters.baseline[above] += x.max() - heights.max()
+    characters.baseline[below] += x.min() - heights.min()
     characters.angle[:] = 0
-
-
-def right_to_left(characters: Characters) -> Mask:
-    if characters.code.max() < _RIGHT_TO_LEFT[0][0]:
-        return np.zeros(len(characters), bool)
-    return in_ranges(characters.code, _RIGHT_TO_LEFT)
+    characters.is_turned = True
 
 
 def as_printed(characters: Characters) -> Characters:
-    """Sorts each line that has right-to-left letters from left to right, since PDFium's order is a mixture."""
-    spans = characters.line_spans(right_to_left(characters))
-    if not spans:
+    """Sorts each line with right-to-left letters from left to right, since PDFium's order is a mixture."""
+    letters = in_ranges(characters.code, _RIGHT_TO_LEFT)
+    if not letters.any():
         return characters
+    _join_pieces(characters, letters)
     order = np.arange(len(characters))
-    for start, end in spans:
-        glyphs = _glyphs(characters, start, end)
-        order[start:end] = [at for glyph in glyphs for at in reversed(glyph)]
+    for start, end in characters.line_spans(letters):
+        order[start:end] = [at for glyph in _glyphs(characters, start, end) for at in reversed(glyph)]
     printed = characters.take(order)
     printed.before = characters.before
     return printed
 
 
+def _join_pieces(characters: Characters, letters: Mask) -> None:
+    """Removes the line breaks that PDFium puts inside right-to-left lines."""
+    row: list[int] = []
+    for start, end in characters.line_spans(np.ones(len(characters), bool)):
+        piece = [at for at in range(start, end) if not _is_mark(characters, at)]
+        if row and (letters[row].any() or letters[start:end].any()):
+            rise = np.median(characters.baseline[piece or row]) - np.median(characters.baseline[row])
+            if abs(rise) < characters.size[row].max() * 0.5:
+                characters.before[start] = SPACE
+                row += piece
+                continue
+        row = piece
+
+
+def _is_mark(characters: Characters, at: int) -> bool:
+    return unicodedata.category(chr(characters.code[at])) in ("Mn", "Cf")
+
+
 def _glyphs(characters: Characters, start: int, end: int) -> list[list[int]]:
     """Returns the line's glyphs from left to right. Each lists its letters and marks in reading order."""
     left, right = characters.left, characters.right
-    is_mark = {at: unicodedata.category(chr(characters.code[at])) == "Mn" for at in range(start, end)}
-    origins = {at: (characters.object[at], characters.origin(int(characters.index[at]))) for at in is_mark}
-    glyphs: list[list[int]] = []
-    for at in (at for at in is_mark if not is_mark[at]):
-        if glyphs and origins[glyphs[-1][-1]] == origins[at]:
-            glyphs[-1].append(at)
+    drawn: dict[object, list[int]] = defaultdict(list)
+    for at in range(start, end):
+        drawn[characters.object[at], characters.origin(int(characters.index[at]))].append(at)
+    glyphs, loose = [], []
+    for places in drawn.values():
+        marks = [at for at in places if _is_mark(characters, at)]
+        if letters := [at for at in places if at not in marks]:
+            glyphs.append(_order_ligature(characters, letters) + marks)
+            left[places], right[places] = left[places].min(), right[places].max()
         else:
-            glyphs.append([at])
+            loose += marks
     if not glyphs:
-        return [[at] for at in is_mark]
-    for glyph in glyphs:
-        if len(glyph) > 1:
-            _order_ligature(characters, glyph)
-    glyphs.sort(key=lambda glyph: left[glyph].min() + right[glyph].max())
-    lefts, rights = (np.array([side[glyph[0]] for glyph in glyphs]) for side in (left, right))
-    for at in filter(is_mark.__getitem__, is_mark):
+        return [loose]
+    glyphs.sort(key=lambda glyph: left[glyph[0]] + right[glyph[0]])
+    firsts = [glyph[0] for glyph in glyphs]
+    for at in loose:
         centre = (left[at] + right[at]) / 2
-        nearest = int(np.maximum(lefts - centre, centre - rights).argmin())
-        glyphs[nearest].append(at)
-        left[at], right[at] = lefts[nearest], rights[nearest]
-        characters.baseline[at] = characters.baseline[glyphs[nearest][0]]
+        glyph = glyphs[int(np.maximum(left[firsts] - centre, centre - right[firsts]).argmin())]
+        glyph.append(at)
+        for measures in (left, right, characters.baseline):
+            measures[at] = measures[glyph[0]]
     return glyphs
 
 
-def _order_ligature(characters: Characters, glyph: list[int]) -> None:
-    """Puts the letters of one glyph in reading order. PDFium reverses them with the rest of most words."""
-    letters = "".join(map(chr, characters.code[glyph].tolist()))
-    if unicodedata.bidirectional(letters[0]) not in ("R", "AL"):
-        glyph.reverse()  # It is reversed again with the rest of its word.
-    elif len(letters) == 2 and _LAM in letters and set(letters) & set(_ALEFS):
-        glyph.sort(key=lambda at: characters.code[at] != ord(_LAM))
-    elif characters.left[glyph[0]] != characters.left[glyph[1]]:
-        glyph.sort(key=characters.left.__getitem__)
-    else:
-        glyph.reverse()
+def _order_ligature(characters: Characters, places: list[int]) -> list[int]:
+    """Puts the letters of one glyph in reading order."""
+    letters = "".join(map(chr, characters.code[places].tolist()))
+    if len(letters) == 2 and _LAM in letters and set(letters) & set(_ALEFS):
+        return places if letters[0] == _LAM else places[::-1]
+    if _kind(letters[0]) == "R" and characters.left[places[0]] != characters.left[places[-1]]:
+        return sorted(places, key=lambda at: -characters.left[at])
+    # PDFium reverses a right-to-left ligature with its word. Any other will be reversed with its own.
+    return places[::-1]
 
 
 def in_reading_order(characters: Characters) -> Characters:
-    """Reorders lines that are as printed. A right-to-left page is mirrored, so that lines begin on the left."""
-    letters = right_to_left(characters)
+    """Reorders lines that are as printed. A right-to-left page is mirrored, so lines begin on the left."""
+    letters = in_ranges(characters.code, _RIGHT_TO_LEFT)
     if not letters.any():
         return characters
     latin = np.array([unicodedata.bidirectional(chr(code)) == "L" for code in characters.code.tolist()])
@@ -161,7 +170,9 @@ def _read_cell(characters: Characters, start: int, end: int, is_mirrored: bool) 
 
 def _kind(character: str) -> str:
     direction = unicodedata.bidirectional(character)
-    return "R" if direction == "NSM" and character >= "\u0590" else _KINDS.get(direction, ".")
+    if direction == "NSM":
+        return "R" if "\u0590" <= character < "\u0900" else "L"
+    return "P" if character in "%٪" else _KINDS.get(direction, ".")
 
 
 def _reversed(places: list[int | None], kinds: str) -> list[int | None]:

@@ -7,7 +7,16 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from bookgist.books.pdf.characters import NOTHING, SPACE, Characters, Mask, in_ranges
+from bookgist.books.pdf.characters import (
+    NOTHING,
+    SPACE,
+    Characters,
+    Mask,
+    Numbers,
+    has_actual_text,
+    in_ranges,
+    marks_of,
+)
 from bookgist.books.pdf.page import AFTER_INITIAL
 
 _ACCENTS = dict(
@@ -28,11 +37,26 @@ _ONE_LETTER_WORDS = "AEIOUYÀÁÈÉ" + "АВИКОСУЯ" + "ΗΟ"  # Latin, Cyr
 
 # Distances are in ems.
 _SPACE = 0.14  # A smaller gap is no space.
-_SPACE_IN_CODE = 0.27  # Listings may spread the letters of a word by less than this.
+_SPACE_IN_CODE = 0.19  # Listings may spread the letters of a word by less than this.
 _BESIDE_INITIAL = 2.0
 _LETTER_SPACING = 0.7  # Letters that are farther apart are no word.
-_WIDEST_CLUSTER = 1.3  # PDFium measures only the first glyph of a syllable, so the rest looks like a gap.
-_CLUSTERED = (0x590, 0x8FF), (0x900, 0x109F), (0x1780, 0x17FF), (0xFB1D, 0xFDFF), (0xFE70, 0xFEFC)
+_SPACE_IN_SCRIPT = 0.45  # Shaped glyphs are measured by their ink, so their gaps look wider.
+_WIDEST_SYLLABLE = 2.5  # PDFium measures only the first glyph of a syllable, so the rest looks like a gap.
+_INDIC = (0x900, 0x109F), (0x1780, 0x17FF)
+_SHAPED = (0x590, 0x8FF), *_INDIC, (0xFB1D, 0xFDFF), (0xFE70, 0xFEFC)
+
+
+def drop_repeated_syllables(characters: Characters) -> Characters:
+    """Keeps one copy of each syllable. PDFium repeats its text for a mark that is drawn apart from it."""
+    if not in_ranges(characters.code, _SHAPED).any():
+        return characters
+    spans = marks_of(characters, "Span")
+    repeated = np.zeros(len(characters), bool)
+    height = characters.box[:, 1] - characters.box[:, 3]
+    for span in filter(has_actual_text, set(spans[spans > 0].tolist())):
+        places = (spans == span).nonzero()[0]
+        repeated[places] = characters.object[places] != characters.object[places[height[places].argmax()]]
+    return characters.without(repeated)
 
 
 def place_accents(characters: Characters) -> Characters:
@@ -116,11 +140,10 @@ def _place_initial(characters: Characters, where: Mask) -> Characters:
 
 def remove_false_spaces(page: pdfium.PdfPage, characters: Characters) -> None:
     """Removes the spaces that PDFium guessed inside words, and those that take up no room."""
-    gaps = characters.gaps() / np.maximum(characters.size, 1e-3)
+    gaps = characters.gaps() / characters.size
     spaced = (characters.before == SPACE) & ~characters.unpainted
     in_code = characters.monospaced & np.roll(characters.monospaced, 1)
-    widths = (characters.right - characters.left) / np.maximum(characters.size, 1e-3)
-    characters.before[spaced & in_code & (np.abs(gaps) < np.minimum(_SPACE_IN_CODE, widths * 0.5))] = NOTHING
+    characters.before[spaced & in_code & (gaps > -0.05) & (gaps < _SPACE_IN_CODE)] = NOTHING
     for at in (spaced & (np.abs(gaps) < 0.02)).nonzero()[0].tolist():
         # The boxes of slanted letters can overhang a true space.
         if (
@@ -129,11 +152,10 @@ def remove_false_spaces(page: pdfium.PdfPage, characters: Characters) -> None:
         ):
             characters.before[at] = NOTHING
     _close_up_spaced_letters(characters, gaps)
-    if characters.code.max() >= _CLUSTERED[0][0]:
-        _space_clusters(page, characters)
+    _space_shaped_words(page, characters)
 
 
-def _close_up_spaced_letters(characters: Characters, gaps: np.ndarray) -> None:
+def _close_up_spaced_letters(characters: Characters, gaps: Numbers) -> None:
     """Makes words of a line such as "C H A P T E R  O N E"."""
     starts = characters.line_starts()
     lengths = np.append(starts[1:], len(characters)) - starts
@@ -156,36 +178,37 @@ def _close_up_spaced_letters(characters: Characters, gaps: np.ndarray) -> None:
                 characters.before[start + 1 : end][inside] = NOTHING
 
 
-def _space_clusters(page: pdfium.PdfPage, characters: Characters) -> None:
+def _space_shaped_words(page: pdfium.PdfPage, characters: Characters) -> None:
     """Spaces Indic and right-to-left words afresh, since PDFium's guesses fail on their shaped glyphs."""
-    clustered = in_ranges(characters.code, _CLUSTERED)
-    spans = characters.line_spans(clustered)
-    if not spans:
+    shaped = in_ranges(characters.code, _SHAPED)
+    if not shaped.any():
         return
     x, y = _printed_spaces(page, characters)
-    centres, size = (characters.left + characters.right) / 2, characters.size
-    marks = np.array([unicodedata.category(chr(code)) in ("Mn", "Mc") for code in characters.code.tolist()])
-    for start, end in spans:
-        spaces = np.sort(x[np.abs(y - np.median(characters.baseline[start:end])) < size[start] * 0.3])
-        gaps = (
-            characters.left[start + 1 : end] - np.maximum.accumulate(characters.right[start : end - 1])
-        ) / size[start:end].max()
-        before = characters.before[start + 1 : end]
-        if len(x):
-            words = np.maximum.accumulate(np.searchsorted(spaces, centres[start:end]))
-            shaped = clustered[start + 1 : end] | clustered[start : end - 1]
-            spaced = (np.diff(words) > 0) | (gaps > np.where(shaped, _WIDEST_CLUSTER, _SPACE * 1.5))
-        else:
-            spaced = gaps > _SPACE
-        before[:] = np.where(spaced & ~(marks[start + 1 : end] & (gaps < _SPACE)), SPACE, NOTHING)
+    left, right = characters.left, characters.right
+    marks = np.array([unicodedata.category(chr(code))[0] == "M" for code in characters.code.tolist()])
+    least = np.full(len(characters), _SPACE)
+    if len(x):  # The page draws its spaces, so a gap alone says less.
+        least[shaped | np.roll(shaped, 1)] = _SPACE_IN_SCRIPT
+        signs = marks & in_ranges(characters.code, _INDIC)
+        least[np.roll(signs, 1) | np.roll(signs, 2)] = _WIDEST_SYLLABLE
+    for start, end in characters.line_spans(shaped):
+        em, rest = characters.size[start:end].max(), slice(start + 1, end)
+        spaces = np.sort(x[np.abs(y - np.median(characters.baseline[start:end])) < em * 0.3])
+        words = np.searchsorted(spaces, (left[start:end] + right[start:end]) / 2)
+        reach = np.where(marks[start:end], np.maximum.accumulate(right[start:end]), right[start:end])[:-1]
+        gaps = (left[rest] - reach) / em
+        spaced = (np.diff(words) > 0) | (gaps > least[rest])
+        characters.before[rest] = np.where(spaced & ~(marks[rest] & (gaps < _SPACE)), SPACE, NOTHING)
+        unmeasured = (gaps > _SPACE_IN_SCRIPT) & (gaps < least[rest])
+        right[start : end - 1][unmeasured] = left[rest][unmeasured] - em * _SPACE
 
 
-def _printed_spaces(page: pdfium.PdfPage, characters: Characters) -> tuple[np.ndarray, np.ndarray]:
+def _printed_spaces(page: pdfium.PdfPage, characters: Characters) -> tuple[Numbers, Numbers]:
     """Returns where the page draws spaces. PDFium's text leaves out those that are objects of their own."""
     textpage = characters.textpage
     places = []
     for index in np.setdiff1d(np.arange(textpage.count_chars()), characters.index).tolist():
-        left, bottom, right, top = textpage.get_charbox(index, loose=True)
+        left, _, right, _ = textpage.get_charbox(index, loose=True)
         if right > left and raw.FPDFText_GetUnicode(textpage, index) in (SPACE, 0xA0):
             places.append(((left + right) / 2, characters.origin(index)[1]))
     for item in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):

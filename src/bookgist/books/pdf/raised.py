@@ -13,16 +13,23 @@ from bookgist.books.pdf.characters import NEW_LINE, NOTHING, SPACE, WIDE_GAP, Ch
 _RAISED = 0.15
 _LOWERED = 0.07
 _FARTHEST = 0.75  # Anything higher or lower is on another line.
-_SMALLER = 0.92  # Smaller type has at most this share of the size.
+_SMALLER = 0.88  # Smaller type has at most this share of the size.
+_LEVEL = 0.3  # The baselines of a table's row differ by less.
+_LONGEST_RUN = 40  # In characters. Anything longer is small print.
 _TOUCHING = 0.14  # A smaller gap is no space.
+
+_MATH_AXIS = 0.25  # Large signs are centred at this height.
+_LARGE_SIGNS = dict(zip(b"PXQYRZS[T\\pqrs", map(ord, "∑∑∏∏∫∫⋃⋃⋂⋂√√√√"), strict=True))
+_CAN_BE_RAISED = np.zeros(0x2214, bool)  # These are looked at when they stand beside a digit.
+_CAN_BE_RAISED[list(map(ord, "+-−(),abcdefghijklmnopqrstuvwxyz"))] = True
 
 _MARK = re.compile(r"(\d{1,3}|[*∗†‡§¶]{1,3}|[a-z])")
 _MARKS = re.compile(rf"[\[(]?{_MARK.pattern}([,–-] ?\d{{1,3}})*[\])]?")
-_ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|nde?|[oa]s?")
+_ORDINAL = re.compile(r"st|nd|rd|th|er|re|ère|ème|nde")
 _SIGN = re.compile(r"[®©™°′″'’+−-]*[®©™°′″'’]")
-_UNIT_OR_FUNCTION = r"\b(sin|cos|tan|cot|sec|csc|[a-z]{3}h|log|exp|mol|rad|[kcm]?m|ft|in|yd|mi|min)"
-_POWER_OF_WORD = re.compile(rf"{_UNIT_OR_FUNCTION.replace('[a-z]{3}h', 'sinh|cosh|tanh')}$")
+_POWER_OF_WORD = re.compile(r"\b((sin|cos|tan)h?|cot|sec|csc|log|exp|mol|rad|[kcm]?m|ft|yd|min)$")
 _END_OF_PROSE = re.compile(r"([^\W\d_]{3}[)\]]?|[.,;:!?”’\"»。，、；！？」』）\u3040-\u9fff]\)?) ?$")
+_ELEMENT = re.compile(r"[A-Z][a-z]?\b(?! [a-z])|[B-HJ-Z]\b|[\d/⁄]")  # Or the rest of a fraction.
 _START_OF_NOTE = re.compile(rf"{_MARK.pattern}[.)]?\s")
 
 
@@ -35,41 +42,78 @@ class _Run(NamedTuple):
     text: str
     preceding: str  # The last few characters before it in its cell.
 
+    def written(self) -> str:
+        return raised(self.text) if self.is_raised else lowered(self.text)
+
 
 def join_broken_lines(characters: Characters) -> None:
     """Removes the line breaks that PDFium puts around raised and lowered characters."""
-    starts = characters.line_starts()
     size, baseline, left, right = characters.size, characters.baseline, characters.left, characters.right
-    later = starts[1:]
-    em = np.maximum(size[later], size[later - 1])
-    near = (np.abs(baseline[later] - baseline[later - 1]) < em * 1.3) & (left[later] > left[starts[:-1]] - em)
-    near &= (
-        np.abs(baseline[later] - baseline[later - 1])
-        < em * _FARTHEST + (left[later] > right[later - 1] - em * 2) * em
-    )
+    edges = np.append(characters.line_starts(), len(characters))
+    later = edges[1:-1]
+    em, step = np.maximum(size[later], size[later - 1]), np.abs(baseline[later] - baseline[later - 1])
+    near = (step < em * _FARTHEST) | (step < em * 1.5) & (left[later] > right[later - 1] - em * 4)
     first = joined = 0
-    for line in near.nonzero()[0].tolist():
-        start = int(later[line])
-        first = first if joined == starts[line] else int(starts[line])
-        end = int(later[line + 1]) if line + 1 < len(later) else len(characters)
-        above, below = _main(characters, first, start), _main(characters, start, end)
-        main = above if size[above] >= size[below] * _SMALLER else below
-        reach = size[main] * _FARTHEST
-        if max(abs(baseline[[start - 1, start, above, below]] - baseline[main])) > reach:
-            continue
-        gap = left[start] - right[first:start].max()
-        small = size[[start - 1, start]] < size[main] * _SMALLER
-        stacked = small.all() and left[start] > left[first]
-        level = abs(baseline[above] - baseline[below]) < size[main] * _LOWERED
-        is_initial = size[above] > size[below] * 1.9 and start - first < 3
-        if (
-            (gap > -size[main] * 0.4 or stacked)
-            and (level or small.any())
-            and not is_initial
-            and (level or gap < size[main] or size[below] >= size[above] * _SMALLER)
-        ):
-            characters.before[start] = SPACE if gap > size[main] * _TOUCHING else NOTHING
+    for line in (near & (left[later] > left[edges[:-2]] - em)).nonzero()[0].tolist():
+        previous, start, end = edges[line : line + 3].tolist()
+        first = first if joined == previous else previous
+        if _continues(characters, first, start, end):
+            gap = left[start] - right[first:start].max()
+            characters.before[start] = SPACE if gap > size[first:end].max() * _TOUCHING else NOTHING
             joined = start
+
+
+def _continues(characters: Characters, first: int, start: int, end: int) -> bool:
+    """Whether the characters from start to end go on with the line that runs from first to start."""
+    size, baseline, left, right = characters.size, characters.baseline, characters.left, characters.right
+    # Only the two cells that meet are compared, since each cell of a table has a baseline of its own.
+    leaps = (left[first + 1 : end] - right[first : end - 1] > size[first + 1 : end]).nonzero()[0] + first + 1
+    first, end = leaps[leaps < start].max(initial=first), leaps[leaps > start].min(initial=end)
+    before, after = _main(characters, first, start), _main(characters, start, end)
+    em = max(size[before], size[after])
+    gap, rise = (left[start] - right[first:start].max()) / em, abs(baseline[before] - baseline[after]) / em
+    small = size[first : start + 1] < em * _SMALLER
+    if gap < -0.4:  # Only a subscript and a superscript stand above one another.
+        bases = right[first:start][~small[:-1]]
+        if not (small[-2:].all() and left[start] > bases.max(initial=left[first]) - em * 0.4):
+            return False
+    if rise < _LEVEL:
+        return True
+    is_nested = small[-2] and size[start] < size[start - 1] * _SMALLER and abs(gap) < _TOUCHING
+    is_near = rise < _FARTHEST * (1.5 if is_nested else 1) and gap < 1
+    return bool(is_near and min(size[before], size[after]) < em * _SMALLER)
+
+
+def measure_hanging_glyphs(characters: Characters) -> None:
+    """Finds the large signs that TeX hangs from above the line, and gives them its baseline and their codes."""
+    places = characters.mathematical.nonzero()[0]
+    if characters.is_turned or not len(places):
+        return
+    bottom, top = characters.ink_heights(places)
+    hanging = (top < 0.15) & (bottom < -0.6)
+    places, middle = places[hanging], (bottom + top)[hanging] / 2
+    characters.baseline[places] += (middle - _MATH_AXIS) * characters.size[places]
+    characters.code[places] = [_LARGE_SIGNS.get(code, code) for code in characters.code[places].tolist()]
+
+
+def measure_raised_glyphs(characters: Characters) -> None:
+    """Finds the small figures that a font itself draws above or below the baseline, and measures them so."""
+    code = characters.code
+    digits = (code >= ord("0")) & (code <= ord("9"))
+    if characters.is_turned or not digits.any():
+        return
+    attached = characters.before == NOTHING
+    beside = np.append(False, digits[:-1] & attached[1:]) | np.append(digits[1:] & attached[1:], False)
+    places = (
+        (digits | beside & _CAN_BE_RAISED[np.minimum(code, len(_CAN_BE_RAISED) - 1)]) & ~characters.unpainted
+    ).nonzero()[0]
+    bottom, top = characters.ink_heights(places)
+    is_dash = top - bottom < 0.15
+    high = (bottom > np.where(is_dash, 0.42, 0.22)) & (top < 1.1) & (top > bottom)
+    low = digits[places] & (top < 0.36) & (bottom < -0.04) & (top - bottom > 0.25)
+    for shifted, rise in ((places[high], 0.35), (places[low], -0.15)):
+        characters.baseline[shifted] += characters.size[shifted] * rise
+        characters.size[shifted] *= 0.65
 
 
 def _main(characters: Characters, start: int, end: int) -> int:
@@ -86,28 +130,74 @@ def _main(characters: Characters, start: int, end: int) -> int:
 
 def write_raised(characters: Characters) -> list[tuple[int, str]]:
     """Rewrites each raised or lowered run. Returns the place and the text of each note mark."""
-    shifted = np.zeros(len(characters), bool)
-    shifted[1:] = np.abs(np.diff(characters.baseline)) > characters.size[1:] * _LOWERED
+    shifted = np.abs(np.diff(characters.baseline, prepend=0)) > characters.size * _LOWERED
     shifted &= (characters.before != NEW_LINE) & ~characters.unpainted  # OCR places words only roughly.
     runs = [run for start, end in characters.line_spans(shifted) for run in _runs(characters, start, end)]
+    runs = _write_stacks(characters, runs)
     marks = _note_marks(characters, runs)
     found = []
     for run in runs:
         if run in marks:
-            text = run.text.strip("[]()").replace("∗", "*")
-            found += [(run.start, mark) for mark in re.split(", ?", text)]
-            characters.rewrite(run.start, run.end, "".join(f"[{mark}]" for mark in re.split(", ?", text)))
-            if not run.preceding and run.end < len(characters) and characters.before[run.end] == NOTHING:
+            names = run.text.strip("[]()").replace("∗", "*").split(",")
+            found += [(run.start, name) for name in names]
+            characters.rewrite(run.start, run.end, "".join(f"[{name}]" for name in names))
+            if not run.preceding and _is_attached(characters, run.end):
                 characters.before[run.end] = SPACE
-        elif not _is_plain(run):
-            characters.rewrite(run.start, run.end, (raised if run.is_raised else lowered)(run.text))
+        elif not _is_plain(characters, run):
+            characters.rewrite(run.start, run.end, run.written())
     return found
 
 
-def _is_plain(run: _Run) -> bool:
-    """Whether the run reads the same on the baseline, as in "1st" or "Acme®"."""
-    ordinal = run.preceding[-1:].isdigit() and len(run.text) > 1 and _ORDINAL.fullmatch(run.text)
-    return run.is_raised and bool(ordinal or _SIGN.fullmatch(run.text))
+def _write_stacks(characters: Characters, runs: list[_Run]) -> list[_Run]:
+    """Rewrites each pair of runs that stand above one another, and returns the other runs."""
+    left, right = characters.left, characters.right
+    stacked: set[_Run] = set()
+    for one, other in pairwise(runs):
+        if one.end != other.start or one in stacked or characters.before[one.end] in (NEW_LINE, WIDE_GAP):
+            continue
+        if left[other.start] > right[one.end - 1] - characters.size[one.start] * 0.2:
+            continue
+        top, bottom = (one, other) if one.is_raised else (other, one)
+        text = bottom.written() + top.written()
+        if _is_fraction(characters, top, bottom):
+            parts = (
+                run.text if run.text.isdecimal() or len(run.text) == 1 else f"({run.text})"
+                for run in (top, bottom)
+            )
+            text = " " * one.preceding[-1:].isalnum() + "/".join(parts)
+            text += (
+                " "
+                * characters.text(other.end, other.end + 1).isalnum()
+                * _is_attached(characters, other.end)
+            )
+        characters.rewrite(one.start, other.end, text)
+        stacked |= {one, other}
+    return [run for run in runs if run not in stacked]
+
+
+def _is_fraction(characters: Characters, top: _Run, bottom: _Run) -> bool:
+    """Whether the runs are centred on one another, with a rule between them."""
+    x, other = ((characters.left[run.start] + characters.right[run.end - 1]) / 2 for run in (top, bottom))
+    if abs(x - other) > characters.size[top.start] * 0.1:
+        return False
+    low, high = characters.baseline[[bottom.start, top.start]]
+    return any(
+        left < x < right and low < (lower + upper) / 2 < high and upper - lower < high - low
+        for left, lower, right, upper in characters.shapes
+    )
+
+
+def _is_attached(characters: Characters, at: int) -> bool:
+    return at < len(characters) and bool(characters.before[at] == NOTHING)
+
+
+def _is_plain(characters: Characters, run: _Run) -> bool:
+    """Whether the run reads the same on the baseline, as in "1st", "Acme®" or the logo of LaTeX."""
+    if not run.preceding or not run.is_raised:
+        return False
+    is_ordinal = run.preceding[-1].isdigit() and _ORDINAL.fullmatch(run.text)
+    is_logo = run.preceding[-1] + run.text == "LA" and characters.text(run.end, run.end + 1) == "T"
+    return bool(is_ordinal or is_logo or _SIGN.fullmatch(run.text))
 
 
 def _runs(characters: Characters, start: int, end: int) -> list[_Run]:
@@ -118,7 +208,7 @@ def _runs(characters: Characters, start: int, end: int) -> list[_Run]:
 
 def _runs_in_cell(characters: Characters, start: int, end: int) -> list[_Run]:
     main = _main(characters, start, end)
-    em = max(characters.size[main], 1e-3)
+    em = characters.size[main]
     rise = (characters.baseline[start:end] - characters.baseline[main]) / em
     small = characters.size[start:end] < em * _SMALLER
     # Some programs raise a number without making it smaller.
@@ -127,15 +217,12 @@ def _runs_in_cell(characters: Characters, start: int, end: int) -> list[_Run]:
     runs, place = [], start
     for side, group in groupby(sides.tolist()):
         first, place = place, place + len(list(group))
-        if not side:
+        if not side or place - first > _LONGEST_RUN:
             continue
-        for edge in (first, place):
-            if start < edge < end and characters.left[edge] - characters.right[edge - 1] < em * _TOUCHING:
-                characters.before[edge] = (
-                    NOTHING
-                    if edge == first or not chr(characters.code[edge]).isalpha()
-                    else characters.before[edge]
-                )
+        if first > start and abs(characters.left[first] - characters.right[first - 1]) < em * _TOUCHING:
+            characters.before[first] = NOTHING
+        elif not small[first - start] and characters.before[first] != NOTHING:
+            continue
         text = _nested(characters, first, place)
         runs.append(_Run(first, place, side > 0, text, characters.text(max(start, first - 8), first)))
     return runs
@@ -145,13 +232,15 @@ def _nested(characters: Characters, start: int, end: int) -> str:
     """Returns the text of a run, in which an exponent may have an exponent of its own."""
     if characters.size[start:end].min() < characters.size[start] * _SMALLER:
         for run in _runs_in_cell(characters, start, end):
-            characters.rewrite(run.start, run.end, (raised if run.is_raised else lowered)(run.text))
+            characters.rewrite(run.start, run.end, run.written())
     return characters.text(start, end).replace(" ", "") if end - start < 12 else characters.text(start, end)
 
 
 def _note_marks(characters: Characters, runs: list[_Run]) -> set[_Run]:
     """A mark begins a note or follows prose. After a number or a symbol, the page must bear it out."""
-    possible = [run for run in runs if run.is_raised and _MARKS.fullmatch(run.text) and not _is_plain(run)]
+    possible = [
+        run for run in runs if run.is_raised and _MARKS.fullmatch(run.text) and not _is_plain(characters, run)
+    ]
     if not possible:
         return set()
     heads = {run for run in possible if characters.before[run.start] == NEW_LINE}
@@ -180,19 +269,11 @@ def _note_marks(characters: Characters, runs: list[_Run]) -> set[_Run]:
 
 def _touches_letter(characters: Characters, run: _Run) -> bool:
     """Whether the run belongs to the word after it, as an isotope's number does."""
-    return (
-        run.end < len(characters)
-        and characters.before[run.end] == NOTHING
-        and characters.before[run.start] != NOTHING
-        and chr(characters.code[run.end]).isalpha()
-    )
+    return _is_attached(characters, run.end) and not _is_attached(characters, run.start)
 
 
 def _begins_prose(characters: Characters, run: _Run) -> bool:
-    spaced = run.end < len(characters) and characters.before[run.end] != NOTHING
-    return spaced or not re.match(
-        r"[A-Z][a-z]?\b(?! [a-z])|[B-HJ-Z]\b|[\d/⁄]", characters.text(run.end, run.end + 4)
-    )
+    return not (_is_attached(characters, run.end) and _ELEMENT.match(characters.text(run.end, run.end + 4)))
 
 
 def _is_power(characters: Characters, run: _Run) -> bool:

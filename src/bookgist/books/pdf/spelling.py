@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from itertools import pairwise
 
 from bookgist.books.cleaning import tidy
@@ -19,6 +20,11 @@ _SHAPED_FORM = re.compile(
 _PROOF_SLUG = re.compile(
     r"\.(?:qx[dp]|indd|indb)\b.*\d:\d\d"
 )  # A layout file's name, and when it was printed.
+_EARLY_VOWEL = re.compile("[\u093f\u09bf\u09c7\u09c8\u0a3f\u0abf\u0b47\u0bc6-\u0bc8\u0d46-\u0d48]")
+_WORD_WITH_EARLY_VOWEL = re.compile(f" {_EARLY_VOWEL.pattern}")
+_CONSONANT = r"[^\W\d_][\u093c\u09bc\u0a3c\u0abc\u0b3c]?"  # A dot may stand below it.
+_VIRAMA = "[\u094d\u09cd\u0a4d\u0acd\u0b4d\u0d4d]"  # It joins two consonants.
+_EARLY_SYLLABLE = re.compile(f"({_EARLY_VOWEL.pattern})((?:{_CONSONANT}{_VIRAMA})*{_CONSONANT})")
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1a\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _ACCENT_OR_SIGN = re.compile("[\xa1-\xff]")
 _NOT_LETTERS = bytes(code for code in range(256) if not ord("a") <= code <= ord("z"))
@@ -48,11 +54,25 @@ def is_gibberish(lines: list[TextLine]) -> bool:
 
 
 def mend_lines(lines: list[TextLine]) -> list[TextLine]:
+    lines = _vowels_after_consonants(lines)
     return [
         line if text == line.text else line._replace(text=text, cells=_mend_cells(line.cells))
         for line in lines
         if (text := _mend(line.text)) and not (":" in text and _PROOF_SLUG.search(text))
     ]
+
+
+def _vowels_after_consonants(lines: list[TextLine]) -> list[TextLine]:
+    """Moves the Indic vowels that are printed before their consonants, if words begin with them."""
+    text = " ".join(line.text for line in lines)
+    if text.isascii() or len(_WORD_WITH_EARLY_VOWEL.findall(text)) * 10 <= len(_EARLY_VOWEL.findall(text)):
+        return lines
+    return [_rewritten(line, partial(_EARLY_SYLLABLE.sub, r"\2\1")) for line in lines]
+
+
+def _rewritten(line: TextLine, rewrite: Callable[[str], str]) -> TextLine:
+    cells = tuple(cell._replace(text=rewrite(cell.text)) for cell in line.cells)
+    return line._replace(text=rewrite(line.text), cells=cells)
 
 
 def _mend_cells(cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
@@ -94,9 +114,7 @@ def join_initials(pages: list[Page]) -> None:
         return found[1] + " " * (apart or (found[2].istitle() and len(rest) > 1)) + found[2]
 
     for page, at in places:
-        line = page.lines[at]
-        cells = tuple(cell._replace(text=_INITIAL.sub(joined, cell.text)) for cell in line.cells)
-        page.lines[at] = line._replace(text=_INITIAL.sub(joined, line.text), cells=cells)
+        page.lines[at] = _rewritten(page.lines[at], partial(_INITIAL.sub, joined))
 
 
 class Hyphens:

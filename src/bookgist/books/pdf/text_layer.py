@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 
 from bookgist.books.pdf.characters import (
     NEW_LINE,
+    NOTHING,
     SPACE,
     WIDE_GAP,
     Characters,
@@ -18,9 +19,19 @@ from bookgist.books.pdf.characters import (
     measure,
 )
 from bookgist.books.pdf.direction import as_printed, in_reading_order, turn_vertical
-from bookgist.books.pdf.letters import place_accents, place_initials, remove_false_spaces
+from bookgist.books.pdf.letters import (
+    drop_repeated_syllables,
+    place_accents,
+    place_initials,
+    remove_false_spaces,
+)
 from bookgist.books.pdf.page import Cell, TextLine
-from bookgist.books.pdf.raised import join_broken_lines, write_raised
+from bookgist.books.pdf.raised import (
+    join_broken_lines,
+    measure_hanging_glyphs,
+    measure_raised_glyphs,
+    write_raised,
+)
 from bookgist.books.pdf.unprinted import drop_unprinted
 
 _WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and less than two in code.
@@ -43,7 +54,9 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
             characters = drop_unprinted(page, characters)
         if not characters:
             return []
-        characters = place_initials(place_accents(characters))
+        characters = place_initials(place_accents(drop_repeated_syllables(characters)))
+        measure_hanging_glyphs(characters)
+        measure_raised_glyphs(characters)
         join_broken_lines(characters)
         characters = as_printed(characters)
         remove_false_spaces(page, characters)
@@ -55,8 +68,11 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
 
 
 def _mark_wide_gaps(characters: Characters) -> None:
+    gaps = characters.gaps()
     least = characters.size * np.where(characters.monospaced, _WIDE_GAP_IN_CODE, _WIDE_GAP)
-    characters.before[(characters.gaps() > least) & (characters.before == SPACE)] = WIDE_GAP
+    # Where letters are spaced out, the spaces between words grow with them.
+    least[1:] += 2 * gaps[:-1].clip(0) * (characters.before[:-1] == NOTHING)
+    characters.before[(gaps > least) & (characters.before == SPACE)] = WIDE_GAP
 
 
 def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLine]:
@@ -130,10 +146,9 @@ def _split_columns(characters: Characters) -> float | None:
     left, right = characters.left, characters.right
     centre, width = float(left.min() + right.max()) / 2, right.max() - left.min()
     leaps = leaps[(right[leaps - 1] <= centre) & (left[leaps] >= centre)]
-    starts = characters.line_starts()
-    line = np.searchsorted(starts, leaps) - 1
-    ends = np.append(starts[1:], len(characters))
-    sides = right[leaps - 1] - left[starts[line]], right[ends[line] - 1] - left[leaps]
+    edges = np.append(np.isin(characters.before, (NEW_LINE, WIDE_GAP)).nonzero()[0], len(characters))
+    cell = np.searchsorted(edges, leaps)
+    sides = right[leaps - 1] - left[edges[cell - 1]], right[edges[cell + 1] - 1] - left[leaps]
     if len(leaps) < 5 or any(np.median(side) < width * _FULL_COLUMN for side in sides):
         return None
     characters.before[leaps] = NEW_LINE

@@ -6,7 +6,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from bookgist.books.pdf.characters import NEW_LINE, NOTHING, Characters, Mask, Numbers, in_ranges, on_layers
+from bookgist.books.pdf.characters import NEW_LINE, NOTHING, Characters, Mask, Numbers, in_ranges, marks_of
 from bookgist.books.pdf.pictures import Box, may_be_outlined, picture_boxes
 
 _WHITE = 0.93  # Text this pale shows only on a dark ground.
@@ -48,7 +48,9 @@ def _within(characters: Characters, box: Box) -> Mask:
 
 def _hidden(page: pdfium.PdfPage, characters: Characters) -> Mask:
     """Finds text that leaves no ink. The text layer of a scan leaves none either, but it is kept."""
-    doubtful = (characters.paleness > _WHITE) | on_layers(characters)
+    doubtful = (characters.paleness > _WHITE) | (
+        marks_of(characters, "OC") > 0
+    )  # A layer may be switched off.
     doubtful &= ~characters.unpainted
     hidden = characters.unpainted | (_leave_no_ink(page, characters, doubtful) if doubtful.any() else False)
     if hidden.any():
@@ -126,12 +128,12 @@ def _lies_across(characters: Characters, start: int, end: int, others: Mask) -> 
 def _ruby(page: pdfium.PdfPage, characters: Characters) -> Mask:
     """Finds the readings that are printed in small type above Chinese characters."""
     ruby = np.zeros(len(characters), bool)
-    if characters.code.max() < _HAN[0][0] or not (han := in_ranges(characters.code, _HAN)).any():
+    if not (han := in_ranges(characters.code, _HAN)).any():
         return ruby
     size, baseline, left, right = characters.size, characters.baseline, characters.left, characters.right
     small = in_ranges(characters.code, _READINGS) & (size < size[han].max() * _RUBY_SIZE)
     for start, end in characters.stretches(small):
-        rise = (baseline[start] - baseline) / np.maximum(size, 1e-3)
+        rise = (baseline[start] - baseline) / size
         below = han & (rise > _RUBY_RISE[0]) & (rise < _RUBY_RISE[1]) & (size[start] < size * _RUBY_SIZE)
         below &= (left < right[end - 1]) & (right > left[start])
         # Small type with other characters beside it is a line of its own, such as a subtitle.

@@ -1,5 +1,6 @@
 """The child process. It reads a request and a PDF from standard input, and answers in lines of JSON."""
 
+import ctypes
 import json
 import os
 import signal
@@ -90,12 +91,27 @@ def _answer(document: pdfium.PdfDocument, request: dict[str, Any]) -> Iterator[d
     if not request["share"]:
         title, author = (_metadata(document, name) for name in ("Title", "Author"))
         yield {"title": title, "author": author, "bookmarks": list(_bookmarks(document))}
+    pages = _without_direction(document)
     for index in range(request["share"], len(document), request["shares"]):
-        with closing(_page(document, index)) as page:
+        with closing(_page(pages, index)) as page:
             lines = read_lines(page)
             sparse = sum(len(line.text) for line in lines) < 200
             pictured = pictured_share(page, len(lines)) if sparse else 0
         yield {"lines": lines, "label": _label(document, index), "pictured": pictured}
+
+
+def _without_direction(document: pdfium.PdfDocument) -> pdfium.PdfDocument:
+    """Returns a copy of a book that is bound on the right, since PDFium would reverse all of its lines."""
+    name = ctypes.create_string_buffer(4)
+    raw.FPDF_VIEWERREF_GetName(document, b"Direction", name, len(name))
+    if name.value != b"R2L":
+        return document
+    copy = pdfium.PdfDocument.new()
+    try:
+        copy.import_pages(document)
+    except pdfium.PdfiumError:
+        raise Unreadable("it is truncated or damaged") from None
+    return copy
 
 
 def _label(document: pdfium.PdfDocument, index: int) -> str:
