@@ -10,8 +10,23 @@ import zipfile
 
 import pytest
 from PIL import Image
-from support.books import TITLES, body, chapters, epub, kept_text, left_out, paragraphs, prose, read, refusal
-from support.books import scanned, titles, typeset, xhtml, zipped
+from support.books import (
+    TITLES,
+    body,
+    chapters,
+    epub,
+    kept_text,
+    left_out,
+    paragraphs,
+    prose,
+    read,
+    refusal,
+    scanned,
+    titles,
+    typeset,
+    xhtml,
+    zipped,
+)
 from support.ocr import ocr_calls  # noqa: F401
 
 from bookgist.books import ScanCache, decode, load_file
@@ -70,7 +85,9 @@ def test_an_epub_that_finder_zipped_reads_the_same():
     assert "several books" in refusal(zipped(under("a") | under("b")), "a.zip")
 
 
-@pytest.mark.parametrize("sentence", ["“Déjà vu,” she said. It rained.", "那一年的潮水来得很早。", "Начался прилив."])
+@pytest.mark.parametrize(
+    "sentence", ["“Déjà vu,” she said. It rained.", "那一年的潮水来得很早。", "Начался прилив."]
+)
 def test_one_damaged_byte_costs_one_character(sentence):
     def damaged(text):
         return text.encode().replace(b"@", b"\xff")
@@ -120,7 +137,9 @@ def test_an_illustration_is_no_gap_and_a_book_of_pictured_text_is_refused():
     assert "need OCR" in refusal(pages, "a.epub")
 
 
-@pytest.mark.parametrize("content", [f'<h2>{TITLES[1]}</h2><img src="p.png"/>', '<svg><image xlink:href="p.png"/></svg>'])
+@pytest.mark.parametrize(
+    "content", [f'<h2>{TITLES[1]}</h2><img src="p.png"/>', '<svg><image xlink:href="p.png"/></svg>']
+)
 def test_a_pictured_chapter_is_read_by_ocr_once(tmp_path, ocr_calls, content):  # noqa: F811
     data, cache = pictured(typeset(body(1)), content), ScanCache(FolderStore(tmp_path / "store"), "scans")
     book = read(data, "a.epub", scans=cache)
@@ -136,10 +155,13 @@ def fb2(last="", notes="", encoding="utf-8"):
         for n, title in enumerate(TITLES, 1)
     )
     return (
-        f'<?xml version="1.0" encoding="{encoding}"?><FictionBook xmlns:l="http://www.w3.org/1999/xlink">'
+        f'<?xml version="1.0" encoding="{encoding}"?>'
+        '<FictionBook xmlns="http://www.gribuser.ru/xml/fictionbook/2.0" '
+        'xmlns:l="http://www.w3.org/1999/xlink">'
         "<description><title-info><author><first-name>Инна</first-name><last-name>Басня</last-name></author>"
         "<book-title>Приливы</book-title></title-info></description>"
-        f'<body><section><title><p>Part One</p></title>{sections}</section></body><body name="notes">{notes}</body>'
+        f'<body><section><title><p>Part One</p></title>{sections}</section></body>'
+        f'<body name="notes">{notes}</body>'
         f'<binary id="c.jpg">{base64.b64encode(bytes(99)).decode()}</binary></FictionBook>'
     ).encode(encoding)
 
@@ -159,8 +181,10 @@ def test_fb2_keeps_notes_verse_and_text_that_is_not_well_formed():
         '<p>Salt & tar,&nbsp;40<a l:href="#n1" type="note">1</a> m<sup>2</sup> <emphasis>each.</p>'
         "<poem><stanza><v>Ebb,</v><v><![CDATA[a < b]]></v></stanza></poem>"
     )
-    notes = f'<section id="n1"><title><p>1</p></title><p>Or so.</p></section><section><p>{prose()}</p></section>'
-    book = read(fb2(last, notes), "a.fb2")
+    notes = (
+        f'<section id="n1"><title><p>1</p></title><p>Or so.</p></section><section><p>{prose()}</p></section>'
+    )
+    book = read(fb2(last, f"<title><p>Notes</p></title>{notes}"), "a.fb2")
     assert kept_text(book).endswith("Salt & tar, 40[1] m² each.\n\n[1] Or so.\n\nEbb,\na < b")
     assert left_out(book) == ["notes"]
     assert "truncated" in refusal(fb2()[:2000], "a.fb2")
@@ -168,7 +192,16 @@ def test_fb2_keeps_notes_verse_and_text_that_is_not_well_formed():
 
 def mobi(encryption=0):
     """The headers of a Kindle book with one record."""
-    return bytes(60) + b"BOOKMOBI" + bytes(9) + b"\1" + (88).to_bytes(4) + bytes(18) + encryption.to_bytes(2) + bytes(9)
+    return (
+        bytes(60)
+        + b"BOOKMOBI"
+        + bytes(9)
+        + b"\1"
+        + (88).to_bytes(4)
+        + bytes(18)
+        + encryption.to_bytes(2)
+        + bytes(9)
+    )
 
 
 @pytest.fixture

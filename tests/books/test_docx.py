@@ -61,7 +61,11 @@ def test_a_run_says_what_its_look_makes_it_say(runs, shown):
     ("content", "shown", "warning"),
     [
         ('<w:sym w:font="WP MathA" w:char="F041"/>', "\ufffd", "font"),
-        ('<w:object><w:OLEObject ProgID="Equation.3"/></w:object>', "[unreadable formula]", "Equation Editor"),
+        (
+            '<w:object><w:OLEObject ProgID="Equation.3"/></w:object>',
+            "[unreadable formula]",
+            "Equation Editor",
+        ),
     ],
 )
 def test_what_cannot_be_read_is_marked(content, shown, warning):
@@ -76,7 +80,10 @@ def test_equations_are_written_as_tex():
 
     square = part("sSup", part("e", "x") + part("sup", "2"))
     fraction = part("f", part("num", "a+b") + part("den", square))
-    total = part("nary", '<w:naryPr><w:chr w:val="∑"/></w:naryPr>' + part("sub", "i") + part("e", part("rad", part("e", "i"))))
+    total = part(
+        "nary",
+        '<w:naryPr><w:chr w:val="∑"/></w:naryPr>' + part("sub", "i") + part("e", part("rad", part("e", "i"))),
+    )
     content = paragraph(run("It is ") + part("oMath", fraction) + run(" or so.")) + paragraph(
         part("oMathPara", part("oMath", total))
     )
@@ -85,7 +92,10 @@ def test_equations_are_written_as_tex():
 
 def test_a_note_is_marked_and_follows_its_paragraph():
     marks = '<w:r><w:footnoteReference w:id="7"/></w:r><w:r><w:endnoteReference w:id="7"/></w:r>'
-    notes = {f"{kind}s": f'<w:{kind} w:id="7">{paragraph(f"The {kind}.")}</w:{kind}>' for kind in ("footnote", "endnote")}
+    notes = {
+        f"{kind}s": f'<w:{kind} w:id="7">{paragraph(f"The {kind}.")}</w:{kind}>'
+        for kind in ("footnote", "endnote")
+    }
     assert text_of(paragraph(run("There were 40") + marks + run(" of them.")), **notes) == (
         "There were 40[1][i] of them.\n\n[1] The footnote.\n\n[i] The endnote."
     )
@@ -119,7 +129,8 @@ def test_merged_cells_keep_their_columns():
 
 def numbering(*levels):
     each = (
-        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="{format}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="{format}"/>'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
         for depth, (format, text) in enumerate(levels)
     )
     restart = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="7"/></w:lvlOverride>'
@@ -136,8 +147,10 @@ def numbered(depth=0, list_id=1):
 
 @pytest.mark.parametrize(
     ("format", "text", "labels"),
-    [("upperRoman", "Chapter %1", ["Chapter I", "Chapter II", "Chapter III"]),
-     ("chineseCounting", "第%1章", ["第一章", "第二章", "第三章"])],
+    [
+        ("upperRoman", "Chapter %1", ["Chapter I", "Chapter II", "Chapter III"]),
+        ("chineseCounting", "第%1章", ["第一章", "第二章", "第三章"]),
+    ],
 )
 @pytest.mark.parametrize("settings", [numbered(), '<w:pStyle w:val="Mine"/>'])
 def test_automatic_numbers_make_chapters(format, text, labels, settings):
@@ -167,7 +180,11 @@ PAGE = f"<html><h1>{TITLES[1]}</h1>{paragraphs(1)}"
     ("name", "data"),
     [
         ("a.html", PAGE),
-        ("a.mht", "MIME-Version: 1.0\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n" + PAGE.replace("he ", "h=\ne=20")),
+        (
+            "a.mht",
+            "MIME-Version: 1.0\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n"
+            + PAGE.replace("he ", "h=\ne=20"),
+        ),
         ("a.docx", docx(paragraph(TITLES[1], HEADING) + "".join(map(paragraph, body(1).split("\n\n"))))),
     ],
     ids=["html", "mht", "docx"],

@@ -49,9 +49,15 @@ def test_hidden_notes_and_a_page_that_a_script_reveals_are_kept():
         ("<msubsup><mi>x</mi><mi>i</mi><mn>2</mn></msubsup><mspace/><mo>%</mo>", r"x_{i}^{2} \%"),
         ("<mroot><mi>x</mi><mn>3</mn></mroot><mover><mi>v</mi><mo>→</mo></mover>", r"\sqrt[3]{x}\vec{v}"),
         ("<mfenced><mn>1</mn><mn>2</mn></mfenced>", "(1,2)"),
-        ("<mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>2</mn></mtd></mtr></mtable>", r"\begin{matrix} 1 & 2 \end{matrix}"),
+        (
+            "<mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>2</mn></mtd></mtr></mtable>",
+            r"\begin{matrix} 1 & 2 \end{matrix}",
+        ),
         ("<apply><divide/><cn>3</cn><cn>4</cn></apply>", r"\frac{3}{4}"),
-        (r'<semantics><mi>x</mi><annotation encoding="application/x-tex">\xi</annotation></semantics>', r"\xi"),
+        (
+            r'<semantics><mi>x</mi><annotation encoding="application/x-tex">\xi</annotation></semantics>',
+            r"\xi",
+        ),
     ],
 )
 @pytest.mark.parametrize("prefix", ["", "m:"])
@@ -71,7 +77,10 @@ def test_merged_cells_keep_their_columns():
         '<tr><th colspan="2">Catch</th><th>Boxes</th></tr>'
         '<tr><td rowspan="2">North</td><td>Cod</td><td rowspan="2">11</td></tr><tr><td>Ling</td></tr>'
     )
-    assert shown(f"<table>{table}</table>") == "| Catch |  | Boxes |\n| North | Cod | 11 |\n| North | Ling | 11 |"
+    assert (
+        shown(f"<table>{table}</table>")
+        == "| Catch |  | Boxes |\n| North | Cod | 11 |\n| North | Ling | 11 |"
+    )
     absurd = '<tr><td colspan="99999" rowspan="99999">a</td><td>b</td></tr>' * 2
     assert shown(f"<table>{absurd}</table>") == "| a | b |\n| a | b |"
 
@@ -90,7 +99,7 @@ def test_a_numbered_list_keeps_its_numbers():
         ('<div><img src="1.png" alt="A"/></div><p>TIRED clerk slept.</p>', "A TIRED clerk slept."),
         ('<div class="dropcap">T</div><p>he keeper slept.</p>', "The keeper slept."),
         ('<p><img src="1.png"/>UR neighbour slept.</p>', "OUR neighbour slept."),
-        ('<div class="figleft">9029m</div><p>ANTERNS were lit.</p>', "LANTERNS were lit."),
+        ('<div class="figleft">9029m</div><p>ANTERNS were lit.</p>', "[L]ANTERNS were lit."),
         ('<div class="figleft"><img src="1.png"/></div><p>HER brother slept.</p>', "HER brother slept."),
         ('<div class="fig">0033m</div><div class="fig">1920s</div><p>0033m</p>', "1920s\n\n0033m"),
     ],

@@ -227,7 +227,11 @@ class HtmlBlocks:
             self._gap = 0 if self._flush() else max(self._gap, 1)
         elif tag == "a":
             self._blocks_in_link = 0
-            if context.position is Position.NOTE_MARK and self._runs and self._runs[-1][1].position is context.position:
+            if (
+                context.position is Position.NOTE_MARK
+                and self._runs
+                and self._runs[-1][1].position is context.position
+            ):
                 self._runs.append((",", context))  # Marks 1 and 2 side by side are not mark 12.
         elif tag == "code" and context.preformatted:
             language = re.search(r"language-([\w+#-]+)", attributes.get("class", ""))
@@ -467,7 +471,9 @@ def _page_offsets(
 
 def _positioned(runs: Iterable[tuple[str, _Context]]) -> str:
     """A note's mark is no part of a heading."""
-    return joined((text, c.position) for text, c in runs if not (c.level and c.position is Position.NOTE_MARK))
+    return joined(
+        (text, c.position) for text, c in runs if not (c.level and c.position is Position.NOTE_MARK)
+    )
 
 
 def _flowed(runs: list[tuple[str, _Context]]) -> str:

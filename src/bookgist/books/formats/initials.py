@@ -33,9 +33,9 @@ def restore_initials(draft: BookDraft) -> None:
             _prefix(block, words.lacking(picture.text, block))
             picture.text = ""
         elif are_initials and (completions := words.completions(block)):
-            (letter, best), (_, second) = (*completions.most_common(2), ("", 0))[:2]
-            capital = letter.strip().upper()
-            _prefix(block, (capital if best >= second * _CLEAR_LEAD else f"[{capital}]") + letter[1:])
+            letter = max(completions, key=completions.__getitem__)
+            capital = letter[0].upper()
+            _prefix(block, (capital if words.is_certain(letter, block) else f"[{capital}]") + letter[1:])
             guessed += 1
     if guessed:
         draft.warnings.append(
@@ -50,9 +50,12 @@ class _Words:
     def __init__(self, blocks: list[Block], openings: set[int]) -> None:
         self.counts: Counter[str] = Counter()
         self._pairs: Counter[tuple[str, str]] = Counter()
+        self._capitalised: Counter[str] = Counter()
         room = _SAMPLE
         for block in blocks:
-            words = _WORD.findall(block.text[:room].lower())[id(block) in openings :]
+            printed = _WORD.findall(block.text[:room])[id(block) in openings :]
+            words = list(map(str.lower, printed))
+            self._capitalised.update(word.lower() for word in printed if word[0].isupper())
             self.counts.update(words)
             self._pairs.update(pairwise(words))
             room = max(0, room - len(block.text))
@@ -63,8 +66,18 @@ class _Words:
         best = max(self.completions(block).values(), default=0)
         return best > self._fit(*_opening(block)) * _CLEAR_LEAD
 
+    def is_certain(self, letter: str, block: Block) -> bool:
+        """Whether the book often has this word before the next, or opens sentences with it and no rival."""
+        (rest, following), scores = _opening(block), self.completions(block)
+        if scores.pop(letter) < max(scores.values(), default=0) * _CLEAR_LEAD:
+            return False
+        rivals = sum(self._capitalised[other + rest] for other in scores)
+        is_usual = self._pairs[letter + rest, following] > 2 or self._capitalised[letter + rest] > rivals * _CLEAR_LEAD
+        return is_usual or letter.endswith(" ")
+
     def _fit(self, word: str, following: str) -> int:
-        return self.counts[word] * (1 + _PAIR_WEIGHT * self._pairs[word, following])
+        uses = self.counts[word] + self._capitalised[word] * _CLEAR_LEAD
+        return uses * (1 + _PAIR_WEIGHT * self._pairs[word, following])
 
     def completions(self, block: Block) -> Counter[str]:
         """Scores each letter that could open the paragraph. One that is a word itself ends in a space."""

@@ -82,7 +82,12 @@ def _pictured_chapters(draft: BookDraft) -> Iterator[_Chapter]:
         title, members = titles.get(start, ""), blocks[start:end]
         pictures = [b for b in members if isinstance(b, Picture) and not (b.is_cover or b.matter)]
         length = sum(len(block.text) for block in members if not block.level and block.text != title)
-        if pictures and length <= _MOST_TEXT and members[0].level <= deepest and read_name(title) in (None, BODY):
+        if (
+            pictures
+            and length <= _MOST_TEXT
+            and members[0].level <= deepest
+            and read_name(title) in (None, BODY)
+        ):
             is_front = not start and not _names_chapter(title) and len(pictures) == 1 and not members[0].level
             least_lines = LINES_OF_TEXT_ON_COVER if is_front else LINES_OF_TEXT
             has_sections = end < len(blocks) and 0 < members[0].level < blocks[end].level
