@@ -160,7 +160,7 @@ def fb2(last="", notes="", encoding="utf-8"):
         'xmlns:l="http://www.w3.org/1999/xlink">'
         "<description><title-info><author><first-name>Инна</first-name><last-name>Басня</last-name></author>"
         "<book-title>Приливы</book-title></title-info></description>"
-        f'<body><section><title><p>Part One</p></title>{sections}</section></body>'
+        f"<body><section><title><p>Part One</p></title>{sections}</section></body>"
         f'<body name="notes">{notes}</body>'
         f'<binary id="c.jpg">{base64.b64encode(bytes(99)).decode()}</binary></FictionBook>'
     ).encode(encoding)
@@ -243,4 +243,7 @@ def test_the_real_calibre_gives_the_chapters(tmp_path, name):
     (tmp_path / "a.fb2").write_bytes(fb2())
     subprocess.run(["ebook-convert", "a.fb2", name], cwd=tmp_path, check=True, capture_output=True)
     book = read((tmp_path / name).read_bytes(), name)
-    assert (book.title, [unit.text for unit in chapters(book)]) == ("Приливы", [body(n) for n in (1, 2, 3)])
+    assert book.title == "Приливы"
+    for number, (unit, title) in enumerate(zip(chapters(book), TITLES, strict=True), 1):
+        assert title in unit.title
+        assert body(number) in unit.text

@@ -118,10 +118,11 @@ def unicode_name(path: str | Path) -> str:
 
 def default_folder(file_name: str) -> Path:
     folder = Path(_stem(file_name))
-    return folder.with_name(f"{folder.name}-report") if _is_book(folder) else folder
+    return folder.with_name(f"{folder.name}-report") if _is_taken(folder) else folder
 
 
-def _is_book(path: Path) -> bool:
+def _is_taken(path: Path) -> bool:
+    """Whether a file or a book has this name, so that a report's folder cannot."""
     return path.is_file() or is_book_folder(path)
 
 
@@ -132,7 +133,7 @@ def batch_folders(storage: Storage, parent: Path, records: list[JobRecord]) -> I
     uses = Counter(folded)
     for record, stem, name in zip(records, stems, folded, strict=True):
         others = {_maker(storage, data) for data in _reports_in(parent / stem).values()} - {"", record.id}
-        taken = uses[name] > 1 or _is_book(parent / stem) or others
+        taken = uses[name] > 1 or _is_taken(parent / stem) or others
         yield parent / (f"{stem}-{record.id[:8]}" if taken else stem)
 
 

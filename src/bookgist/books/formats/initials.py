@@ -72,7 +72,10 @@ class _Words:
         if scores.pop(letter) < max(scores.values(), default=0) * _CLEAR_LEAD:
             return False
         rivals = sum(self._capitalised[other + rest] for other in scores)
-        is_usual = self._pairs[letter + rest, following] > 2 or self._capitalised[letter + rest] > rivals * _CLEAR_LEAD
+        is_usual = (
+            self._pairs[letter + rest, following] > 2
+            or self._capitalised[letter + rest] > rivals * _CLEAR_LEAD
+        )
         return is_usual or letter.endswith(" ")
 
     def _fit(self, word: str, following: str) -> int:

@@ -9,7 +9,9 @@ from operator import itemgetter
 from bookgist.books.cleaning import lowered, raised
 
 # These read the same on the baseline: the endings of 1st and Mme, signs, and marks already in brackets.
-_PLAIN_WHEN_RAISED = re.compile(r"st|nd|rd|th|d?ers?|re|[èe]?mes?|lles?|[][()®©™°′″'’*†‡§¶.,\s]+|\[.*\]", re.I)
+_PLAIN_WHEN_RAISED = re.compile(
+    r"st|nd|rd|th|d?ers?|re|[èe]?mes?|lles?|[][()®©™°′″'’*†‡§¶.,\s]+|\[.*\]", re.I
+)
 _NUMBER_END = re.compile(r"[IVX\d]")
 _LONGEST_SHIFTED = 40  # A longer raised or lowered run is small print, or has lost its end tag.
 _ONE_MARK = re.compile(r"[^][()（）〔〕【】{}, ](?:[^][()（）〔〕【】{},]*[^][()（）〔〕【】{}, ])?")
