@@ -25,7 +25,13 @@ NOTHING, SPACE, WIDE_GAP, NEW_LINE = 0, ord(" "), ord("\t"), ord("\n")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|CMB|SFBX|SFSX", re.I)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|(CM|SF|EC)\w?\w?TT", re.I)
 _MATHEMATICAL = re.compile(rb"math|CM(MI|SY|EX)|MS[AB]M|[pt]x(mi|sy|ex)|MT(MI|SY|EX)|EU[FRS]M", re.I)
-_SECOND_HALF = 0x10FFFF
+_LEADER = re.compile(rb"\. \. \. \.((?: \.)+) \.")
+_UNUSED = 0xFDD1  # This code stands in for a character that is left out.
+_SPECIAL, _SKIPPED, _BLANK, _BREAK = 1, 2, 3, 4
+_KINDS = np.zeros(0x10000, np.uint8)  # Any other character is 0.
+_KINDS[0x2C6:0x370] = _KINDS[0x590:0x1800] = _KINDS[0x3000:0xD800] = _KINDS[0xFB1D:0xFFF0] = _SPECIAL
+_KINDS[list(map(ord, "`^~´¯¨¸"))] = _SPECIAL
+_KINDS[[_UNUSED, ord(" "), ord("\t"), 0xA0, ord("\r"), ord("\n")]] = _SKIPPED, *[_BLANK] * 3, *[_BREAK] * 2
 _FONT_NAME_BYTES = 128
 _EVEN_WIDTHS = 0.04  # In a monospaced font, narrow and wide letters differ by less than this share.
 _NARROW, _WIDE = 1, 2
@@ -47,6 +53,7 @@ class Characters:
     code: Numbers
     before: Numbers  # NOTHING, SPACE, WIDE_GAP or NEW_LINE.
     box: Numbers  # Left, top, right and bottom on the page as it was before it was turned.
+    width: Numbers
     left: Numbers
     right: Numbers
     baseline: Numbers
@@ -58,6 +65,7 @@ class Characters:
     monospaced: Mask
     mathematical: Mask
     is_turned: bool
+    is_plain: bool  # The page has no loose accent, and no script that needs shaping or turning.
     rewritten: dict[int, str] = field(default_factory=dict)  # Text to write in place of a code, by index.
 
     def __len__(self) -> int:
@@ -158,6 +166,8 @@ def marks_of(characters: Characters, name: str) -> Numbers:
     objects = characters.object[firsts].tolist()
     marks = np.zeros(len(objects), np.uintp)
     counts = list(map(_count_marks, objects))
+    if not any(counts):
+        return np.zeros(len(characters), np.uintp)
     for place in np.flatnonzero(counts).tolist():
         for mark in map(_get_mark, repeat(objects[place]), range(counts[place])):
             _get_mark_name(mark, found, len(found), ctypes.byref(length))
@@ -176,29 +186,30 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
     """Returns the page's characters, or None if it has none."""
     handle = _handle(textpage)
     codes = _codes(textpage)
-    breaks = (codes == ord("\n")) | (codes == ord("\r"))
-    blank = breaks | (codes == SPACE) | (codes == 0xA0) | (codes == ord("\t"))
-    index = (~blank & (codes != _SECOND_HALF)).nonzero()[0]
+    kinds = _KINDS.take(codes, mode="clip")
+    index = (kinds < _SKIPPED).nonzero()[0]
     if not len(index):
         return None
     code = codes[index]
-    before = blank[index - 1] * np.uint32(SPACE)
-    before[0] = NEW_LINE
-    breaks[1:] |= codes[:-1] == ord(BROKEN)
-    after_breaks = np.searchsorted(index, breaks.nonzero()[0])
-    before[after_breaks[after_breaks < len(index)]] = NEW_LINE
-    box = _ask(raw.FPDFText_GetLooseCharBox, handle, index.tolist(), "f4", 4)
+    before = (kinds[index - 1] > _SKIPPED) * np.uint32(SPACE)
+    after_breaks = index.searchsorted(
+        np.append((kinds == _BREAK).nonzero(), (codes == ord(BROKEN)).nonzero()[0] + 1)
+    )
+    before[after_breaks[after_breaks < len(index)]] = before[0] = NEW_LINE
+    is_plain = not (kinds == _SPECIAL).any()
 
     # The characters of one text object share a font, a colour and a baseline, so only its first is asked.
-    firsts, objects = _text_objects(handle, index, before, box)
-    counts = np.append(firsts[1:], len(index)) - firsts
-    asked = index[firsts].tolist()
+    objects, mixed = _text_objects(handle, index, before)
+    box, measured = _boxes(handle, index, before, mixed if is_plain else np.ones_like(mixed))
+    firsts = np.append(True, (objects[1:] != objects[:-1]) | (before[1:] == NEW_LINE)).nonzero()[0]
+    counts = lengths_of(firsts, len(index))
+    asked, addresses = index[firsts].tolist(), objects[firsts].tolist()
     x, y = _ask(raw.FPDFText_GetCharOrigin, handle, asked, "f8", 1, outputs=2).T
     a, b, c, d, _, _ = _ask(raw.FPDFText_GetMatrix, handle, asked, "f4", 6).T
     font_size = np.fromiter(map(_get_font_size, repeat(handle), asked), float)
     size = np.abs(font_size * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
     colour = _ask(raw.FPDFText_GetFillColor, handle, asked, "u4", 1, outputs=4) / 255
-    mode = np.fromiter(map(_get_render_mode, objects), int)
+    mode = np.fromiter(map(_get_render_mode, addresses), int)
     filled = (mode != raw.FPDF_TEXTRENDERMODE_STROKE) & (mode != raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
     paleness = (1 - (1 - colour[:, :3].min(axis=1)) * colour[:, 3]) * filled
 
@@ -207,22 +218,29 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
     left, right = box[:, [0, 3, 2, 1][turns]], box[:, [2, 1, 0, 3][turns]]
     if turns > 1:
         left, right = -left, -right
+    width = right - left
+    # What was not measured is taken to fill the room between its neighbours.
+    skipped = np.append(False, index[1:] - index[:-1] > 2) & (code == ord(".")) & (before == SPACE)
+    left, right = left.astype(float), right.astype(float)
+    ends = (~measured[:-1] & measured[1:] | skipped[1:] & (code[:-1] == ord("."))).nonzero()[0]
+    right[ends] = left[ends + 1]
 
     fonts: dict[int, int] = {}
-    font = np.array([fonts.setdefault(key, len(fonts)) for key in map(_get_font, objects)]).repeat(counts)
+    font = np.array([fonts.setdefault(key, len(fonts)) for key in map(_get_font, addresses)]).repeat(counts)
     bold, monospaced, mathematical = np.array([_style(_font_name(key)) for key in fonts]).T
     size = size.clip(0.01).repeat(counts)
     unpainted = (mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE).repeat(counts)
-    monospaced = _have_even_widths(font, code, (right - left) / size, monospaced)
+    monospaced = _have_even_widths(font, code * measured, width / size, monospaced)
     return Characters(
         textpage=textpage,
         index=index,
-        object=np.array(objects, np.uintp).repeat(counts),
+        object=objects,
         code=code,
         before=before,
         box=box,
-        left=left.astype(float),
-        right=right.astype(float),
+        width=width,
+        left=left,
+        right=right,
         baseline=(y, -x, -y, x)[turns].repeat(counts),
         size=size,
         angle=np.abs((angle - turns * 90 + 180) % 360 - 180).repeat(counts),
@@ -232,24 +250,30 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
         monospaced=monospaced[font] & ~unpainted,
         mathematical=mathematical[font],
         is_turned=bool(turns),
+        is_plain=is_plain,
     )
 
 
 def _codes(textpage: pdfium.PdfTextPage) -> Numbers:
     """Returns one code for each character that PDFium counts."""
     count = textpage.count_chars()
-    text = textpage.get_text_range(errors="replace").encode("utf-16-le")
-    codes = np.frombuffer(text, "<u2").astype(np.uint32)
-    if len(codes) != count:  # PDFium's text leaves out some control characters that it counts.
+    units = np.zeros(count + 1, "<u2")
+    written = raw.FPDFText_GetText(textpage, 0, count, units.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort)))
+    codes = units[:-1].astype(np.uint32)
+    if written - 1 != count:  # PDFium's text leaves out some control characters that it counts.
         codes = np.fromiter(map(_get_unicode, repeat(_handle(textpage)), range(count)), np.uint32)
         for place in (codes == 2).nonzero()[0].tolist():
             codes[place] = ord(BROKEN) if raw.FPDFText_IsHyphen(textpage, place) else 0
-    halves = (codes >> 10) == 0xD800 >> 10
+        codes[codes > 0xFFFF] = 0xFFFD
+    halves = codes >> 11 == 0xD800 >> 11
     if halves.any():  # It counts in UTF-16, so a rare character comes in two halves.
-        first = (halves[:-1] & (codes[1:] >> 10 == 0xDC00 >> 10)).nonzero()[0]
-        codes[first] = 0x10000 + ((codes[first] & 0x3FF) << 10 | codes[first + 1] & 0x3FF)
-        codes[first + 1] = _SECOND_HALF
-    codes[(codes >> 11 == 0xD800 >> 11) | (codes > _SECOND_HALF)] = 0xFFFD
+        first = ((codes[:-1] >> 10 == 0xD800 >> 10) & (codes[1:] >> 10 == 0xDC00 >> 10)).nonzero()[0]
+        joined = 0x10000 + ((codes[first] & 0x3FF) << 10 | codes[first + 1] & 0x3FF)
+        codes[halves] = 0xFFFD
+        codes[first], codes[first + 1] = joined, _UNUSED
+    # The middle of a row of leader dots says nothing, and an index has more of them than of letters.
+    for leader in _LEADER.finditer(codes.clip(0, 255).astype(np.uint8).tobytes()):
+        codes[slice(*leader.span(1))] = _UNUSED
     return codes
 
 
@@ -257,20 +281,45 @@ def _handle(textpage: pdfium.PdfTextPage) -> Any:
     return ctypes.byref(textpage.raw.contents)
 
 
-def _text_objects(handle: Any, index: Indexes, before: Numbers, box: Numbers) -> tuple[Indexes, list[int]]:
-    """Returns the start and the address of each text object. One can begin at a word or a new height."""
-    possible = before != NOTHING
-    possible[1:] |= (box[1:, 1] != box[:-1, 1]) | (box[1:, 3] != box[:-1, 3])
-    places = possible.nonzero()[0]
-    objects = np.fromiter(map(_get_text_object, repeat(handle), index[places].tolist()), np.uintp)
-    new = before[places] == NEW_LINE
-    new[1:] |= objects[1:] != objects[:-1]
-    return places[new], objects[new].tolist()
+def _text_objects(handle: Any, index: Indexes, before: Numbers) -> tuple[Numbers, Mask]:
+    """Returns each character's text object, and finds the words that are made of more than one."""
+
+    def ask(places: Indexes) -> Numbers:
+        return np.fromiter(
+            map(_get_text_object, repeat(handle), index[places].tolist()), np.uintp, len(places)
+        )
+
+    # A line that begins and ends in one object lies wholly in it, and so does a word.
+    objects, mixed = np.zeros(len(index), np.uintp), np.ones(len(index), bool)
+    for starts in ((before == NEW_LINE).nonzero()[0], before.nonzero()[0]):
+        lengths = lengths_of(starts, len(index))
+        starts, lengths = starts[mixed[starts]], lengths[mixed[starts]]
+        first = ask(starts)
+        objects[mixed] = first.repeat(lengths)
+        mixed[mixed.copy()] = (first != ask(starts + lengths - 1)).repeat(lengths)
+    objects[mixed] = ask(mixed.nonzero()[0])
+    return objects, mixed
+
+
+def _boxes(handle: Any, index: Indexes, before: Numbers, closely: Mask) -> tuple[Numbers, Mask]:
+    """Returns each character's box, and which were measured. Those inside most words copy the first one's."""
+    measured = closely | (before != NOTHING)
+    measured[:-1] |= before[1:] != NOTHING
+    measured[-1] = True
+    boxes = _ask(raw.FPDFText_GetLooseCharBox, handle, index[measured].tolist(), "f4", 4)
+    return boxes.take(measured.cumsum() - 1, axis=0), measured
+
+
+def lengths_of(starts: Indexes, end: int) -> Indexes:
+    """Returns the distance from each start to the next, or to the end."""
+    lengths = end - starts
+    lengths[:-1] = starts[1:] - starts[:-1]
+    return lengths
 
 
 def _have_even_widths(font: Indexes, code: Numbers, width: Numbers, by_name: Mask) -> Mask:
     """Tells for each font whether its narrow letters are as wide as its wide ones."""
-    groups = font * 3 + _WIDTH_CLASS[np.minimum(code, 127)]
+    groups = font * 3 + _WIDTH_CLASS.take(code, mode="clip")
     counts = np.bincount(groups, minlength=len(by_name) * 3).reshape(-1, 3)
     means = np.bincount(groups, width, len(by_name) * 3).reshape(-1, 3) / np.maximum(counts, 1)
     even = np.abs(means[:, _NARROW] - means[:, _WIDE]) < means[:, _WIDE] * _EVEN_WIDTHS
@@ -313,7 +362,7 @@ _BATCH = 2048  # This many answers fit in a buffer.
 def _ask(function: Any, handle: Any, indexes: list[int], dtype: str, width: int, outputs: int = 1) -> Numbers:
     """Calls a function that answers through pointers for each character, and returns a row for each."""
     rows, pointers = _buffer(dtype, width, outputs)
-    bare = _bare(function, None)
+    bare = _writing(function.__name__)
     answers = np.empty((len(indexes), width * outputs), dtype)
     for start in range(0, len(indexes), _BATCH):
         batch = indexes[start : start + _BATCH]
@@ -321,6 +370,11 @@ def _ask(function: Any, handle: Any, indexes: list[int], dtype: str, width: int,
         deque(map(bare, repeat(handle), batch, *pointers), maxlen=0)
         answers[start : start + _BATCH] = rows[: len(batch)]
     return np.nan_to_num(answers, posinf=0, neginf=0) if not np.isfinite(answers).all() else answers
+
+
+@cache
+def _writing(name: str) -> Any:
+    return _bare(getattr(raw, name), None)
 
 
 @cache

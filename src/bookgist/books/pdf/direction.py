@@ -102,7 +102,7 @@ def _glyphs(characters: Characters, start: int, end: int) -> list[list[int]]:
     glyphs.sort(key=lambda glyph: left[glyph[0]] + right[glyph[0]])
     firsts = [glyph[0] for glyph in glyphs]
     for at in loose:
-        centre = (left[at] + right[at]) / 2
+        centre = left[at] * 0.25 + right[at] * 0.75  # A mark sits at the left end of its letter.
         glyph = glyphs[int(np.maximum(left[firsts] - centre, centre - right[firsts]).argmin())]
         glyph.append(at)
         for measures in (left, right, characters.baseline):

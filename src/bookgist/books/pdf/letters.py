@@ -15,6 +15,7 @@ from bookgist.books.pdf.characters import (
     Numbers,
     has_actual_text,
     in_ranges,
+    lengths_of,
     marks_of,
 )
 from bookgist.books.pdf.page import AFTER_INITIAL
@@ -42,6 +43,7 @@ _BESIDE_INITIAL = 2.0
 _LETTER_SPACING = 0.7  # Letters that are farther apart are no word.
 _SPACE_IN_SCRIPT = 0.45  # Shaped glyphs are measured by their ink, so their gaps look wider.
 _WIDEST_SYLLABLE = 2.5  # PDFium measures only the first glyph of a syllable, so the rest looks like a gap.
+_LONGEST_MEAN_WORD = 25  # In characters. A page with fewer spaces than that implies does not draw them.
 _INDIC = (0x900, 0x109F), (0x1780, 0x17FF)
 _SHAPED = (0x590, 0x8FF), *_INDIC, (0xFB1D, 0xFDFF), (0xFE70, 0xFEFC)
 
@@ -138,28 +140,26 @@ def _place_initial(characters: Characters, where: Mask) -> Characters:
     return rest
 
 
-def remove_false_spaces(page: pdfium.PdfPage, characters: Characters) -> None:
+def remove_false_spaces(characters: Characters) -> None:
     """Removes the spaces that PDFium guessed inside words, and those that take up no room."""
     gaps = characters.gaps() / characters.size
-    spaced = (characters.before == SPACE) & ~characters.unpainted
-    in_code = characters.monospaced & np.roll(characters.monospaced, 1)
-    characters.before[spaced & in_code & (gaps > -0.05) & (gaps < _SPACE_IN_CODE)] = NOTHING
-    for at in (spaced & (np.abs(gaps) < 0.02)).nonzero()[0].tolist():
-        # The boxes of slanted letters can overhang a true space.
-        if (
-            characters.text(max(at - 2, 0), at + 1)[:3] in ("fi ", "fl ", "ff ", "Th ")
-            and characters.left[at - 2] == characters.left[at - 1]
-        ):
-            characters.before[at] = NOTHING
+    narrow = ((characters.before == SPACE) & (gaps < _SPACE_IN_CODE) & (gaps > -0.05)).nonzero()[0]
+    characters.before[narrow[characters.monospaced[narrow] & characters.monospaced[narrow - 1]]] = NOTHING
+    for at in narrow[gaps[narrow] < 0.02].tolist():
+        # Some programs write a space into a ligature. Elsewhere, slanted letters may overhang a true one.
+        if at > 1 and characters.text(at - 2, at) in ("fi", "fl", "ff", "Th"):
+            first, second = characters.index[at - 2 : at].tolist()
+            if characters.origin(first) == characters.origin(second):
+                characters.before[at] = NOTHING
     _close_up_spaced_letters(characters, gaps)
-    _space_shaped_words(page, characters)
 
 
 def _close_up_spaced_letters(characters: Characters, gaps: Numbers) -> None:
     """Makes words of a line such as "C H A P T E R  O N E"."""
     starts = characters.line_starts()
-    lengths = np.append(starts[1:], len(characters)) - starts
-    spread = (np.add.reduceat(characters.before == SPACE, starts, dtype=int) >= lengths * 0.7) & (lengths > 3)
+    lengths = lengths_of(starts, len(characters))
+    spaced_letters = (characters.before == SPACE) & (characters.code >= ord("A"))
+    spread = (np.add.reduceat(spaced_letters, starts, dtype=int) >= lengths * 0.6) & (lengths > 3)
     for start, length in zip(starts[spread].tolist(), lengths[spread].tolist(), strict=True):
         end = start + length
         letters = [sign for sign in characters.text(start, end) if sign.isalpha()]
@@ -178,7 +178,7 @@ def _close_up_spaced_letters(characters: Characters, gaps: Numbers) -> None:
                 characters.before[start + 1 : end][inside] = NOTHING
 
 
-def _space_shaped_words(page: pdfium.PdfPage, characters: Characters) -> None:
+def space_shaped_words(page: pdfium.PdfPage, characters: Characters) -> None:
     """Spaces Indic and right-to-left words afresh, since PDFium's guesses fail on their shaped glyphs."""
     shaped = in_ranges(characters.code, _SHAPED)
     if not shaped.any():
@@ -187,7 +187,9 @@ def _space_shaped_words(page: pdfium.PdfPage, characters: Characters) -> None:
     left, right = characters.left, characters.right
     marks = np.array([unicodedata.category(chr(code))[0] == "M" for code in characters.code.tolist()])
     least = np.full(len(characters), _SPACE)
-    if len(x):  # The page draws its spaces, so a gap alone says less.
+    if len(x) * _LONGEST_MEAN_WORD < shaped.sum():
+        x = y = np.zeros(0)  # They are joiners and other blank glyphs.
+    else:  # The page draws its spaces, so a gap alone says less.
         least[shaped | np.roll(shaped, 1)] = _SPACE_IN_SCRIPT
         signs = marks & in_ranges(characters.code, _INDIC)
         least[np.roll(signs, 1) | np.roll(signs, 2)] = _WIDEST_SYLLABLE

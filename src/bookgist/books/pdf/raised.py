@@ -85,7 +85,7 @@ def _continues(characters: Characters, first: int, start: int, end: int) -> bool
 
 
 def measure_hanging_glyphs(characters: Characters) -> None:
-    """Finds the large signs that TeX hangs from above the line, and gives them its baseline and their codes."""
+    """Finds the large signs that TeX hangs from above the line, and gives them its baseline and codes."""
     places = characters.mathematical.nonzero()[0]
     if characters.is_turned or not len(places):
         return
@@ -104,9 +104,7 @@ def measure_raised_glyphs(characters: Characters) -> None:
         return
     attached = characters.before == NOTHING
     beside = np.append(False, digits[:-1] & attached[1:]) | np.append(digits[1:] & attached[1:], False)
-    places = (
-        (digits | beside & _CAN_BE_RAISED[np.minimum(code, len(_CAN_BE_RAISED) - 1)]) & ~characters.unpainted
-    ).nonzero()[0]
+    places = ((digits | beside & _CAN_BE_RAISED.take(code, mode="clip")) & ~characters.unpainted).nonzero()[0]
     bottom, top = characters.ink_heights(places)
     is_dash = top - bottom < 0.15
     high = (bottom > np.where(is_dash, 0.42, 0.22)) & (top < 1.1) & (top > bottom)

@@ -16,6 +16,7 @@ from bookgist.books.pdf.characters import (
     Indexes,
     Mask,
     Numbers,
+    lengths_of,
     measure,
 )
 from bookgist.books.pdf.direction import as_printed, in_reading_order, turn_vertical
@@ -24,6 +25,7 @@ from bookgist.books.pdf.letters import (
     place_accents,
     place_initials,
     remove_false_spaces,
+    space_shaped_words,
 )
 from bookgist.books.pdf.page import Cell, TextLine
 from bookgist.books.pdf.raised import (
@@ -43,26 +45,31 @@ _FULL_COLUMN = (
 _PROSE_IN_FORMULA = 0.35  # Words make up less than this share of a mathematical line.
 _OPERATOR = re.compile("[=<>±×÷\u2200-\u22ff]")
 _WORD = re.compile(
-    r"\b(?!(?:sin|cos|tan|log|exp|lim|max|min|mod|det|gcd)\b)[^\W\d_\U0001d400-\U0001d7ff]{3,}|[\u3040-\u9fff]"
+    r"\b(?!(?:sin|cos|tan|log|exp|lim|max|min|mod|det|gcd)\b)[^\W\d_\U0001d400-\U0001d7ff]{3,}|[\u0590-\u17ff\u3040-\u9fff]"
 )
 
 
 def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
     with closing(page.get_textpage()) as textpage:
-        if characters := measure(textpage):
+        characters = measure(textpage)
+        if characters and not characters.is_plain:
             turn_vertical(characters)
-            characters = drop_unprinted(page, characters)
-        if not characters:
+        if not (characters := characters and drop_unprinted(page, characters)):
             return []
-        characters = place_initials(place_accents(drop_repeated_syllables(characters)))
+        if not characters.is_plain:
+            characters = place_accents(drop_repeated_syllables(characters))
+        characters = place_initials(characters)
         measure_hanging_glyphs(characters)
         measure_raised_glyphs(characters)
         join_broken_lines(characters)
-        characters = as_printed(characters)
-        remove_false_spaces(page, characters)
+        if not characters.is_plain:
+            characters = as_printed(characters)
+            space_shaped_words(page, characters)
+        remove_false_spaces(characters)
         _mark_wide_gaps(characters)
         centre = _split_columns(characters)
-        characters = in_reading_order(characters)
+        if not characters.is_plain:
+            characters = in_reading_order(characters)
         lines = _lines(characters, write_raised(characters))
     return lines if centre is None else list(column_order(lines, centre))
 
@@ -77,14 +84,14 @@ def _mark_wide_gaps(characters: Characters) -> None:
 
 def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLine]:
     starts = characters.line_starts()
-    lengths = np.append(starts[1:], len(characters)) - starts
+    lengths = lengths_of(starts, len(characters))
 
     def count(mask: Mask) -> Numbers:
         return np.add.reduceat(mask, starts, dtype=int)
 
     main = _main_characters(characters, starts, lengths)
     even = count(characters.monospaced)
-    widths = np.add.reduceat((characters.right - characters.left) * characters.monospaced, starts)
+    widths = np.add.reduceat(characters.width * characters.monospaced, starts)
     monospaced = even >= lengths * _MONOSPACED
     texts = characters.text().split("\n")
     in_math_font = count(characters.mathematical).tolist()
@@ -111,15 +118,27 @@ def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLin
 
 def _main_characters(characters: Characters, starts: Indexes, lengths: Indexes) -> Indexes:
     """Returns for each line a character of its usual size, which is no initial, exponent or mark."""
-    line = np.arange(len(starts)).repeat(lengths)
-    shifted = np.isin(characters.index, list(characters.rewritten)) if characters.rewritten else False
-    order = np.argsort(line * 1e6 + np.minimum(characters.size, 1e5) * np.logical_not(shifted), kind="stable")
-    skipped = np.bincount(line[shifted], minlength=len(starts)) if characters.rewritten else 0
-    return order[starts + np.minimum((lengths + skipped) // 2, lengths - 1)]
+    main = starts + lengths // 2
+    size = characters.size
+    for line in (np.minimum.reduceat(size, starts) < np.maximum.reduceat(size, starts)).nonzero()[0].tolist():
+        start, end = starts[line], starts[line] + lengths[line]
+        places = range(start, end)
+        unshifted = [
+            at
+            for at, index in zip(places, characters.index[start:end].tolist(), strict=True)
+            if index not in characters.rewritten
+        ]
+        places_by_size = sorted(unshifted or places, key=size.item)
+        main[line] = places_by_size[len(places_by_size) // 2]
+    return main
+
+
+def _cell_starts(characters: Characters) -> Indexes:
+    return np.flatnonzero((characters.before == WIDE_GAP) | (characters.before == NEW_LINE))
 
 
 def _cells(characters: Characters, texts: list[str]) -> Iterator[tuple[Cell, ...]]:
-    starts = ((characters.before == WIDE_GAP) | (characters.before == NEW_LINE)).nonzero()[0]
+    starts = _cell_starts(characters)
     lefts = np.minimum.reduceat(characters.left, starts).round(1).tolist()
     rights = np.maximum.reduceat(characters.right, starts).round(1).tolist()
     end = 0
@@ -146,10 +165,12 @@ def _split_columns(characters: Characters) -> float | None:
     left, right = characters.left, characters.right
     centre, width = float(left.min() + right.max()) / 2, right.max() - left.min()
     leaps = leaps[(right[leaps - 1] <= centre) & (left[leaps] >= centre)]
-    edges = np.append(np.isin(characters.before, (NEW_LINE, WIDE_GAP)).nonzero()[0], len(characters))
+    if len(leaps) < 5:
+        return None
+    edges = np.append(_cell_starts(characters), len(characters))
     cell = np.searchsorted(edges, leaps)
     sides = right[leaps - 1] - left[edges[cell - 1]], right[edges[cell + 1] - 1] - left[leaps]
-    if len(leaps) < 5 or any(np.median(side) < width * _FULL_COLUMN for side in sides):
+    if any(np.median(side) < width * _FULL_COLUMN for side in sides):
         return None
     characters.before[leaps] = NEW_LINE
     return centre

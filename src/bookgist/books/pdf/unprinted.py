@@ -102,7 +102,9 @@ def _stamps(page: pdfium.PdfPage, characters: Characters) -> Mask:
     if not upright.all():
         sideways = np.abs(characters.angle - 90) < _SLANT
         slanted = ~upright & ~sideways & (characters.angle < 180 - _SLANT)
-        stamps = slanted & (large | (characters.paleness > _FAINT) | ~upright.any())
+        stamps = slanted & (
+            large | (characters.paleness > _FAINT) | (len(characters) < _LONGEST_STAMP and not upright.any())
+        )
         left, right = characters.left, characters.right
         in_margin = sideways & (
             (right < left[upright].min(initial=np.inf)) | (left > right[upright].max(initial=-np.inf))
@@ -128,7 +130,7 @@ def _lies_across(characters: Characters, start: int, end: int, others: Mask) -> 
 def _ruby(page: pdfium.PdfPage, characters: Characters) -> Mask:
     """Finds the readings that are printed in small type above Chinese characters."""
     ruby = np.zeros(len(characters), bool)
-    if not (han := in_ranges(characters.code, _HAN)).any():
+    if characters.is_plain or not (han := in_ranges(characters.code, _HAN)).any():
         return ruby
     size, baseline, left, right = characters.size, characters.baseline, characters.left, characters.right
     small = in_ranges(characters.code, _READINGS) & (size < size[han].max() * _RUBY_SIZE)

@@ -1,6 +1,7 @@
 """The child process. It reads a request and a PDF from standard input, and answers in lines of JSON."""
 
 import ctypes
+import gc
 import json
 import os
 import signal
@@ -23,6 +24,7 @@ _PLACE_OF_Y = {raw.PDFDEST_VIEW_XYZ: 1, raw.PDFDEST_VIEW_FITH: 0, raw.PDFDEST_VI
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl-C means is for the parent to decide
+    gc.set_threshold(50_000)  # Lines are many small objects, and none of them forms a cycle.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a library prints stays out of the answers
     request = json.loads(sys.stdin.buffer.readline())

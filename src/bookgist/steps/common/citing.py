@@ -105,9 +105,9 @@ def _lines(text: str) -> Iterator[Span]:
 
 def _is_heading(paragraph: str) -> bool:
     """Whether it is one short line of words with no closing mark. Unfenced code and list items are not."""
-    letters = [character for character in paragraph[:200] if character.isalpha()]
+    letter = next(filter(str.isalpha, paragraph[:200]), "")
     plain = paragraph.rstrip()[-1:].isalnum() and not re.search(r"^[-*+•] |[\n=<>(){}\[\]_|]", paragraph)
-    return plain and bool(letters) and not letters[0].islower() and count_words(paragraph) <= _LONGEST_HEADING
+    return plain and bool(letter) and not letter.islower() and count_words(paragraph) <= _LONGEST_HEADING
 
 
 def _sentences(paragraph: str) -> list[Span]:
