@@ -1,5 +1,6 @@
 """Scans, and the child process. A stand-in for the OCR engine lets most of these run without the extra."""
 
+import io
 import os
 import signal
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import time
 
 import numpy
+import pypdfium2
 import pytest
 from support.books import FIGURE, PICTURE, Scan, Text, body, kept_text, pdf, read, refusal, scanned, typeset
 
@@ -163,3 +165,16 @@ def test_the_real_engine_reads_a_page():
     page = [PICTURE, Text("The keeper counted the lanterns.", 100, size=16)]
     with scans.ask_for_ocr(pdf([page]), None, [0]) as answers:
         assert [line[0] for line in next(answers)["lines"]] == ["The keeper counted the lanterns."]
+
+
+@pytest.mark.skipif(not scans.can_read_scans(), reason="needs the ocr extra")
+def test_the_real_engine_turns_pages_that_are_sideways_or_upside_down():
+    lines = ["The keeper counted the lanterns.", "Then the tide turned in the harbour."]
+    with pypdfium2.PdfDocument(
+        pdf([[Text(lines[0], 100, size=16), Text(lines[1], 130, size=16)]] * 2)
+    ) as book:
+        book[0].set_rotation(90)
+        book[1].set_rotation(270)
+        book.save(turned := io.BytesIO())
+    with scans.ask_for_ocr(turned.getvalue(), None, [0, 1]) as answers:
+        assert [[line[0] for line in answer["lines"]] for answer in answers] == [lines] * 2

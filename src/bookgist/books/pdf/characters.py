@@ -13,6 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
+from bookgist.books.cleaning import CJK
 from bookgist.books.pdf.page import BROKEN
 
 Mask = NDArray[np.bool_]
@@ -92,6 +93,8 @@ class Characters:
         for separator in (SPACE, NEW_LINE):
             counts = np.cumsum(self.before == separator)[places]
             kept.before[np.diff(counts, prepend=0) > 0] = separator
+        # PDFium sees no line break beside a character that is as tall as both lines.
+        kept.before[1:][(np.diff(places) > 1) & (np.abs(np.diff(kept.baseline)) > kept.size[1:])] = NEW_LINE
         kept.before[:1] = NEW_LINE
         return kept
 
@@ -173,7 +176,7 @@ def marks_of(characters: Characters, name: str) -> Numbers:
             _get_mark_name(mark, found, len(found), ctypes.byref(length))
             if found.raw[: length.value] == wanted:
                 marks[place] = mark
-    return marks[firsts.cumsum() - 1]
+    return marks.repeat(lengths_of(firsts.nonzero()[0], len(characters)))
 
 
 def has_actual_text(mark: int) -> bool:
@@ -230,7 +233,8 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
     bold, monospaced, mathematical = np.array([_style(_font_name(key)) for key in fonts]).T
     size = size.clip(0.01).repeat(counts)
     unpainted = (mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE).repeat(counts)
-    monospaced = _have_even_widths(font, code * measured, width / size, monospaced)
+    # The Latin letters of a Chinese font are often of even widths too.
+    even = _have_even_widths(font, code * measured, width / size, len(fonts))[font] & (code < ord(CJK[0]))
     return Characters(
         textpage=textpage,
         index=index,
@@ -247,7 +251,7 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
         paleness=paleness.repeat(counts),
         unpainted=unpainted,
         bold=bold[font],
-        monospaced=monospaced[font] & ~unpainted,
+        monospaced=(monospaced[font] | even) & ~unpainted,
         mathematical=mathematical[font],
         is_turned=bool(turns),
         is_plain=is_plain,
@@ -317,13 +321,13 @@ def lengths_of(starts: Indexes, end: int) -> Indexes:
     return lengths
 
 
-def _have_even_widths(font: Indexes, code: Numbers, width: Numbers, by_name: Mask) -> Mask:
+def _have_even_widths(font: Indexes, code: Numbers, width: Numbers, fonts: int) -> Mask:
     """Tells for each font whether its narrow letters are as wide as its wide ones."""
     groups = font * 3 + _WIDTH_CLASS.take(code, mode="clip")
-    counts = np.bincount(groups, minlength=len(by_name) * 3).reshape(-1, 3)
-    means = np.bincount(groups, width, len(by_name) * 3).reshape(-1, 3) / np.maximum(counts, 1)
-    even = np.abs(means[:, _NARROW] - means[:, _WIDE]) < means[:, _WIDE] * _EVEN_WIDTHS
-    return by_name | even
+    counts = np.bincount(groups, minlength=fonts * 3).reshape(-1, 3)
+    means = np.bincount(groups, width, fonts * 3).reshape(-1, 3) / np.maximum(counts, 1)
+    even: Mask = np.abs(means[:, _NARROW] - means[:, _WIDE]) < means[:, _WIDE] * _EVEN_WIDTHS
+    return even
 
 
 def _font_name(font: int) -> bytes:

@@ -187,8 +187,9 @@ def _face_brackets(characters: Characters, letters: Mask) -> None:
     for start, end in characters.line_spans(letters):
         signs = list(map(chr, characters.code[start:end].tolist()))
         free = [*(characters.before[start:end] != NOTHING).tolist(), True]
+        is_open = False
         for at, sign in enumerate(signs):
             if (pair := max(_OPENING.find(sign), _CLOSING.find(sign))) >= 0:
                 ends_word = free[at + 1] or signs[at + 1] in ".,:;!?،؛؟"
-                if free[at] != ends_word:
-                    characters.code[start + at] = ord((_CLOSING if ends_word else _OPENING)[pair])
+                is_open = not (is_open if free[at] == ends_word else ends_word)
+                characters.code[start + at] = ord((_OPENING if is_open else _CLOSING)[pair])

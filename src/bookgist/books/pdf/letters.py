@@ -45,6 +45,7 @@ _SPACE_IN_SCRIPT = 0.45  # Shaped glyphs are measured by their ink, so their gap
 _WIDEST_SYLLABLE = 2.5  # PDFium measures only the first glyph of a syllable, so the rest looks like a gap.
 _LONGEST_MEAN_WORD = 25  # In characters. A page with fewer spaces than that implies does not draw them.
 _INDIC = (0x900, 0x109F), (0x1780, 0x17FF)
+_VOWEL_POINTS = (0x5B0, 0x5BD), (0x64B, 0x652)  # Hebrew and Arabic.
 _SHAPED = (0x590, 0x8FF), *_INDIC, (0xFB1D, 0xFDFF), (0xFE70, 0xFEFC)
 
 
@@ -58,7 +59,27 @@ def drop_repeated_syllables(characters: Characters) -> Characters:
     for span in filter(has_actual_text, set(spans[spans > 0].tolist())):
         places = (spans == span).nonzero()[0]
         repeated[places] = characters.object[places] != characters.object[places[height[places].argmax()]]
-    return characters.without(repeated)
+    return characters.without(repeated | _repeated_by_font(characters))
+
+
+def _repeated_by_font(characters: Characters) -> Mask:
+    """Finds the marks that the font itself maps to the whole syllable, and that stand on a copy of it."""
+    repeated = np.zeros(len(characters), bool)
+    code, baseline, objects = characters.code, characters.baseline, characters.object
+    for at in in_ranges(code, _VOWEL_POINTS).nonzero()[0].tolist():
+        own = objects == objects[at]
+        if 1 < own.sum() < 4 and not in_ranges(code[own], _VOWEL_POINTS).all():
+            em, rise = characters.size[at], np.abs(baseline - baseline[at])
+            near = (
+                ~own & (np.abs(characters.left - characters.left[at]) < em * 0.6) & (rise < em) & (rise > 0)
+            )
+            # The copy that is kept stands on the line, with many other characters.
+            if (
+                set(code[own]) <= set(code[near])
+                and (rise == 0).sum() < (baseline == baseline[near & (code == code[at])][0]).sum()
+            ):
+                repeated |= own
+    return repeated
 
 
 def place_accents(characters: Characters) -> Characters:

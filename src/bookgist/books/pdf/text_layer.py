@@ -62,10 +62,10 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
         measure_hanging_glyphs(characters)
         measure_raised_glyphs(characters)
         join_broken_lines(characters)
+        remove_false_spaces(characters)
         if not characters.is_plain:
             characters = as_printed(characters)
             space_shaped_words(page, characters)
-        remove_false_spaces(characters)
         _mark_wide_gaps(characters)
         centre = _split_columns(characters)
         if not characters.is_plain:

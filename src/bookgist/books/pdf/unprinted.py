@@ -84,10 +84,23 @@ def _leave_no_ink(page: pdfium.PdfPage, characters: Characters, doubtful: Mask) 
     for address in objects:
         handle = ctypes.cast(address, raw.FPDF_PAGEOBJECT)
         raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
-    changed = np.abs(with_text - draw()) > _LEAST_CHANGE
+    ground = draw()
+    changed = np.abs(with_text - ground) > _LEAST_CHANGE
     pixels = ((characters.box[doubtful] - (left, top, left, top)) * (scale, -scale, scale, -scale)).clip(0)
-    shows = [changed[y0 : y1 + 1, x0 : x1 + 1].any() for x0, y0, x1, y1 in pixels.astype(int).tolist()]
-    return doubtful & ~np.isin(characters.object, characters.object[doubtful][shows])
+    showing = set()
+    shades = characters.paleness[doubtful] * 255
+    for address, shade, (x0, y0, x1, y1) in zip(
+        characters.object[doubtful].tolist(), shades, pixels.astype(int).tolist(), strict=True
+    ):
+        area = np.s_[y0 : y1 + 1, x0 : x1 + 1]
+        # White text nicks the black text that it lies on, but it cannot be read there.
+        if (
+            address not in showing
+            and changed[area].any()
+            and abs(np.percentile(ground[area], 75) - shade) > _LEAST_CHANGE
+        ):
+            showing.add(address)
+    return doubtful & ~np.isin(characters.object, list(showing))
 
 
 def _stamps(page: pdfium.PdfPage, characters: Characters) -> Mask:
