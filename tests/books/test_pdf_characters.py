@@ -250,12 +250,11 @@ def test_a_book_that_is_bound_on_the_right_keeps_its_other_lines():
 
 def glyphs(pieces, step):
     """Draws a glyph for each piece of text, and a space for each space."""
-    return " ".join(
-        "( ) Tj 3 0 Td"
-        if piece == " "
-        else f"/Span <</ActualText <FEFF{piece.encode('utf-16-be').hex()}>>> BDC ({'abcdefgh'[at]}) Tj EMC {step} 0 Td"
-        for at, piece in enumerate(pieces)
-    )
+    operators = ""
+    for glyph, piece in zip("abcdefgh", pieces, strict=True):
+        span = f"/Span <</ActualText <FEFF{piece.encode('utf-16-be').hex()}>>> BDC ({glyph}) Tj EMC"
+        operators += " ( ) Tj 3 0 Td" if piece == " " else f" {span} {step} 0 Td"
+    return operators
 
 
 def test_indic_words_are_parted_only_by_the_spaces_that_are_drawn():
