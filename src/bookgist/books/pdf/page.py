@@ -8,11 +8,21 @@ BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 
 
 class Cell(NamedTuple):
-    """The part of a line between two wide gaps."""
+    """The part of a line between two wide gaps, or on a baseline of its own."""
 
     text: str
     left: float
     right: float
+    baseline: float
+    size: float
+
+
+class Bar(NamedTuple):
+    """A thin horizontal rule, as in a fraction. Its height is counted like a baseline."""
+
+    left: float
+    right: float
+    height: float
 
 
 class TextLine(NamedTuple):
@@ -27,6 +37,23 @@ class TextLine(NamedTuple):
     cells: tuple[Cell, ...] = ()  # Its parts, if it has wide gaps. In code, two spaces are a wide gap.
     mathematical: bool = False  # It is mostly mathematics.
     marks: tuple[str, ...] = ()  # Its note marks, such as "1" or "*". The text has each in square brackets.
+
+    @property
+    def parts(self) -> tuple[Cell, ...]:
+        """Its cells, or the whole line as one cell."""
+        return self.cells or (Cell(self.text, self.left, self.right, self.baseline, self.size),)
+
+    def of_cells(self, cells: tuple[Cell, ...]) -> "TextLine":
+        """Returns the line that some of its cells make."""
+        longest = max(cells, key=lambda cell: len(cell.text))
+        return self._replace(
+            text=" ".join(cell.text for cell in cells),
+            left=min(cell.left for cell in cells),
+            right=max(cell.right for cell in cells),
+            baseline=longest.baseline,
+            size=longest.size,
+            cells=cells if len(cells) > 1 else (),
+        )
 
 
 def line_from_json(row: list[Any]) -> TextLine:
@@ -48,6 +75,7 @@ class Page:
     label: str = ""
     pictured: float = 0  # on a page with little text, the share of it that pictures cover
     garbled: bool = False
+    bars: tuple[Bar, ...] = ()  # They are looked for only on a page with mathematics.
 
 
 def usual_size(pages: list[Page]) -> float:

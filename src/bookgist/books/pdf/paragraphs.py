@@ -1,158 +1,365 @@
-"""Joins the lines of the pages into paragraphs, headings and listings."""
+"""Joins the lines of the pages into paragraphs, and keeps notes, captions and displays out of them."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from enum import Enum, auto
+from itertools import groupby, pairwise
 
 from bookgist.books.cleaning import close_up_cjk, joint
-from bookgist.books.draft import LARGE, Block, code_block
+from bookgist.books.draft import LARGE, Block, code_block, table_block
+from bookgist.books.pdf.formulas import find_formulas, write_formula
+from bookgist.books.pdf.listings import find_listings, without_number_columns, write_listing
+from bookgist.books.pdf.measures import CAPTION, Measures, same_size, split_cell
 from bookgist.books.pdf.page import BROKEN, Page, TextLine
 from bookgist.books.pdf.spelling import Hyphens
+from bookgist.books.pdf.tables import Row, find_tables
 from bookgist.books.structure.labels import Rank, read_label
 
-_FINISHED = tuple('.!?:"”’»…。！？：」』')
+_FINISHED = re.compile(r'([.!?:"”’»…。！？：」』।؟]|[.!?]\))(\[\w{1,3}\]|\[[*†‡]+\])*$')
 _BULLETS = tuple("•◦▪■●‣∙")
 
+_PARAGRAPH_STEP = 1.25  # In lines. A longer step down begins a paragraph.
+_WIDE_STEP = 2.3  # In lines. A longer step down is a gap such as stands above a heading.
+_INDENT = 0.6  # In ems. A line that begins farther in than the one above is indented.
+_LONGEST_INTERRUPTION = 4  # In pages. Figures and tables may fill whole pages in the middle of a sentence.
+_MOST_ASIDES = 60  # No more paragraphs than this are searched for the rest of a sentence.
+_LABEL_LENGTH = 30  # In characters. A label in a drawing is shorter.
 
-@dataclass
+
+class Kind(Enum):
+    PROSE = auto()
+    CODE = auto()
+    TABLE = auto()
+    FORMULA = auto()
+    LABELS = auto()  # The scattered words of a drawing.
+
+
+@dataclass(slots=True)
 class TypesetParagraph:
-    lines: list[tuple[int, TextLine]] = field(default_factory=list)  # each with the index of its page
+    lines: list[tuple[int, TextLine]]  # Each comes with the index of its page.
+    kind: Kind = Kind.PROSE
     gap: int = 1
-    code: bool = False
+    full: bool = False  # Its last line ends because the next word would not have fitted.
+    rows: list[Row] = field(default_factory=list)
+
+    @property
+    def first(self) -> TextLine:
+        return self.lines[0][1]
+
+    @property
+    def last(self) -> TextLine:
+        return self.lines[-1][1]
+
+    def extend(self, rest: "TypesetParagraph") -> None:
+        self.lines += rest.lines
+        self.full = rest.full
 
 
 class Typesetting:
-    """The measures of a book's body text, against which each line is judged."""
-
     def __init__(self, pages: list[Page], body_size: float) -> None:
         self._pages = pages
         self._hyphens = Hyphens(pages)
-        self._size = body_size
-        body = [line for page in pages for line in page.lines if self._is_body(line)]
-        widths = sorted(line.right - line.left for line in body)
-        self._measure = widths[len(widths) * 85 // 100] if widths else 0.0
-        steps = sorted(
-            b.baseline - a.baseline for a, b in pairwise(body) if b.baseline - a.baseline > self._size * 0.8
-        )
-        self._leading = steps[len(steps) // 3] if steps else self._size * 1.2
-        self._typewritten = sum(line.monospaced for line in body) > len(body) * 0.8
-
-    def _is_body(self, line: TextLine) -> bool:
-        return abs(line.size - self._size) <= self._size * 0.06
+        self._measures = Measures(pages, body_size)
 
     def paragraphs(self) -> list[TypesetParagraph]:
+        """Returns the paragraphs in the order of their first lines."""
+        pieces = [piece for index in range(len(self._pages)) for piece in self._on_page(index)]
         found: list[TypesetParagraph] = []
-        full = False
-        interrupted: TypesetParagraph | None = None  # body text that may go on after the footnotes
-        for index, page in enumerate(self._pages):
-            for place, line in enumerate(page.lines):
-                code = line.monospaced and not self._typewritten and line.size < self._size * LARGE
-                current = found[-1] if found else None
-                if interrupted and not code and self._resumes(interrupted, page, place):
-                    current = interrupted
-                if not current or not self._continues(
-                    current, line, code, full or current is not found[-1], not place
-                ):
-                    current = TypesetParagraph(gap=self._gap(page, place), code=code)
-                    found.append(current)
-                current.lines.append((index, line))
-                full = self._is_full(page, place)
-                if line.size >= self._size * 0.94:
-                    interrupted = current if self._is_body(line) and not current.code and full else None
+        taken: set[int] = set()
+        for place, paragraph in enumerate(pieces):
+            if place not in taken:
+                found.append(paragraph)
+                rest: int | None = place
+                while rest is not None and (rest := self._find_rest(pieces, rest, taken)) is not None:
+                    paragraph.extend(pieces[rest])
+                    taken.add(rest)
         return found
 
-    def _resumes(self, paragraph: TypesetParagraph, page: Page, place: int) -> bool:
-        line = page.lines[place]
-        if place:
-            return paragraph.lines[-1][1] is page.lines[place - 1]
-        return self._is_body(line) and line.text[0].islower()
+    def _on_page(self, index: int) -> list[TypesetParagraph]:
+        lines = without_number_columns(list(self._without_side_notes(self._pages[index].lines)))
+        displays = self._displays(index, lines)
+        found: list[TypesetParagraph] = []
+        place = 0
+        while place < len(lines):
+            piece = displays.get(place) or TypesetParagraph(
+                [(index, lines[place])], full=self._is_full(lines, place)
+            )
+            if found and self._continues(found[-1], piece):
+                found[-1].extend(piece)
+            elif beside := self._find_interleaved(found, piece):
+                beside.extend(piece)
+            else:
+                piece.gap = self._gap(lines, place)
+                found.append(piece)
+            place += len(piece.lines)
+        return list(self._with_labels_joined(found))
 
-    def _is_full(self, page: Page, place: int) -> bool:
+    def _without_side_notes(self, lines: list[TextLine]) -> Iterator[TextLine]:
+        """Parts a line of the body from the line of a note in the margin beside it."""
+        width, em = self._measures.width, self._measures.size
+        for line, following in zip(lines, [*lines[1:], None], strict=False):
+            if line.right - line.left < width + em * 2 or line.monospaced:
+                yield line
+                continue
+            cells = line.parts
+            if following and line.left + width < following.left < line.right and cells[-1].left < line.left + width:
+                cells = (*cells[:-1], *split_cell(cells[-1], line.left + width, following.left))
+            for cut in range(1, len(cells)):
+                halves = line.of_cells(cells[:cut]), line.of_cells(cells[cut:])
+                if any(abs(half.right - half.left - width) < em / 3 and len(half.parts) < 3 for half in halves) and not any(half.text.isdecimal() for half in halves):
+                    yield from halves
+                    break
+            else:
+                yield line
+
+    def _displays(self, index: int, lines: list[TextLine]) -> dict[int, TypesetParagraph]:
+        """Returns the page's tables, code and formulas by the places of their first lines."""
+        measures = self._measures
+        found: dict[int, TypesetParagraph] = {}
+        free = [True] * len(lines)
+
+        def add(start: int, end: int, kind: Kind) -> TypesetParagraph:
+            free[start:end] = [False] * (end - start)
+            found[start] = TypesetParagraph([(index, line) for line in lines[start:end]], kind)
+            return found[start]
+
+        def stretches() -> list[tuple[int, list[TextLine]]]:
+            runs = (list(run) for is_free, run in groupby(range(len(lines)), free.__getitem__) if is_free)
+            return [(run[0], lines[run[0] : run[-1] + 1]) for run in runs]
+
+        for (start, end), rows in find_tables(lines, measures):
+            add(start, end, Kind.TABLE).rows = rows
+        for offset, stretch in stretches():
+            for start, end in find_listings(stretch, measures):
+                if end - start > 2 or not self._is_in_sentence(lines, offset + start):
+                    add(offset + start, offset + end, Kind.CODE)
+        for offset, stretch in stretches():
+            for start, end in find_formulas(stretch, index, measures):
+                add(offset + start, offset + end, Kind.FORMULA)
+        return found
+
+    def _is_in_sentence(self, lines: list[TextLine], place: int) -> bool:
+        """Whether a line in a typewriter font, such as a long address, only carries on the line above."""
+        above, line = lines[place - 1], lines[place]
+        return (
+            place > 0
+            and 0 < line.baseline - above.baseline < self._measures.leading * 1.1
+            and line.left < above.left + line.size * _INDENT
+            and not _is_finished(above)
+            and self._is_full(lines, place - 1)
+        )
+
+    def _is_full(self, lines: list[TextLine], place: int) -> bool:
         """Whether the line ends because the next word would not have fitted."""
-        line = page.lines[place]
+        line, measure = lines[place], self._measures.width
         width = line.right - line.left
-        if not self._measure * 0.55 <= width < self._measure * 0.98:
-            return width >= self._measure * 0.98
-        near = page.lines[max(0, place - 4) : place + 5]
-        column = [other.right for other in near if other.left < line.right]
-        edge = min(max(column, default=line.right), line.left + self._measure * 1.02)
-        following = page.lines[place + 1].text if place + 1 < len(page.lines) else "word"
-        word = len(following.partition(" ")[0]) if following[0] < "\u2e80" else 1
-        return line.right + (word + 2) * width / len(line.text) >= edge
+        if width >= measure * 0.98 or line.text.endswith(BROKEN):
+            return True
+        following = lines[place + 1].text if place + 1 < len(lines) else "word"
+        if width >= measure * 0.55:
+            near = lines[max(0, place - 4) : place + 5]
+            column = [other.right for other in near if other.left < line.right]
+            if _overflows(line, following, min(max(column, default=line.right), line.left + measure * 1.02)):
+                return True
+        return self._is_in_narrow_column(lines, place)
 
-    def _continues(
-        self, paragraph: TypesetParagraph, line: TextLine, code: bool, full: bool, new_page: bool
-    ) -> bool:
-        above = paragraph.lines[-1][1]
+    def _is_in_narrow_column(self, lines: list[TextLine], place: int) -> bool:
+        """Whether the line fills a sidebar, or the room beside one. Unlike verse, such lines begin in lower case."""
+        line = lines[place]
+        if line.text.count(" ") < 2 or place + 1 == len(lines):
+            return False
+        for start in (place - 1, place - 2, place):
+            near = lines[max(0, start) : start + 3]
+            if (
+                len(near) == 3
+                and all(abs(other.left - line.left) < 1 and other.size == line.size for other in near)
+                and all(0 < b.baseline - a.baseline < line.size * 1.6 for a, b in pairwise(near))
+                and any(other.text[0].islower() for other in near[1:])
+            ):
+                edge = max(other.right for other in near)
+                if all(_overflows(other, lines[place + 1].text if other is line else after.text, edge) for other, after in pairwise(near)) and _overflows(line, lines[place + 1].text, edge):
+                    return True
+        return False
+
+    def _continues(self, paragraph: TypesetParagraph, piece: TypesetParagraph) -> bool:
+        """Whether a line carries on the paragraph above it in the same column."""
+        if paragraph.kind is not Kind.PROSE or piece.kind is not Kind.PROSE:
+            return False
+        size, leading = self._measures.size, self._measures.leading
+        above, line = paragraph.last, piece.first
         step = line.baseline - above.baseline
-        if paragraph.code:
-            return code and step < self._leading * 2.6
-        if above.text.endswith(BROKEN) and abs(line.size - above.size) < self._size * 0.15:
+        if abs(step) < above.size * 0.5 and line.left >= above.right - above.size:
+            # It is the same row, unless it is a note in the margin.
+            return not (paragraph.full and line.left > above.right + above.size / 2)
+        if above.text.isalpha() and _is_label_in_two_lines(paragraph, line):
             return True
-        if not new_page and abs(step) < above.size * 0.5 and line.left >= above.right - above.size:
-            return True  # the same row
-        if above.text.isalpha() and not new_page and _is_label_in_two_lines(paragraph, line):
+        if step < 0 or (paragraph.full and (line.left > above.right or line.right < above.left)):
+            return False
+        if above.text.endswith(BROKEN) and abs(line.size - above.size) < size * 0.15 and step < leading * 1.6:
             return True
-        if abs(line.size - above.size) > self._size * 0.07 or line.text.startswith(_BULLETS):
+        if abs(line.size - above.size) > size * 0.07 or line.text.startswith(_BULLETS) or _begins_note(line):
             return False
-        turned = new_page or step < 0
-        if not turned and step > self._leading * 1.25 * max(1, line.size / self._size):
+        if step > leading * _PARAGRAPH_STEP * max(1, line.size / size):
             return False
-        if line.size > self._size * LARGE:  # a heading of several lines
+        if line.size > size * LARGE:  # A heading may have several lines.
             label = read_label(line.text)
-            return not turned and not (label and label.is_certain)
-        finished = above.text.endswith(_FINISHED)
+            return not (label and label.is_certain)
         if line.bold != above.bold and not line.text[0].islower():
             return False
-        if " ... " in above.text[-12:] and above.text[-1].isdigit():  # an entry of the contents or the index
+        if " ... " in above.text[-12:] and above.text[-1].isdigit():  # It is an entry of the contents or the index.
             return False
-        if not full or " ... " in above.text[-12:]:
-            return not (code or finished or turned) and line.text[0].islower() and len(above.text) > 30
-        if finished and (code or (not turned and line.left > above.left + line.size * 0.6)):
-            return False
-        if turned and (label := read_label(line.text)) and not label.title:
-            return False
-        return not (turned and finished and not line.text[0].islower())
+        if not paragraph.full or " ... " in above.text[-12:]:
+            return not _is_finished(above) and line.text[0].islower() and len(above.text) > 30
+        return not (_is_finished(above) and line.left > above.left + line.size * _INDENT)
 
-    def _gap(self, page: Page, place: int) -> int:
+    def _find_interleaved(self, found: list[TypesetParagraph], piece: TypesetParagraph) -> TypesetParagraph | None:
+        """Returns the paragraph directly above a line, if something beside it was drawn in between."""
+        line = piece.first
+        for paragraph in reversed(found[-4:-1]):
+            above = paragraph.last
+            if paragraph.full and line.baseline - above.baseline > line.size * 0.8 and self._continues(paragraph, piece):
+                return paragraph
+        return None
+
+    def _gap(self, lines: list[TextLine], place: int) -> int:
+        line = lines[place]
         if not place:
-            return (
-                2
-                if page.lines[0].right - page.lines[0].left < self._measure * 0.7
-                and not page.lines[0].text.endswith(_FINISHED)
-                else 1
-            )
-        step = page.lines[place].baseline - page.lines[place - 1].baseline
-        return 2 if step > self._leading * 2.3 else 1
+            return 2 if line.right - line.left < self._measures.width * 0.7 and not _is_finished(line) else 1
+        return 2 if line.baseline - lines[place - 1].baseline > self._measures.leading * _WIDE_STEP else 1
+
+    def _with_labels_joined(self, found: list[TypesetParagraph]) -> Iterator[TypesetParagraph]:
+        """Makes one paragraph of the labels of a drawing, which are short and do not run down the page."""
+        for short, group in groupby(found, self._may_be_label):
+            run = list(group)
+            rises = sum(b.first.baseline < a.last.baseline + 1 for a, b in pairwise(run)) if short else 0
+            if len(run) > 2 and rises * 5 >= len(run):
+                yield TypesetParagraph([line for piece in run for line in piece.lines], Kind.LABELS)
+            else:
+                yield from run
+
+    def _may_be_label(self, piece: TypesetParagraph) -> bool:
+        page, line = piece.lines[0]
+        return (
+            piece.kind is Kind.PROSE
+            and line.size < self._measures.size * LARGE
+            and all(len(line.text) < _LABEL_LENGTH for _, line in piece.lines)
+            and not (len(line.text) > 3 and abs(line.left - self._measures.margin(page, line.left)) < line.size * 2)
+            and not CAPTION.match(line.text)
+        )
+
+    def _find_rest(self, pieces: list[TypesetParagraph], place: int, taken: set[int]) -> int | None:
+        """Returns the place of the piece that carries on this one after a page's end or an interruption."""
+        piece = pieces[place]
+        page, above = piece.lines[-1]
+        is_code = piece.kind is Kind.CODE
+        if not is_code and (not piece.full or above.size > self._measures.size * LARGE):
+            return None
+        is_note = above.size < self._measures.size and not self._measures.is_body(above)
+        only_asides, floated = True, False
+        for at in range(place + 1, min(len(pieces), place + _MOST_ASIDES)):
+            other = pieces[at]
+            other_page, line = other.lines[0]
+            if at in taken:
+                continue
+            if other_page > page + (1 if is_note or is_code else _LONGEST_INTERRUPTION):
+                break
+            turned = other_page > page or (line.baseline < above.baseline and line.left > above.right - line.size)
+            if is_code:
+                if other.kind is Kind.CODE and turned and same_size(line.size, above.size):
+                    return at
+                if turned or other.kind is not Kind.PROSE or line.size > self._measures.size * 0.94:
+                    break
+            elif other.kind in (Kind.CODE, Kind.FORMULA) and not is_note:
+                if not self._is_captioned(pieces, at) and line.size > self._measures.size * 0.7:
+                    break
+            elif other.kind is not Kind.PROSE or CAPTION.match(line.text):
+                floated = floated or other.kind is Kind.PROSE
+            elif not same_size(line.size, above.size):
+                if not is_note and line.size > self._measures.size * LARGE:
+                    only_asides, floated = False, True
+                elif is_note and not (other_page > page and self._is_footnote(pieces, place)):
+                    only_asides = False
+            elif (turned or floated) and self._resumes(piece, other, only_asides and turned):
+                return at
+            elif _is_finished(above) or (other.full and not _is_finished(other.last) and len(other.lines) > 1):
+                break
+            else:
+                only_asides = False
+        return None
+
+    def _is_captioned(self, pieces: list[TypesetParagraph], at: int) -> bool:
+        return any(CAPTION.match(piece.first.text) for piece in pieces[max(0, at - 1) : at + 2])
+
+    def _is_footnote(self, pieces: list[TypesetParagraph], place: int) -> bool:
+        """Whether a piece in small type is the last on its page."""
+        return pieces[place + 1].lines[0][0] > pieces[place].lines[-1][0]
+
+    def _resumes(self, piece: TypesetParagraph, rest: TypesetParagraph, adjacent: bool) -> bool:
+        """Whether the rest carries on the piece. Without a lower-case start, only asides may lie between."""
+        above, line = piece.last, rest.first
+        if line.text[0].islower():
+            return adjacent or not _is_finished(above)
+        if not adjacent or _is_finished(above) or line.text.startswith(_BULLETS) or _begins_note(line):
+            return False
+        if above.text.endswith(BROKEN):
+            return True
+        label = read_label(line.text)
+        is_entry = " ... " in above.text[-12:]
+        return line.bold == above.bold and not is_entry and not (label and not label.title)
 
     def block(self, paragraph: TypesetParagraph) -> Block:
-        first = paragraph.lines[0][1]
-        margin = min(line.left for _, line in paragraph.lines) if paragraph.code else 0
-        pieces: list[str] = []
-        pages: dict[int, int] = {}
-        length = 0
-        for (page, line), following in zip(paragraph.lines, [*paragraph.lines[1:], None], strict=True):
-            pages.setdefault(page, length)
-            text = close_up_cjk(line.text) if line.size <= self._size * LARGE else line.text
-            after = following[1].text if following else ""
-            if paragraph.code:
-                indent = min(40, round((line.left - margin) / max(1, line.size * 0.55)))
-                text = " " * indent + text.replace(BROKEN, "-") + "\n"
-            elif text.endswith(BROKEN):
-                text = text[:-1] + self._hyphens.between(text[:-1], after)
+        lines = [line for _, line in paragraph.lines]
+        first_page = paragraph.lines[0][0]
+        starts = {first_page: 0}
+        if paragraph.kind is Kind.TABLE:
+            rows = [[[line.text for line in cell] for cell in row] for row in paragraph.rows]
+            block = table_block([[close_up_cjk("".join(self._unwrap(cell)).rstrip()) for cell in row] for row in rows])
+        elif paragraph.kind is Kind.FORMULA:
+            block = Block(f"$$\n{write_formula(lines, self._pages[first_page].bars)}\n$$", verbatim=True)
+        else:
+            if paragraph.kind is Kind.CODE:
+                texts = write_listing(paragraph.lines, self._measures)
+                block = code_block("".join(texts).rstrip())
+                length = block.text.index("\n") + 1
             else:
-                text += joint(text, after)
-            pieces.append(text)
-            length += len(text)
-        text = "".join(pieces).rstrip()
-        block = code_block(text) if paragraph.code else Block(text, paragraph.gap, bold=first.bold)
-        size = max(first.size, paragraph.lines[:2][-1][1].size)
-        block.size = 1.0 if size == self._size else round(size / self._size, 2)
-        shift = block.text.index("\n") + 1 if paragraph.code else 0
-        block.pages = tuple([(at and at + shift, self._pages[page].label) for page, at in pages.items()])
+                large = self._measures.size * LARGE
+                texts = self._unwrap([line.text if line.size > large else close_up_cjk(line.text) for line in lines])
+                block = Block("".join(texts).rstrip(), paragraph.gap, bold=lines[0].bold)
+                length = 0
+            for (page, _), text in zip(paragraph.lines, texts, strict=True):
+                starts.setdefault(page, min(length, len(block.text)))
+                length += len(text)
+        size = max(line.size for line in lines[:2])
+        block.size = 1.0 if block.verbatim else round(size / self._measures.size, 2)
+        block.pages = tuple([(at, self._pages[page].label) for page, at in starts.items()])
         return block
+
+    def _unwrap(self, texts: list[str]) -> list[str]:
+        """Returns each line's text with what joins it to the next."""
+        return [
+            text[:-1] + self._hyphens.between(text[:-1], after)
+            if text.endswith(BROKEN)
+            else text + joint(text, after)
+            for text, after in zip(texts, [*texts[1:], ""], strict=False)
+        ]
+
+
+def _is_finished(line: TextLine) -> bool:
+    return bool(_FINISHED.search(line.text, max(0, len(line.text) - 16)))
+
+
+def _begins_note(line: TextLine) -> bool:
+    return bool(line.marks) and line.text.startswith(f"[{line.marks[0]}]")
+
+
+def _overflows(line: TextLine, following: str, edge: float) -> bool:
+    """Whether the first word of the following text would have reached the edge on this line."""
+    word = len(following.partition(" ")[0]) if following[0] < "\u2e80" else 1
+    return line.right + (word + 2) * (line.right - line.left) / len(line.text) >= edge
 
 
 def _is_label_in_two_lines(word: TypesetParagraph, number: TextLine) -> bool:
     brief = len(word.lines) == 1 and len(number.text) < 20
-    label = read_label(f"{word.lines[0][1].text} {number.text}") if brief else None
+    label = read_label(f"{word.first.text} {number.text}") if brief else None
     return label is not None and label.rank in (Rank.CHAPTER, Rank.PART) and not label.title

@@ -10,7 +10,7 @@ from bookgist.books.cleaning import key, tidy
 from bookgist.books.draft import LARGE, Block, BookDraft, OutlineEntry
 from bookgist.books.pdf.child import ask_for_text
 from bookgist.books.pdf.margins import strip_margins
-from bookgist.books.pdf.page import Bookmark, Page, line_from_json, usual_size
+from bookgist.books.pdf.page import Bar, Bookmark, Page, line_from_json, usual_size
 from bookgist.books.pdf.paragraphs import TypesetParagraph, Typesetting
 from bookgist.books.pdf.scans import read_scans
 from bookgist.books.pdf.spelling import is_gibberish, mend_lines
@@ -42,7 +42,8 @@ def read_pdf(file: InputFile) -> BookDraft:
 
 def _page(answer: dict[str, Any]) -> Page:
     lines = list(map(line_from_json, answer["lines"]))
-    return Page(mend_lines(lines), tidy(answer["label"]), answer["pictured"], is_gibberish(lines))
+    bars = tuple(map(Bar._make, answer["bars"]))
+    return Page(mend_lines(lines), tidy(answer["label"]), answer["pictured"], is_gibberish(lines), bars)
 
 
 def _outline(

@@ -1,5 +1,6 @@
 """Makes lines of a page's text layer. Runs in the child process."""
 
+import ctypes
 import re
 from collections.abc import Iterator
 from contextlib import closing
@@ -11,6 +12,8 @@ import pypdfium2.raw as raw
 
 from bookgist.books.pdf.characters import (
     NEW_LINE,
+    NOTHING,
+    SPACE,
     WIDE_GAP,
     Characters,
     Indexes,
@@ -18,10 +21,13 @@ from bookgist.books.pdf.characters import (
     Numbers,
     measure,
 )
-from bookgist.books.pdf.page import Cell, TextLine
+from bookgist.books.pdf.page import Bar, Cell, TextLine
 from bookgist.books.pdf.raised import join_broken_lines, write_raised
 
 _WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and less than two in code.
+_STEP = 0.3  # In ems. A numerator stands higher than this, and the letters of a logo do not.
+_FALSE_SPACE = 0.55  # In code, a gap of less than this share of a character is no space.
+_THICKEST_BAR = 2.5  # In points.
 _MONOSPACED = 0.85  # This share of a line makes it monospaced, since code may have a number or a symbol.
 _FULL_COLUMN = (
     0.36  # A line of two-column prose fills this share of the page's text. A table's cell does not.
@@ -44,8 +50,37 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
         )
         characters.before[wide & (characters.before != NEW_LINE)] = WIDE_GAP
         centre = _split_columns(characters)
-        lines = _lines(characters, write_raised(characters))
+        marks = write_raised(characters)
+        _part_at_steps(characters)
+        _close_up_code(characters)
+        lines = _lines(characters, marks)
     return lines if centre is None else list(column_order(lines, centre))
+
+
+def _part_at_steps(characters: Characters) -> None:
+    """Begins a cell where a line steps to another baseline, as a numerator does, or leaps back."""
+    places = np.arange(len(characters))
+    if characters.rewritten:
+        places = places[~np.isin(characters.index, list(characters.rewritten))]
+    earlier, later = places[:-1], places[1:]
+    em = np.maximum(characters.size[earlier], characters.size[later])
+    steps = np.abs(characters.baseline[later] - characters.baseline[earlier]) > em * _STEP
+    # Only in a formula does a step end a word, since an initial has a baseline of its own too.
+    steps &= (characters.before[later] == SPACE) | characters.mathematical.any()
+    steps &= (characters.before[later] != NEW_LINE) & ~characters.unpainted[later]
+    characters.before[later[steps]] = WIDE_GAP
+
+
+def _close_up_code(characters: Characters) -> None:
+    """Removes the spaces that PDFium sees between the loosely set characters of a listing."""
+    even = characters.monospaced
+    if even.any():
+        starts = characters.line_starts()
+        lengths = np.append(starts[1:], len(characters)) - starts
+        in_code = (np.add.reduceat(even, starts, dtype=int) >= lengths * 0.7).repeat(lengths)
+        narrow = characters.gaps() < np.minimum(characters.right - characters.left, characters.size * 0.6) * _FALSE_SPACE
+        narrow[1:] &= even[1:] & even[:-1]
+        characters.before[in_code & narrow & (characters.before == SPACE)] = NOTHING
 
 
 def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLine]:
@@ -95,11 +130,13 @@ def _cells(characters: Characters, texts: list[str]) -> Iterator[tuple[Cell, ...
     starts = ((characters.before == WIDE_GAP) | (characters.before == NEW_LINE)).nonzero()[0]
     lefts = np.minimum.reduceat(characters.left, starts).round(1).tolist()
     rights = np.maximum.reduceat(characters.right, starts).round(1).tolist()
+    main = _main_characters(characters, starts, np.append(starts[1:], len(characters)) - starts)
+    measures = lefts, rights, (-characters.baseline[main]).round(1).tolist(), characters.size[main].round(1).tolist()
     end = 0
     for text in texts:
         start, end = end, end + text.count("\t") + 1
         yield (
-            tuple(map(Cell, text.split("\t"), lefts[start:end], rights[start:end])) if end > start + 1 else ()
+            tuple(map(Cell, text.split("\t"), *(values[start:end] for values in measures))) if end > start + 1 else ()
         )
 
 
@@ -141,6 +178,17 @@ def column_order(lines: list[TextLine], centre: float) -> Iterator[TextLine]:
             second = []
         yield line
     yield from second
+
+
+def read_bars(page: pdfium.PdfPage) -> Iterator[Bar]:
+    """Yields the page's thin horizontal rules. Some programs draw them as pictures."""
+    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
+    for index in range(raw.FPDFPage_CountObjects(page)):
+        item = raw.FPDFPage_GetObject(page.raw, index)
+        if raw.FPDFPageObj_GetType(item) in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+            raw.FPDFPageObj_GetBounds(item, *edges)
+            if top.value - bottom.value < _THICKEST_BAR < right.value - left.value:
+                yield Bar(round(left.value, 1), round(right.value, 1), round(-(top.value + bottom.value) / 2, 1))
 
 
 def pictured_share(page: pdfium.PdfPage, lines: int) -> float:

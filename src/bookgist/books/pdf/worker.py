@@ -14,7 +14,7 @@ import pypdfium2.raw as raw
 
 from bookgist.books.limits import PAGES, PasswordProtected, Unreadable
 from bookgist.books.pdf.page import Bookmark
-from bookgist.books.pdf.text_layer import pictured_share, read_lines
+from bookgist.books.pdf.text_layer import pictured_share, read_bars, read_lines
 
 _PLACE_OF_Y = {raw.PDFDEST_VIEW_XYZ: 1, raw.PDFDEST_VIEW_FITH: 0, raw.PDFDEST_VIEW_FITBH: 0}
 
@@ -94,7 +94,8 @@ def _answer(document: pdfium.PdfDocument, request: dict[str, Any]) -> Iterator[d
             lines = read_lines(page)
             sparse = sum(len(line.text) for line in lines) < 200
             pictured = pictured_share(page, len(lines)) if sparse else 0
-        yield {"lines": lines, "label": _label(document, index), "pictured": pictured}
+            bars = list(read_bars(page)) if any(line.mathematical for line in lines) else []
+        yield {"lines": lines, "label": _label(document, index), "pictured": pictured, "bars": bars}
 
 
 def _label(document: pdfium.PdfDocument, index: int) -> str:

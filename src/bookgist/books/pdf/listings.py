@@ -1,0 +1,135 @@
+"""Finds the code on a page, and writes it with its lines and indentation."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from statistics import median
+
+from bookgist.books.draft import LARGE
+from bookgist.books.pdf.measures import Measures, Span
+from bookgist.books.pdf.page import BROKEN, Cell, TextLine
+
+_WIDEST_STEP = 3.3  # In ems of leading. Code goes on over two blank lines.
+_DEEPEST = 60  # The most spaces that are written for one gap.
+_NUMBER = re.compile(r"(\d{1,4})[:.]?(?: |$)")
+_SYNTAX = re.compile(r"[=(){}←]")
+
+
+def find_listings(lines: list[TextLine], measures: Measures) -> Iterator[Span]:
+    if measures.typewritten:
+        return
+    code = [line.monospaced and line.size < measures.size * LARGE * LARGE for line in lines]
+    for start, end in _numbered_runs(lines):
+        run = lines[start:end]
+        if sum(bool(line.pitch or _SYNTAX.search(line.text)) for line in run) * 2 > len(run) and (
+            any(line.pitch for line in run) or _is_indented_unevenly(run)
+        ):
+            code[start:end] = [True] * len(run)
+    # A line of code may have a comment or a symbol in another font.
+    for order in (range(len(lines)), range(len(lines) - 1, -1, -1)):
+        for known, place in pairwise(order) if any(code) else ():
+            line = lines[place]
+            if code[known] and not code[place] and line.pitch and not measures.fills_column(line):
+                close = abs(line.baseline - lines[known].baseline) < line.size * 1.4
+                code[place] = close and (bool(line.cells) or line.left > lines[known].left + 1)
+    start = 0
+    for place, line in enumerate(lines):
+        if not code[place]:
+            start = place + 1
+        elif place + 1 == len(lines) or not (code[place + 1] and _follows(line, lines[place + 1], measures)):
+            yield start, place + 1
+            start = place + 1
+
+
+def _follows(above: TextLine, line: TextLine, measures: Measures) -> bool:
+    return -line.size < line.baseline - above.baseline < measures.leading * _WIDEST_STEP
+
+
+def _number(line: TextLine) -> int | None:
+    found = _NUMBER.match(line.text)
+    return int(found[1]) if found else None
+
+
+def _numbered_runs(lines: list[TextLine]) -> Iterator[Span]:
+    """Yields the runs of lines that begin with numbers that count up."""
+    numbers = [(place, number) for place, line in enumerate(lines) if (number := _number(line)) is not None]
+    for _, group in groupby(enumerate(numbers), lambda item: (item[1][0] - item[0], item[1][1] - item[0])):
+        places = [place for _, (place, _) in group]
+        if len(places) > 1:
+            yield places[0], places[-1] + 1
+
+
+def _is_indented_unevenly(run: list[TextLine]) -> bool:
+    lefts = [line.cells[1].left for line in run if line.cells and _NUMBER.fullmatch(line.cells[0].text)]
+    return len(lefts) > 3 and max(lefts) - min(lefts) > run[0].size * 1.5
+
+
+def without_number_columns(lines: list[TextLine]) -> list[TextLine]:
+    """Drops line numbers that are drawn on their own, to the left of the code that they count."""
+    code = {round(line.baseline + shift): line for line in lines if line.monospaced and not line.text.isdecimal() for shift in (-1, 0, 1)}
+    dropped: set[int] = set()
+    for start, end in _numbered_runs(lines) if code else ():
+        run = lines[start:end]
+        beside = sum(line.right < code.get(round(line.baseline), line).left for line in run)
+        if beside * 2 > len(run) and all(line.text.isdecimal() for line in run):
+            dropped.update(range(start, end))
+    return [line for place, line in enumerate(lines) if place not in dropped] if dropped else lines
+
+
+def write_listing(lines: list[tuple[int, TextLine]], measures: Measures) -> list[str]:
+    """Returns the text of each line, with the break that ends it. Each line comes with its page."""
+    rows = _without_numbers([line for _, line in lines])
+    pitch = _pitch([cell for row in rows for cell in row])
+    # All of a listing's lines in one column count from the same margin.
+    margins: list[float] = []
+    steps = [0.0]
+    for (page, above), (next_page, line) in pairwise(lines):
+        steps.append(line.baseline - above.baseline if page == next_page else 0)
+    for (page, line), step in zip(lines, steps, strict=True):
+        margins.append(margins[-1] if step > 0 else measures.margin(page, line.left))
+    edge = min((row[0].left - margin for row, margin in zip(rows, margins, strict=True) if row), default=0)
+    size = max(line.size for _, line in lines)
+    leading = min([size * 1.5, *(step for step in steps if step > size * 0.8)])
+    texts = []
+    for row, margin, step in zip(rows, margins, [*steps[1:], 0], strict=True):
+        text = ""
+        for cell in row:
+            spaces = round((cell.left - margin - edge) / pitch) - len(text)
+            text += " " * min(_DEEPEST, max(spaces, 1 if text else 0)) + cell.text.replace(BROKEN, "-")
+        texts.append(text + ("\n\n" if step > leading * 1.7 else "\n"))
+    return texts
+
+
+def _without_numbers(lines: list[TextLine]) -> list[tuple[Cell, ...]]:
+    """Returns the cells of each line, less the line's number if the listing is numbered."""
+    numbered = {place: number for place, line in enumerate(lines) if (number := _number(line)) is not None}
+    counting = sum(
+        later - earlier in (1, place - before)
+        for (before, earlier), (place, later) in pairwise(numbered.items())
+    )
+    rows = [line.parts for line in lines]
+    if not counting or counting < (len(numbered) - 1) * 0.8:
+        return rows
+    rests = {place: _after_number(rows[place]) for place in numbered}
+    gutter = max(lines[place].left for place in numbered)
+    # The numbers of a program's output stand among its other lines, or beside other numbers.
+    if any(line.left <= gutter + 1 for place, line in enumerate(lines) if place not in numbered) or not any(
+        sign.isalpha() for rest in rests.values() for cell in rest for sign in cell.text
+    ):
+        return rows
+    if 0 not in numbered and all(rows[place][0].size == lines[0].size for place in numbered):
+        return rows
+    return [rests.get(place, row) for place, row in enumerate(rows)]
+
+
+def _after_number(cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
+    first, others = cells[0], cells[1:]
+    rest = first.text.partition(" ")[2]
+    left = first.right - (first.right - first.left) * len(rest) / len(first.text)
+    return (first._replace(text=rest, left=left), *others) if rest else others
+
+
+def _pitch(cells: list[Cell]) -> float:
+    """Returns the distance from one character to the next, which can be more than a character's width."""
+    longest = sorted(cells, key=lambda cell: len(cell.text))[len(cells) // 2 :]
+    return max(1.0, median((cell.right - cell.left) / len(cell.text) for cell in longest)) if cells else 1.0

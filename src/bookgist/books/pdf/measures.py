@@ -1,0 +1,72 @@
+"""The measures of a book's body text, against which each line is judged."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from bookgist.books.pdf.page import Cell, Page, TextLine
+
+_SAME_SIZE = 0.06  # Sizes that differ by less than this share are the same.
+_FULL = 0.9  # A line that fills this share of a column is running text.
+_TYPEWRITTEN = 0.8  # With this share of its lines in a typewriter font, a book sets its prose in it.
+
+CAPTION = re.compile(
+    r"(fig(ure|ura|uur)?|tab(le|leau|elle|la|ela|ella|el)?|abb(ildung)?|listing|plate|exhibit|chart|box|map"
+    r"|рис(унок)?|табл(ица)?|[图圖図表]|그림|표)\.? ?([A-Z][.-]?)?\d+([.–-]\d+)*[a-z]?([:：]|\.? (?-i:(?![a-zà-ÿа-я]))|\.?$)",
+    re.I,
+)
+
+Span = tuple[int, int]  # The start and the end of some neighbouring lines of a page.
+
+
+class Measures:
+    def __init__(self, pages: list[Page], size: float) -> None:
+        self.size = size
+        body = [line for page in pages for line in page.lines if self.is_body(line)]
+        self.typewritten = sum(line.monospaced for line in body) > len(body) * _TYPEWRITTEN
+        prose = [line for line in body if self.typewritten or not line.monospaced]
+        widths = sorted(line.right - line.left for line in prose)
+        self.width = widths[len(widths) * 85 // 100] if widths else 0.0
+        steps = sorted(step for a, b in pairwise(body) if (step := b.baseline - a.baseline) > size * 0.8)
+        self.leading = steps[len(steps) // 3] if steps else size * 1.2
+        self._margins = [self._column_edges(pages[side::2]) for side in (0, 1)]
+
+    def is_body(self, line: TextLine) -> bool:
+        return same_size(line.size, self.size)
+
+    def fills_column(self, line: TextLine | Cell) -> bool:
+        return line.right - line.left >= self.width * _FULL
+
+    def margin(self, page: int, left: float) -> float:
+        """Returns the left edge of the column in which a line begins. Facing pages may differ in it."""
+        edges = self._margins[page % 2] or self._margins[1 - page % 2] or [0]
+        return max((edge for edge in edges if edge < left + self.width / 8), default=edges[0])
+
+    def _column_edges(self, pages: list[Page]) -> list[int]:
+        counts = Counter(
+            round(line.left)
+            for page in pages
+            for line in page.lines
+            if self.fills_column(line) and self.is_body(line)
+        )
+        most = max(counts.values(), default=0)
+        edges: list[int] = []
+        for left in sorted(left for left, count in counts.items() if count * 5 >= most):
+            if not edges or left > edges[-1] + self.width * _FULL:
+                edges.append(left)
+        return edges
+
+
+def same_size(size: float, other: float) -> bool:
+    return abs(size - other) <= other * _SAME_SIZE
+
+
+def split_cell(cell: Cell, start: float, end: float) -> tuple[Cell, ...]:
+    """Cuts a cell in two at a space that seems to lie between start and end, if it has one."""
+    pitch = (cell.right - cell.left) / len(cell.text)
+    spaces = {cell.left + (at + 0.5) * pitch: at for at, sign in enumerate(cell.text) if sign == " "}
+    place = min(spaces, key=lambda place: abs(place - (start + end) / 2), default=None)
+    if place is None or not start - cell.size < place < end + cell.size:
+        return (cell,)
+    at = spaces[place]
+    return cell._replace(text=cell.text[:at], right=start), cell._replace(text=cell.text[at + 1 :], left=end)
