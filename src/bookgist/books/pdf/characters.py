@@ -25,6 +25,7 @@ NOTHING, SPACE, WIDE_GAP, NEW_LINE = 0, ord(" "), ord("\t"), ord("\n")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|CMB|SFBX|SFSX", re.I)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|(CM|SF|EC)\w?\w?TT", re.I)
 _MATHEMATICAL = re.compile(rb"math|CM(MI|SY|EX)|MS[AB]M|[pt]x(mi|sy|ex)|MT(MI|SY|EX)|EU[FRS]M", re.I)
+_EXTENSION = re.compile(rb"CMEX|LMEX|[pt]xex(?!a)|Math-?Extension", re.I)
 _FONT_NAME_BYTES = 128
 _EVEN_WIDTHS = 0.04  # In a monospaced font, narrow and wide letters differ by less than this share.
 _NARROW, _WIDE = 1, 2
@@ -55,6 +56,7 @@ class Characters:
     bold: Mask
     monospaced: Mask
     mathematical: Mask
+    extension: Mask  # It is in one of TeX's fonts of large symbols.
     rewritten: dict[int, str] = field(default_factory=dict)  # Text to write in place of a code, by index.
 
     def __len__(self) -> int:
@@ -152,7 +154,7 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
 
     fonts: dict[int, int] = {}
     font = np.array([fonts.setdefault(key, len(fonts)) for key in map(_get_font, objects)]).repeat(counts)
-    bold, monospaced, mathematical = np.array([_style(_font_name(key)) for key in fonts]).T
+    bold, monospaced, mathematical, extension = np.array([_style(_font_name(key)) for key in fonts]).T
     size = size.repeat(counts)
     unpainted = (mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE).repeat(counts)
     monospaced = _have_even_widths(font, code, (right - left) / np.maximum(size, 1e-3), monospaced)
@@ -172,6 +174,7 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
         bold=bold[font],
         monospaced=monospaced[font] & ~unpainted,
         mathematical=mathematical[font],
+        extension=extension[font],
     )
 
 
@@ -216,8 +219,8 @@ def _font_name(font: int) -> bytes:
 
 
 @cache
-def _style(font: bytes) -> tuple[bool, bool, bool]:
-    return bool(_BOLD.search(font)), bool(_MONOSPACED.search(font)), bool(_MATHEMATICAL.search(font))
+def _style(font: bytes) -> tuple[bool, ...]:
+    return tuple(bool(name.search(font)) for name in (_BOLD, _MONOSPACED, _MATHEMATICAL, _EXTENSION))
 
 
 def _bare(function: Any, result: Any, *arguments: Any) -> Any:

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from bookgist.books.cleaning import lowered, raised
 from bookgist.books.pdf.measures import Measures, Span
-from bookgist.books.pdf.page import BROKEN, Bar, TextLine
+from bookgist.books.pdf.page import BROKEN, Bar, Cell, TextLine
 
 UNREADABLE = "[unreadable formula]"
 
@@ -21,8 +22,9 @@ _SMALL = 0.85  # Limits have at most this share of the size.
 _MOST_PIECES = 300  # Anything with more is a drawing.
 
 _WORDS = re.compile(r"[^\W\d_]{3,}|[\u3040-\u9fff]")
-_SIGN = re.compile("[=<>±×÷+→←⇒⇔\u2200-\u2211\u2213-\u22ff]")
-_OPERATOR = re.compile(r"(?:^|(?<=\W))([∑∏∐∫∬∭∮⋀⋁⋂⋃⨁⨂]|lim|max|min|sup|inf)([^\s\w]*|\S*)$")
+_SIGN = re.compile("[=<>±×÷+→←⇒⇔\u2200-\u2211\u2213-\u221d\u221f-\u22ff]")
+# Before and after its sign stand any parts of an upper limit that were read as an exponent.
+_OPERATOR = re.compile(r"([⁰¹²³⁴-ⁿⁱ]*)([∑∏∐∫∬∭∮⋀⋁⋂⋃⨁⨂]|\b(?:lim|max|min|sup|inf)\b)([⁰¹²³⁴-ⁿⁱ]*|\^\(\S*\))$")
 _TERM = re.compile(r"[\w.!′]+|\([^()]*\)|√\([^()]*\)")
 _BRACKET_PART = re.compile("[\u239b-\u23b3\uf8e5-\uf8fe]")
 _UNKNOWN = re.compile("[\ue000-\uf8ff\ufffd]")
@@ -52,7 +54,9 @@ def find_formulas(lines: list[TextLine], page: int, measures: Measures) -> Itera
             while floor <= (near := end if step > 0 else start - 1) < len(lines):
                 other = lines[near]
                 distance = max(top - other.baseline, other.baseline - bottom) / measures.size
-                if distance > _REACH or not _is_part(other, distance, margin, measures):
+                # A tall part, such as a matrix, begins well above the part to its left.
+                beside = other.left > lines[near - 1].right - measures.size if step > 0 else other.right < lines[near + 1].left + measures.size
+                if distance > _REACH * (3 if beside else 1) or not _is_part(other, distance, margin, measures):
                     break
                 top, bottom = min(top, other.baseline), max(bottom, other.baseline)
                 start, end = min(start, near), max(end, near + 1)
@@ -87,12 +91,8 @@ def _is_part(line: TextLine, distance: float, margin: float, measures: Measures)
 
 def write_formula(lines: list[TextLine], bars: tuple[Bar, ...]) -> str:
     """Returns a line of text for each row of the display."""
-    pieces = [
-        _Piece(text, *cell[1:])
-        for line in lines
-        for cell in line.parts
-        if (text := _plain(cell.text))
-    ]
+    cells = [(line, cell) for line in lines for cell in line.parts]
+    pieces = [_Piece(text, *cell[1:]) for line, cell in cells if (text := _plain(cell.text, line.marks))]
     if not pieces or len(pieces) > _MOST_PIECES:
         return " ".join([UNREADABLE, *(piece.text for piece in pieces)])
     em = sorted(piece.size for piece in pieces)[len(pieces) * 3 // 4]
@@ -101,11 +101,28 @@ def write_formula(lines: list[TextLine], bars: tuple[Bar, ...]) -> str:
     near = [bar for bar in bars if top - em * _STACKED < bar.height < bottom][:_MOST_PIECES]
     for bar in sorted(near, key=lambda bar: bar.right - bar.left):
         pieces = _with_bar(pieces, bar, em)
-    text = "\n".join(_write_row(row, em) for row in _levels(pieces, em * _NEW_ROW))
+    rows: list[list[_Piece]] = []
+    brackets = _tall_brackets([cell for _, cell in cells], em)
+    for level in _levels(pieces, em * _NEW_ROW):
+        if not (rows and any(top < rows[-1][-1].baseline and level[0].baseline < bottom for top, bottom in brackets)):
+            rows.append([])
+        rows[-1] += level
+    text = "\n".join(_write_row(row, em) for row in rows)
     return f"{UNREADABLE} {_UNKNOWN.sub('?', text)}" if _UNKNOWN.search(text) else text
 
 
-def _plain(text: str) -> str:
+def _tall_brackets(cells: list[Cell], em: float) -> list[tuple[float, float]]:
+    """Returns the top and the bottom of each bracket that is built of parts."""
+    heights: dict[int, list[float]] = defaultdict(list)
+    for cell in cells:
+        if _BRACKET_PART.match(cell.text):
+            heights[round(cell.left)].append(cell.baseline)
+    return [(min(parts) - em, max(parts) + em) for parts in heights.values()]
+
+
+def _plain(text: str, marks: tuple[str, ...]) -> str:
+    for mark in marks:  # In a formula, what looks like a note's mark is an exponent.
+        text = text.replace(f"[{mark}]", raised(mark))
     text = _BRACKET_PART.sub("", text.replace(BROKEN, "-"))
     return _STYLED.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), text).strip()
 
@@ -114,31 +131,24 @@ def _with_limits(pieces: list[_Piece], em: float) -> list[_Piece]:
     """Joins the limits of a sum or an integral to its sign."""
     for sign in list(pieces):
         found = _OPERATOR.search(sign.text)
-        if not found or sign.size < em * _SMALL or (found[1].isalpha() and found[2]):
+        if not found or sign.size < em * _SMALL:
             continue
-        # The sign of an integral may have its baseline at its top.
-        reach = em * _STACKED * (1.7 if found[1] in "∫∬∭∮" else 1.5)
-        left = sign.right - em * 2.5 if found.start() else sign.left
+        left = sign.right - em * 2 if found.start() else sign.left
         limits = [
             piece
             for piece in pieces
             if piece.size < em * _SMALL
             and piece.left < sign.right + em * 0.3
             and piece.right > left
-            and -em * _STACKED < piece.baseline - sign.baseline < reach
+            and abs(piece.baseline - sign.baseline) < em * _REACH
         ]
         if not limits:
             continue
-        levels = _levels(limits, em * 0.4)
-        is_over = len(levels) > 1 and levels[0][0].baseline < levels[-1][0].baseline - em or levels[0][0].baseline < sign.baseline
-        upper = levels.pop(0) if is_over else []
-        over = _side_by_side(upper, em) or re.sub(r"^[_^]\((.*)\)$", r"\1", unicodedata.normalize("NFKC", found[2]))
-        under = ", ".join(_side_by_side(level, em) for level in levels)
-        text = sign.text[: found.end(1)] + (lowered(under) if under else "") + (raised(over) if over else "")
-        pieces = [piece for piece in pieces if piece is not sign and piece not in limits]
-        beside = [piece for piece in pieces if piece.left >= sign.right - em and abs(piece.baseline - sign.baseline) < em * _STACKED]
-        baseline = min(beside, key=lambda piece: piece.left, default=sign).baseline
-        pieces.append(sign._replace(text=text + " ", baseline=baseline))
+        over = _side_by_side([piece for piece in limits if piece.baseline < sign.baseline], em)
+        below = _levels([piece for piece in limits if piece.baseline >= sign.baseline], em / 2)
+        under = ", ".join(_side_by_side(level, em) for level in below)
+        text = f"{sign.text[: found.start()]}{found[2]}{under and lowered(under)}{over and raised(over)}{found[1]}{found[3]} "
+        pieces = [sign._replace(text=text), *(piece for piece in pieces if piece is not sign and piece not in limits)]
     return pieces
 
 

@@ -16,7 +16,7 @@ from bookgist.books.pdf.spelling import Hyphens
 from bookgist.books.pdf.tables import Row, find_tables
 from bookgist.books.structure.labels import Rank, read_label
 
-_FINISHED = re.compile(r'([.!?:"”’»…。！？：」』।؟]|[.!?]\))(\[\w{1,3}\]|\[[*†‡]+\])*$')
+_FINISHED = re.compile(r"""([.!?:…。！？：」』।؟]\)?|\W["”’»])(\[\w{1,3}\]|\[[*†‡]+\])*$""")
 _BULLETS = tuple("•◦▪■●‣∙")
 
 _PARAGRAPH_STEP = 1.25  # In lines. A longer step down begins a paragraph.
@@ -93,7 +93,7 @@ class Typesetting:
                 piece.gap = self._gap(lines, place)
                 found.append(piece)
             place += len(piece.lines)
-        return list(self._with_labels_joined(found))
+        return list(self._with_labels_joined(_with_floats_in_place(found)))
 
     def _without_side_notes(self, lines: list[TextLine]) -> Iterator[TextLine]:
         """Parts a line of the body from the line of a note in the margin beside it."""
@@ -167,7 +167,7 @@ class Typesetting:
     def _is_in_narrow_column(self, lines: list[TextLine], place: int) -> bool:
         """Whether the line fills a sidebar, or the room beside one. Unlike verse, such lines begin in lower case."""
         line = lines[place]
-        if line.text.count(" ") < 2 or place + 1 == len(lines):
+        if line.text.count(" ") < 2 or line.text[-1].isdigit() or place + 1 == len(lines):
             return False
         for start in (place - 1, place - 2, place):
             near = lines[max(0, start) : start + 3]
@@ -343,6 +343,20 @@ class Typesetting:
             else text + joint(text, after)
             for text, after in zip(texts, [*texts[1:], ""], strict=False)
         ]
+
+
+def _with_floats_in_place(found: list[TypesetParagraph]) -> list[TypesetParagraph]:
+    """Moves sidebars and notes that are drawn before the rest of a page down to where they stand."""
+    turns = (at for at in range(1, len(found)) if found[at].first.baseline < found[0].first.baseline - found[0].first.size * 2)
+    turn = next(turns, 0)
+    floats, rest = found[:turn], found[turn:]
+    if not floats or sum(len(piece.lines) for piece in floats) * 2 > sum(len(piece.lines) for piece in rest):
+        return found
+    top, right = floats[0].first.baseline, max(piece.first.right for piece in floats)
+    if rest[0].first.left > right:  # It is the next column.
+        return found
+    place = next((at for at, piece in enumerate(rest) if piece.first.baseline > top), len(rest))
+    return rest[:place] + floats + rest[place:]
 
 
 def _is_finished(line: TextLine) -> bool:

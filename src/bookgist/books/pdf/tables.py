@@ -6,7 +6,7 @@ Columns come from where the cells stand, and rows from the order in which they a
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise, takewhile
 from statistics import median
 
 from bookgist.books.pdf.measures import CAPTION, Measures, Span, split_cell
@@ -17,32 +17,49 @@ _Gap = tuple[float, float]
 
 # Distances are in ems.
 _NARROWEST_GUTTER = 0.3
-_ROW_STEP = 3.2  # A row begins no farther than this below the last line.
+_ROW_STEP = 3.6  # A row begins no farther than this below the last line.
 _LINE_STEP = 1.7  # So does the next line of a cell.
 _WIDEST_SPACE = 1.5  # Justified prose has few wider spaces.
 _LARGEST = 1.15  # Type that is larger by this factor is a heading's.
 _MARKER = re.compile(r"[^\w\s]{1,2}|o|[(\[]?(\d{1,3}(\.\d+)*|[a-zA-Z]|[ivxIVX]{1,5})[.)\]]|\d{1,3}(\.\d+)*|\[\w+\]")
+_FORMULA_PART = re.compile("[\u239b-\u23b3\uf8e5-\uf8fe]|=$")  # A piece of a tall bracket, or the sign before it.
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}|page|seite|pág(ina)?\.?|стр\.?", re.I)
 
 
 def find_tables(lines: list[TextLine], measures: Measures) -> Iterator[tuple[Span, list[Row]]]:
-    floor = place = 0
-    while place < len(lines):
-        seed = _seed(lines, place, measures)
-        if not seed:
-            place += 1
+    floor = tried = 0
+    for place, line in enumerate(lines):
+        # Among lines that made no table, only a cell that is drawn on its own is worth another try.
+        if place < (tried if line.cells else floor) or not (seed := _seed(lines, place, measures)):
             continue
         start, end = _grow(lines, seed, floor, measures)
+        floor = floor if place >= tried else end
+        tried = end
+        if end - start < 2:
+            continue
         rows = _rows(lines[start:end])
-        # Short lines above and below a table fit its first column.
-        while rows and not any(rows[0][1:]):
-            start += len(rows.pop(0)[0])
-        while rows and not any(rows[-1][1:]):
-            end -= len(rows.pop()[0])
-        if start < end and _is_table(lines[start:end], rows, measures):
-            if sum(map(len, (cell for row in rows for cell in row))) >= sum(len(line.parts) for line in lines[start:end]):
-                yield (start, end), rows
-        floor = place = max(end, place + 1)
+        # A heading or a short line of prose beside a table may fit one of its columns.
+        trimmed = start + _loose_lines(lines[start:end], rows), end - _loose_lines(lines[start:end][::-1], rows[::-1])
+        if trimmed[1] - trimmed[0] < 2:
+            continue
+        if trimmed != (start, end):
+            start, end = trimmed
+            rows = _rows(lines[start:end])
+        rows.sort(key=_top)
+        if _is_table(lines[start:end], rows, measures):
+            yield (start, end), rows
+            floor = tried = end
+
+
+def _loose_lines(lines: list[TextLine], rows: list[Row]) -> int:
+    """Returns how many of the first lines make rows of only one cell. A long cell may go on from another page."""
+    loose = takewhile(lambda row: sum(map(bool, row)) == 1 and (row[0] or sum(map(len, row)) == 1), rows)
+    cells = sum(len(cell) for row in loose for cell in row)
+    return bisect_right(list(accumulate(len(line.parts) for line in lines)), cells)
+
+
+def _top(row: Row) -> float:
+    return min(line.baseline for cell in row for line in cell)
 
 
 def _seed(lines: list[TextLine], place: int, measures: Measures) -> Span | None:
@@ -143,13 +160,13 @@ def _rows(lines: list[TextLine]) -> list[Row]:
         parts: tuple[Cell, ...] = (cell,)
         if column + 1 < len(columns) and cell.right > columns[column + 1][0] and abs(cell.left - columns[column][0]) < cell.size:
             parts = split_cell(cell, rights[column], columns[column + 1][0])
-        if column < last and not (rows and _wraps(rows[-1], column, cell)):
+        apart = column == last and abs(cell.baseline - rows[-1][last][-1].baseline) > cell.size * _ROW_STEP
+        if apart or (column < last and not (rows and _wraps(rows[-1], column, cell))):
             rows.append([[] for _ in columns])
         elif column > last and rows[-1][last] and not any(rows[-1][last + 1 :]):
             rows[-1:] = _part_rows(rows[-1], last, cell)
         for last, part in enumerate(parts, column):
             rows[-1][last].append(part)
-    rows.sort(key=lambda row: min(cell[0].baseline for cell in row if cell))
     return _without_spare_columns(rows)
 
 
@@ -168,7 +185,11 @@ def _part_rows(row: Row, column: int, beside: Cell) -> list[Row]:
     """Parts a row if its first cell has lines above the one that the next cell stands beside."""
     lines = row[column]
     level = next((at for at, line in enumerate(lines) if abs(line.baseline - beside.baseline) < 1), 0)
-    if not level or any(row[:column]) or lines[level].text[0] == "(":
+    if any(row[:column]):
+        return [row]
+    if lines[-1].baseline < beside.baseline - beside.size and beside.baseline - lines[-1].baseline > beside.size * 1.4:
+        return [row, [[] for _ in row]]
+    if not level or lines[level].text[0] == "(":
         return [row]
     if lines[level].text[0].islower() and lines[level].baseline - lines[level - 1].baseline < beside.size * 1.3:
         return [row]
@@ -191,9 +212,27 @@ def _is_table(lines: list[TextLine], rows: list[Row], measures: Measures) -> boo
         return False
     if len(filled) == 2 and len(rows[0]) == 2 and not any(line.bold for line in lines):
         return False
+    if _is_scattered(rows):
+        return False
     code = sum(line.monospaced for line in lines) * 2 > len(lines) and not measures.typewritten
-    formula = lines[0].mathematical and ("=" in lines[0].text or not all(line.cells for line in lines))
+    formula = any(line.mathematical and _FORMULA_PART.search(line.text) for line in lines) or (
+        lines[0].mathematical and ("=" in lines[0].text or not all(line.cells for line in lines))
+    )
     return not (code or formula or _is_list(filled) or _is_contents(filled) or _is_justified(lines, filled))
+
+
+def _is_scattered(rows: list[Row]) -> bool:
+    """Whether the cells are the labels of a drawing. In a table, each row lies below the one before."""
+    cells = [cell for row in rows for cell in row if cell]
+    overlapping = sum(
+        _top(below) < max(line.baseline for cell in row for line in cell) + 1 for row, below in pairwise(rows)
+    )
+    # A cell is wrapped because it is long, so it is not a pile of single letters or numbers.
+    piles = sum(
+        len(cell) > 1 and (all(len(line.text) < 3 for line in cell) or cell[-1].baseline < cell[0].baseline - 1)
+        for cell in cells
+    )
+    return (overlapping + piles) * 4 > len(rows) or len(cells) * 3 < len(rows) * len(rows[0])
 
 
 def _is_list(rows: list[Row]) -> bool:

@@ -23,6 +23,7 @@ from bookgist.books.pdf.characters import (
 )
 from bookgist.books.pdf.page import Bar, Cell, TextLine
 from bookgist.books.pdf.raised import join_broken_lines, write_raised
+from bookgist.books.pdf.tex_symbols import read_tex_symbols
 
 _WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and less than two in code.
 _STEP = 0.3  # In ems. A numerator stands higher than this, and the letters of a logo do not.
@@ -44,6 +45,7 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
         characters = measure(textpage)
         if not characters:
             return []
+        read_tex_symbols(characters)
         join_broken_lines(characters)
         wide = characters.gaps() > characters.size * np.where(
             characters.monospaced, 1.2 * _WIDE_GAP, _WIDE_GAP
@@ -93,7 +95,11 @@ def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLin
     main = _main_characters(characters, starts, lengths)
     even = count(characters.monospaced)
     widths = np.add.reduceat((characters.right - characters.left) * characters.monospaced, starts)
-    monospaced = even >= lengths * _MONOSPACED
+    # Quotation marks, arrows and line numbers often come from another font.
+    lower = characters.code | 32
+    letters = ((lower >= ord("a")) & (lower <= ord("z"))) | ((characters.code >= 0xC0) & (characters.code < 0x2000)) | (characters.code >= 0x3040)
+    only_even_letters = (count(letters) > 0) & (count(letters & ~characters.monospaced) == 0)
+    monospaced = even >= lengths * np.where(only_even_letters, 0.5, _MONOSPACED)
     texts = characters.text().split("\n")
     in_math_font = count(characters.mathematical).tolist()
     line_marks: list[tuple[str, ...]] = [()] * len(starts)
