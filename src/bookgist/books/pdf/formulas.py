@@ -23,8 +23,9 @@ _MOST_PIECES = 300  # Anything with more is a drawing.
 
 _WORDS = re.compile(r"[^\W\d_]{3,}|[\u3040-\u9fff]")
 _SIGN = re.compile("[=<>±×÷+→←⇒⇔\u2200-\u2211\u2213-\u221d\u221f-\u22ff]")
-# Before and after its sign stand any parts of an upper limit that were read as an exponent.
-_OPERATOR = re.compile(r"([⁰¹²³⁴-ⁿⁱ]*)([∑∏∐∫∬∭∮⋀⋁⋂⋃⨁⨂]|\b(?:lim|max|min|sup|inf)\b)([⁰¹²³⁴-ⁿⁱ]*|\^\(\S*\))$")
+_OPERATOR = re.compile(r"([∑∏∐∫∬∭∮⋀⋁⋂⋃⨁⨂]|\b(?:lim|max|min|sup|inf)\b)([⁰¹²³⁴-ⁿⁱ]*|\^\(\S*\))$")
+_LIMIT_BEFORE_SIGN = re.compile(r"(?<![\w)\]])([⁰¹²³⁴-ⁿⁱ]+) ?([∑∏][₀-ₜᵢⱼ]*)")  # A wide limit begins left of its sign.
+_MATRIX_IN_BRACKETS = re.compile(r"\[(\[[^][]*;[^][]*\])\]")
 _TERM = re.compile(r"[\w.!′]+|\([^()]*\)|√\([^()]*\)")
 _BRACKET_PART = re.compile("[\u239b-\u23b3\uf8e5-\uf8fe]")
 _UNKNOWN = re.compile("[\ue000-\uf8ff\ufffd]")
@@ -77,7 +78,7 @@ def _is_set_off(lines: list[TextLine], place: int, margin: float, measures: Meas
         step = line.baseline - above.baseline
         if step < measures.leading * 1.15 and line.left < above.left + measures.size * _SET_OFF and step > -measures.size:
             return False
-    return line.left > margin + measures.size * _SET_OFF or ("=" in line.text and len(_WORDS.findall(line.text)) < 2)
+    return line.left > margin + measures.size * _SET_OFF or ("=" in line.text and not re.search(r"\b[^\W\d]{2,} [\w(]", line.text))
 
 
 def _is_part(line: TextLine, distance: float, margin: float, measures: Measures) -> bool:
@@ -108,6 +109,7 @@ def write_formula(lines: list[TextLine], bars: tuple[Bar, ...]) -> str:
             rows.append([])
         rows[-1] += level
     text = "\n".join(_write_row(row, em) for row in rows)
+    text = _MATRIX_IN_BRACKETS.sub(r"\1", _LIMIT_BEFORE_SIGN.sub(r"\2\1", text))
     return f"{UNREADABLE} {_UNKNOWN.sub('?', text)}" if _UNKNOWN.search(text) else text
 
 
@@ -147,7 +149,7 @@ def _with_limits(pieces: list[_Piece], em: float) -> list[_Piece]:
         over = _side_by_side([piece for piece in limits if piece.baseline < sign.baseline], em)
         below = _levels([piece for piece in limits if piece.baseline >= sign.baseline], em / 2)
         under = ", ".join(_side_by_side(level, em) for level in below)
-        text = f"{sign.text[: found.start()]}{found[2]}{under and lowered(under)}{over and raised(over)}{found[1]}{found[3]} "
+        text = f"{sign.text[: found.end(1)]}{under and lowered(under)}{over and raised(over)}{found[2]} "
         pieces = [sign._replace(text=text), *(piece for piece in pieces if piece is not sign and piece not in limits)]
     return pieces
 
@@ -157,8 +159,8 @@ def _with_bar(pieces: list[_Piece], bar: Bar, em: float) -> list[_Piece]:
     within = [
         piece
         for piece in pieces
-        if bar.left - em / 3 < piece.left
-        and piece.right < bar.right + em / 3
+        if bar.left - em / 3 < piece.left < bar.right - em / 8
+        and bar.left + em / 8 < piece.right < bar.right + em / 3
         and abs(piece.baseline - bar.height) < em * _STACKED + piece.height
     ]
     over = [piece for piece in within if piece.baseline < bar.height]

@@ -8,6 +8,7 @@ from statistics import median
 from bookgist.books.draft import LARGE
 from bookgist.books.pdf.measures import Measures, Span
 from bookgist.books.pdf.page import BROKEN, Cell, TextLine
+from bookgist.books.structure.labels import read_label
 
 _WIDEST_STEP = 3.3  # In ems of leading. Code goes on over two blank lines.
 _DEEPEST = 60  # The most spaces that are written for one gap.
@@ -37,8 +38,17 @@ def find_listings(lines: list[TextLine], measures: Measures) -> Iterator[Span]:
         if not code[place]:
             start = place + 1
         elif place + 1 == len(lines) or not (code[place + 1] and _follows(line, lines[place + 1], measures)):
-            yield start, place + 1
+            if not _is_heading(lines[start : place + 1], measures):
+                yield start, place + 1
             start = place + 1
+
+
+def _is_heading(lines: list[TextLine], measures: Measures) -> bool:
+    """Some books set their headings in a typewriter font."""
+    if len(lines) > 2 or any(_SYNTAX.search(line.text) for line in lines):
+        return False
+    label = read_label(lines[0].text)
+    return lines[0].bold or lines[0].size > measures.size * LARGE or bool(label and label.is_certain)
 
 
 def _follows(above: TextLine, line: TextLine, measures: Measures) -> bool:

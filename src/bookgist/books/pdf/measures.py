@@ -59,14 +59,3 @@ class Measures:
 
 def same_size(size: float, other: float) -> bool:
     return abs(size - other) <= other * _SAME_SIZE
-
-
-def split_cell(cell: Cell, start: float, end: float) -> tuple[Cell, ...]:
-    """Cuts a cell in two at a space that seems to lie between start and end, if it has one."""
-    pitch = (cell.right - cell.left) / len(cell.text)
-    spaces = {cell.left + (at + 0.5) * pitch: at for at, sign in enumerate(cell.text) if sign == " "}
-    place = min(spaces, key=lambda place: abs(place - (start + end) / 2), default=None)
-    if place is None or not start - cell.size * 1.5 < place < end + cell.size * 1.5:
-        return (cell,)
-    at = spaces[place]
-    return cell._replace(text=cell.text[:at], right=start), cell._replace(text=cell.text[at + 1 :], left=end)

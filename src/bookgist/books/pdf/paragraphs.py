@@ -10,7 +10,7 @@ from bookgist.books.cleaning import close_up_cjk, joint
 from bookgist.books.draft import LARGE, Block, code_block, table_block
 from bookgist.books.pdf.formulas import find_formulas, write_formula
 from bookgist.books.pdf.listings import find_listings, without_number_columns, write_listing
-from bookgist.books.pdf.measures import CAPTION, Measures, same_size, split_cell
+from bookgist.books.pdf.measures import CAPTION, Measures, same_size
 from bookgist.books.pdf.page import BROKEN, Page, TextLine
 from bookgist.books.pdf.spelling import Hyphens
 from bookgist.books.pdf.tables import Row, find_tables
@@ -98,16 +98,12 @@ class Typesetting:
     def _without_side_notes(self, lines: list[TextLine]) -> Iterator[TextLine]:
         """Parts a line of the body from the line of a note in the margin beside it."""
         width, em = self._measures.width, self._measures.size
-        for line, following in zip(lines, [*lines[1:], None], strict=False):
-            if line.right - line.left < width + em * 2 or line.monospaced:
-                yield line
-                continue
-            cells = line.parts
-            if following and line.left + width < following.left < line.right and cells[-1].left < line.left + width:
-                cells = (*cells[:-1], *split_cell(cells[-1], line.left + width, following.left))
-            for cut in range(1, len(cells)):
-                halves = line.of_cells(cells[:cut]), line.of_cells(cells[cut:])
-                if any(abs(half.right - half.left - width) < em / 3 and len(half.parts) < 3 for half in halves) and not any(half.text.isdecimal() for half in halves):
+        for line in lines:
+            cuts = (len(line.cells) - 1, 1) if line.cells and line.right - line.left > width + em * 2 and not line.monospaced else ()
+            for cut in cuts:
+                halves = line.of_cells(line.cells[:cut]), line.of_cells(line.cells[cut:])
+                note, body = sorted(halves, key=lambda half: half.right - half.left)
+                if abs(body.right - body.left - width) < em / 3 and len(body.parts) < 4 and not note.text.isdecimal():
                     yield from halves
                     break
             else:

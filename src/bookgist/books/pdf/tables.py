@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise, takewhile
 from statistics import median
 
-from bookgist.books.pdf.measures import CAPTION, Measures, Span, split_cell
+from bookgist.books.pdf.measures import CAPTION, Measures, Span
 from bookgist.books.pdf.page import Cell, TextLine
 
 Row = list[list[Cell]]  # The lines of text in each column.
@@ -80,6 +80,7 @@ def _may_be_row(line: TextLine, measures: Measures) -> bool:
         or any(map(measures.fills_column, line.parts))
         or (" ... " in line.text[-12:] and line.text[-1].isdigit())
         or CAPTION.match(line.text)
+        or (line.text.endswith(":") and not line.cells and line.text.count(" ") > 2)  # It introduces the table.
     )
 
 
@@ -159,7 +160,7 @@ def _rows(lines: list[TextLine]) -> list[Row]:
         column = min(bisect_right(rights, cell.left), len(columns) - 1)
         parts: tuple[Cell, ...] = (cell,)
         if column + 1 < len(columns) and cell.right > columns[column + 1][0] and abs(cell.left - columns[column][0]) < cell.size:
-            parts = split_cell(cell, rights[column], columns[column + 1][0])
+            parts = _split(cell, rights[column], columns[column + 1][0])
         apart = column == last and abs(cell.baseline - rows[-1][last][-1].baseline) > cell.size * _ROW_STEP
         if apart or (column < last and not (rows and _wraps(rows[-1], column, cell))):
             rows.append([[] for _ in columns])
@@ -168,6 +169,17 @@ def _rows(lines: list[TextLine]) -> list[Row]:
         for last, part in enumerate(parts, column):
             rows[-1][last].append(part)
     return _without_spare_columns(rows)
+
+
+def _split(cell: Cell, start: float, end: float) -> tuple[Cell, ...]:
+    """Cuts a cell in two at a space that seems to lie between start and end, if it has one."""
+    pitch = (cell.right - cell.left) / len(cell.text)
+    spaces = {cell.left + (at + 0.5) * pitch: at for at, sign in enumerate(cell.text) if sign == " "}
+    place = min(spaces, key=lambda place: abs(place - (start + end) / 2), default=None)
+    if place is None or not start - cell.size  < place < end + cell.size :
+        return (cell,)
+    at = spaces[place]
+    return cell._replace(text=cell.text[:at], right=start), cell._replace(text=cell.text[at + 1 :], left=end)
 
 
 def _wraps(row: Row, column: int, cell: Cell) -> bool:
@@ -254,4 +266,4 @@ def _is_justified(lines: list[TextLine], rows: list[Row]) -> bool:
     words = median(len(line.text.split()) / len(line.parts) for line in lines)
     flush = sum(abs(a.right - b.right) < 1.5 for a, b in pairwise(lines)) * 2 >= len(lines) - 1
     prose = sum(line.text[0].islower() for line in lines) * 3 >= len(lines) or words > 2
-    return bool(gaps) and median(gaps) < _WIDEST_SPACE and flush and prose
+    return len(gaps) * 2 > len(lines) and median(gaps) < _WIDEST_SPACE and flush and prose

@@ -1,5 +1,7 @@
 """Reads the sums, roots and large brackets of TeX's extension fonts. Runs in the child process."""
 
+import unicodedata
+
 import pypdfium2.raw as raw
 
 from bookgist.books.pdf.characters import Characters
@@ -16,6 +18,26 @@ _BY_CODE = dict(enumerate(_SYMBOLS)) | dict(zip([*range(161, 171), *range(173, 1
 
 
 def read_tex_symbols(characters: Characters) -> None:
+    _read_overprinted(characters)
+    _read_large(characters)
+
+
+def _read_overprinted(characters: Characters) -> None:
+    """Reads three signs of the symbol font that have no Unicode name, so that "≠" is not "6="."""
+    code = characters.code
+    suspects = characters.mathematical & ~characters.extension & ((code == ord("6")) | (code == ord("7")) | (code == ord("p")))
+    for place in suspects[:-1].nonzero()[0].tolist():
+        if raw.FPDFText_HasUnicodeMapError(characters.textpage, int(characters.index[place])):
+            sign, following = chr(code[place]), chr(code[place + 1])
+            if sign == "p" and abs(characters.baseline[place] - characters.baseline[place + 1]) > 1:
+                code[place], characters.extension[place] = ord("√"), True
+            elif sign == "6" and len(struck := unicodedata.normalize("NFC", following + "\u0338")) == 1:
+                characters.rewrite(place, place + 2, struck)
+            elif sign + following == "7→":
+                characters.rewrite(place, place + 2, "↦")
+
+
+def _read_large(characters: Characters) -> None:
     """Gives each symbol its character, and the baseline of its formula. TeX hangs them from their tops."""
     for place in characters.extension.nonzero()[0].tolist():
         index, code = int(characters.index[place]), int(characters.code[place])

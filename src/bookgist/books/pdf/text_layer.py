@@ -54,13 +54,14 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
         centre = _split_columns(characters)
         marks = write_raised(characters)
         _part_at_steps(characters)
+        _part_at_side_notes(characters)
         _close_up_code(characters)
         lines = _lines(characters, marks)
     return lines if centre is None else list(column_order(lines, centre))
 
 
 def _part_at_steps(characters: Characters) -> None:
-    """Begins a cell where a line steps to another baseline, as a numerator does, or leaps back."""
+    """Begins a cell where a line steps to another baseline, as a numerator does."""
     places = np.arange(len(characters))
     if characters.rewritten:
         places = places[~np.isin(characters.index, list(characters.rewritten))]
@@ -71,6 +72,14 @@ def _part_at_steps(characters: Characters) -> None:
     steps &= (characters.before[later] == SPACE) | characters.mathematical.any()
     steps &= (characters.before[later] != NEW_LINE) & ~characters.unpainted[later]
     characters.before[later[steps]] = WIDE_GAP
+
+
+def _part_at_side_notes(characters: Characters) -> None:
+    """Begins a cell at a word that stands apart, exactly above the start of the next line."""
+    starts = characters.line_starts()
+    following = characters.left[np.append(starts[1:], 0)].repeat(np.diff(starts, append=len(characters)))
+    aligned = (np.abs(characters.left - following) < 0.1) & (characters.before == SPACE)
+    characters.before[aligned & (characters.gaps() > characters.size * _WIDE_GAP * 0.8) & ~characters.monospaced] = WIDE_GAP
 
 
 def _close_up_code(characters: Characters) -> None:
