@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bookgist.books.cleaning import lowered, raised
-from bookgist.books.pdf.measures import Measures, Span
+from bookgist.books.pdf.measures import BULLETS, Measures, Span
 from bookgist.books.pdf.page import BROKEN, Bar, Cell, TextLine
 
 UNREADABLE = "[unreadable formula]"
@@ -61,17 +61,17 @@ def find_formulas(lines: list[TextLine], page: int, measures: Measures) -> Itera
                     break
                 top, bottom = min(top, other.baseline), max(bottom, other.baseline)
                 start, end = min(start, near), max(end, near + 1)
-        if end - start > 1 and not any(_SIGN.search(line.text) for line in lines[start:end]):
-            floor = end  # They are the labels of a drawing.
-        elif end - start > 1 or _SIGN.search(line.text):
+        text = " ".join(line.text for line in lines[start:end])
+        # The labels of a drawing have no signs, and "==" belongs to a program.
+        if _SIGN.search(text) and "==" not in text and any(map(str.isalnum, text)):
             yield start, end
-            floor = end
+        floor = end
 
 
 def _is_set_off(lines: list[TextLine], place: int, margin: float, measures: Measures) -> bool:
     """Whether a line of mathematics stands by itself, and is not a line of a paragraph or a list."""
     line = lines[place]
-    if line.text[0] in "•◦▪" or line.size > measures.size * 1.3:
+    if line.text.startswith(BULLETS) or line.size > measures.size * 1.3:
         return False
     above = lines[place - 1] if place else None
     if above and not above.mathematical and len(_WORDS.findall(above.text)) > 2:
@@ -82,7 +82,7 @@ def _is_set_off(lines: list[TextLine], place: int, margin: float, measures: Meas
 
 
 def _is_part(line: TextLine, distance: float, margin: float, measures: Measures) -> bool:
-    if line.monospaced or line.size > measures.size * 2.5 or line.text[0] in "•◦▪":
+    if line.monospaced or line.size > measures.size * 2.5 or line.text.startswith(BULLETS):
         return False
     words = len(_WORDS.findall(line.text))
     if line.left < margin + measures.size * _SET_OFF:

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
+from bookgist.books.cleaning import CJK
 from bookgist.books.draft import LARGE
-from bookgist.books.pdf.measures import Measures, Span
+from bookgist.books.pdf.measures import SYNTAX, Measures, Span, has_syntax
 from bookgist.books.pdf.page import BROKEN, Cell, TextLine
 from bookgist.books.structure.labels import read_label
 
 _WIDEST_STEP = 3.3  # In ems of leading. Code goes on over two blank lines.
 _DEEPEST = 60  # The most spaces that are written for one gap.
 _NUMBER = re.compile(r"(\d{1,4})[:.]?(?: |$)")
-_SYNTAX = re.compile(r"[=(){}←]")
+_UNSPACED = re.compile(f"[{CJK}]")
 
 
 def find_listings(lines: list[TextLine], measures: Measures) -> Iterator[Span]:
@@ -22,7 +23,7 @@ def find_listings(lines: list[TextLine], measures: Measures) -> Iterator[Span]:
     code = [line.monospaced and line.size < measures.size * LARGE * LARGE for line in lines]
     for start, end in _numbered_runs(lines):
         run = lines[start:end]
-        if sum(bool(line.pitch or _SYNTAX.search(line.text)) for line in run) * 2 > len(run) and (
+        if sum(bool(line.pitch or SYNTAX.search(line.text) or "(" in line.text) for line in run) * 2 > len(run) and (
             any(line.pitch for line in run) or _is_indented_unevenly(run)
         ):
             code[start:end] = [True] * len(run)
@@ -38,17 +39,30 @@ def find_listings(lines: list[TextLine], measures: Measures) -> Iterator[Span]:
         if not code[place]:
             start = place + 1
         elif place + 1 == len(lines) or not (code[place + 1] and _follows(line, lines[place + 1], measures)):
-            if not _is_heading(lines[start : place + 1], measures):
+            run = lines[start : place + 1]
+            if not (_is_heading(run, measures) or _is_prose(run)):
                 yield start, place + 1
             start = place + 1
 
 
 def _is_heading(lines: list[TextLine], measures: Measures) -> bool:
     """Some books set their headings in a typewriter font."""
-    if len(lines) > 2 or any(_SYNTAX.search(line.text) for line in lines):
+    if len(lines) > 2 or has_syntax(lines):
         return False
     label = read_label(lines[0].text)
     return lines[0].bold or lines[0].size > measures.size * LARGE or bool(label and label.is_certain)
+
+
+def _is_prose(lines: list[TextLine]) -> bool:
+    """A letter may be quoted in a typewriter font, and Chinese and Japanese fonts have even widths."""
+    text = " ".join(line.text for line in lines)
+    if not text.isascii() and len(_UNSPACED.findall(text)) * 2 > len(text):
+        return True
+    wrapped = sum(
+        above.text.count(" ") > 6 and line.text[0].islower() and line.left <= above.left + 1 and not above.cells[2:]
+        for above, line in pairwise(lines)
+    )
+    return wrapped > 2 and wrapped * 2 > len(lines) and ". " in text and not has_syntax(lines)
 
 
 def _follows(above: TextLine, line: TextLine, measures: Measures) -> bool:

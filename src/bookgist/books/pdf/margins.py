@@ -64,11 +64,17 @@ def _edges(index: int, page: Page, top: bool) -> list[_Edge]:
     outer = sorted(page.lines, key=attrgetter("baseline"), reverse=not top)[:5]
     distances = [abs(line.baseline - outer[0].baseline) for line in outer]
     row = outer[: bisect_right(distances, _SAME_HEIGHT)]
-    if not row or len(row) > 4:
+    if not row or len(row) > 4 or (not top and any(_is_footnote(line, page) for line in row)):
         return []
     if outer[len(row) :] and distances[len(row)] < row[0].size * 1.45:  # as close as a paragraph's lines
         return [_edge(index, line) for line in row if not key(_NUMBER.sub("", line.text))]
     return [_edge(index, line) for line in row]
+
+
+def _is_footnote(line: TextLine, page: Page) -> bool:
+    """Notes such as "4 Ibid." can recur and count up as a running foot does, but the page refers to them."""
+    mark, _, rest = line.text.partition(" ")
+    return bool(rest) and any(mark.strip("[].") in other.marks for other in page.lines)
 
 
 def _edge(index: int, line: TextLine) -> _Edge:

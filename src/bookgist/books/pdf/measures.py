@@ -9,7 +9,10 @@ from bookgist.books.pdf.page import Cell, Page, TextLine
 _SAME_SIZE = 0.06  # Sizes that differ by less than this share are the same.
 _FULL = 0.9  # A line that fills this share of a column is running text.
 _TYPEWRITTEN = 0.8  # With this share of its lines in a typewriter font, a book sets its prose in it.
+_LINES_WITH_SYNTAX = 0.15  # In code, more than this share of the lines has signs of it.
 
+BULLETS = tuple("•◦▪■●‣∙")
+SYNTAX = re.compile(r"[={}←_]|\w\(")  # Code has these signs, and prose seldom does.
 CAPTION = re.compile(
     r"(fig(ure|ura|uur)?|tab(le|leau|elle|la|ela|ella|el)?|abb(ildung)?|listing|plate|exhibit|chart|box|map"
     r"|рис(унок)?|табл(ица)?|[图圖図表]|그림|표)\.? ?([A-Z][.-]?)?\d+([.–-]\d+)*[a-z]?([:：]|\.? (?-i:(?![a-zà-ÿа-я]))|\.?$)",
@@ -23,7 +26,8 @@ class Measures:
     def __init__(self, pages: list[Page], size: float) -> None:
         self.size = size
         body = [line for page in pages for line in page.lines if self.is_body(line)]
-        self.typewritten = sum(line.monospaced for line in body) > len(body) * _TYPEWRITTEN
+        even = [line for line in body if line.monospaced]
+        self.typewritten = len(even) > len(body) * _TYPEWRITTEN and not has_syntax(even)
         prose = [line for line in body if self.typewritten or not line.monospaced]
         widths = sorted(line.right - line.left for line in prose)
         self.width = widths[len(widths) * 85 // 100] if widths else 0.0
@@ -55,6 +59,10 @@ class Measures:
             if not edges or left > edges[-1] + self.width * _FULL:
                 edges.append(left)
         return edges
+
+
+def has_syntax(lines: list[TextLine]) -> bool:
+    return sum(bool(SYNTAX.search(line.text)) for line in lines) > len(lines) * _LINES_WITH_SYNTAX
 
 
 def same_size(size: float, other: float) -> bool:

@@ -82,5 +82,5 @@ def usual_size(pages: list[Page]) -> float:
     lengths: dict[float, int] = defaultdict(int)
     for page in pages:
         for line in page.lines:
-            lengths[line.size] += len(line.text)
+            lengths[line.size] += len(line.text) * (1 if line.monospaced else 4)  # Code may outweigh prose.
     return max(lengths, key=lengths.__getitem__, default=0) or 1.0

@@ -10,14 +10,13 @@ from bookgist.books.cleaning import close_up_cjk, joint
 from bookgist.books.draft import LARGE, Block, code_block, table_block
 from bookgist.books.pdf.formulas import find_formulas, write_formula
 from bookgist.books.pdf.listings import find_listings, without_number_columns, write_listing
-from bookgist.books.pdf.measures import CAPTION, Measures, same_size
+from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, same_size
 from bookgist.books.pdf.page import BROKEN, Page, TextLine
 from bookgist.books.pdf.spelling import Hyphens
 from bookgist.books.pdf.tables import Row, find_tables
 from bookgist.books.structure.labels import Rank, read_label
 
 _FINISHED = re.compile(r"""([.!?:…。！？：」』।؟]\)?|\W["”’»])(\[\w{1,3}\]|\[[*†‡]+\])*$""")
-_BULLETS = tuple("•◦▪■●‣∙")
 
 _PARAGRAPH_STEP = 1.25  # In lines. A longer step down begins a paragraph.
 _WIDE_STEP = 2.3  # In lines. A longer step down is a gap such as stands above a heading.
@@ -194,7 +193,7 @@ class Typesetting:
             return False
         if above.text.endswith(BROKEN) and abs(line.size - above.size) < size * 0.15 and step < leading * 1.6:
             return True
-        if abs(line.size - above.size) > size * 0.07 or line.text.startswith(_BULLETS) or _begins_note(line):
+        if abs(line.size - above.size) > size * 0.07 or line.text.startswith(BULLETS) or _begins_note(line):
             return False
         if step > leading * _PARAGRAPH_STEP * max(1, line.size / size):
             return False
@@ -296,7 +295,7 @@ class Typesetting:
         above, line = piece.last, rest.first
         if line.text[0].islower():
             return adjacent or not _is_finished(above)
-        if not adjacent or _is_finished(above) or line.text.startswith(_BULLETS) or _begins_note(line):
+        if not adjacent or _is_finished(above) or line.text.startswith(BULLETS) or _begins_note(line):
             return False
         if above.text.endswith(BROKEN):
             return True

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise, takewhile
 from statistics import median
 
-from bookgist.books.pdf.measures import CAPTION, Measures, Span
+from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, Span
 from bookgist.books.pdf.page import Cell, TextLine
 
 Row = list[list[Cell]]  # The lines of text in each column.
@@ -102,6 +102,12 @@ def _grow(lines: list[TextLine], seed: Span, floor: int, measures: Measures) -> 
             return False
         narrowed = [_narrow(gutter, line.parts, em) for gutter in gutters]
         if not any(narrowed) or (not line.cells and not narrowed[0] and line.left < gutters[0][0]):
+            return False
+        # A wide space in a line of justified prose may happen to lie in a gutter.
+        if measures.fills_column(line) and all(
+            not new or new[1] - new[0] < min(em * _WIDEST_SPACE, (old[1] - old[0]) / 4) and abs(new[1] - old[1]) > 1
+            for new, old in zip(narrowed, gutters, strict=True)
+        ):
             return False
         gutters = [new or old for new, old in zip(narrowed, gutters, strict=True)]
         top, bottom = min(top, line.baseline), max(bottom, line.baseline)
@@ -201,20 +207,21 @@ def _part_rows(row: Row, column: int, beside: Cell) -> list[Row]:
         return [row]
     if lines[-1].baseline < beside.baseline - beside.size and beside.baseline - lines[-1].baseline > beside.size * 1.4:
         return [row, [[] for _ in row]]
-    if not level or lines[level].text[0] == "(":
+    if not level:
         return [row]
-    if lines[level].text[0].islower() and lines[level].baseline - lines[level - 1].baseline < beside.size * 1.3:
+    if not lines[level].text[0].isupper() and lines[level].baseline - lines[level - 1].baseline < beside.size * 1.3:
         return [row]
     parts = [*([line] for line in lines[:level]), lines[level:]]
     return [[part if at == column else [] for at in range(len(row))] for part in parts]
 
 
 def _without_spare_columns(rows: list[Row]) -> list[Row]:
-    """Joins neighbouring columns that no row fills both of, as where a heading is centred over short cells."""
+    """Joins a column of bullets to the next, and two columns if no row fills both."""
     for column in range(len(rows[0]) - 1, 0, -1):
-        if not any(row[column - 1] and row[column] for row in rows):
+        bullets = all(line.text in BULLETS for row in rows for line in row[column - 1])
+        if bullets or not any(row[column - 1] and row[column] for row in rows):
             for row in rows:
-                row[column - 1] += row.pop(column)
+                row[column - 1] = sorted(row[column - 1] + row.pop(column), key=lambda line: round(line.baseline))
     return rows
 
 

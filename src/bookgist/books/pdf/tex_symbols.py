@@ -5,6 +5,7 @@ import unicodedata
 import pypdfium2.raw as raw
 
 from bookgist.books.pdf.characters import Characters
+from bookgist.books.pdf.page import BROKEN
 
 _AXIS = 0.25  # In ems. The middle of such a symbol is this far above the baseline.
 _BRACKETS = "()[]⌊⌋⌈⌉{}⟨⟩"
@@ -41,7 +42,9 @@ def _read_large(characters: Characters) -> None:
     """Gives each symbol its character, and the baseline of its formula. TeX hangs them from their tops."""
     for place in characters.extension.nonzero()[0].tolist():
         index, code = int(characters.index[place]), int(characters.code[place])
-        if code in _BY_CODE and (raw.FPDFText_HasUnicodeMapError(characters.textpage, index) or chr(code).isalpha()):
+        if code in (0, ord(BROKEN)):  # PDFium has two ways to report the first code.
+            characters.code[place] = ord(_SYMBOLS[0])
+        elif code in _BY_CODE and (raw.FPDFText_HasUnicodeMapError(characters.textpage, index) or chr(code).isalpha()):
             characters.code[place] = ord(_BY_CODE[code])
         _, bottom, _, top = characters.textpage.get_charbox(index)
         if bottom < top and abs(top - characters.baseline[place]) < characters.size[place]:

@@ -78,7 +78,7 @@ def _part_at_side_notes(characters: Characters) -> None:
     """Begins a cell at a word that stands apart, exactly above the start of the next line."""
     starts = characters.line_starts()
     following = characters.left[np.append(starts[1:], 0)].repeat(np.diff(starts, append=len(characters)))
-    aligned = (np.abs(characters.left - following) < 0.1) & (characters.before == SPACE)
+    aligned = (np.abs(characters.left - following) < 1) & (characters.before == SPACE)
     characters.before[aligned & (characters.gaps() > characters.size * _WIDE_GAP * 0.8) & ~characters.monospaced] = WIDE_GAP
 
 
