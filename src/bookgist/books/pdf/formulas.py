@@ -24,7 +24,9 @@ _MOST_PIECES = 300  # Anything with more is a drawing.
 _WORDS = re.compile(r"[^\W\d_]{3,}|[\u3040-\u9fff]")
 _SIGN = re.compile("[=<>±×÷+→←⇒⇔\u2200-\u2211\u2213-\u221d\u221f-\u22ff]")
 _OPERATOR = re.compile(r"([∑∏∐∫∬∭∮⋀⋁⋂⋃⨁⨂]|\b(?:lim|max|min|sup|inf)\b)([⁰¹²³⁴-ⁿⁱ]*|\^\(\S*\))$")
-_LIMIT_BEFORE_SIGN = re.compile(r"(?<![\w)\]])([⁰¹²³⁴-ⁿⁱ]+) ?([∑∏][₀-ₜᵢⱼ]*)")  # A wide limit begins left of its sign.
+_LIMIT_BEFORE_SIGN = re.compile(
+    r"(?<![\w)\]])([⁰¹²³⁴-ⁿⁱ]+) ?([∑∏][₀-ₜᵢⱼ]*)"
+)  # A wide limit begins left of its sign.
 _MATRIX_IN_BRACKETS = re.compile(r"\[(\[[^][]*;[^][]*\])\]")
 _TERM = re.compile(r"[\w.!′]+|\([^()]*\)|√\([^()]*\)")
 _BRACKET_PART = re.compile("[\u239b-\u23b3\uf8e5-\uf8fe]")
@@ -56,8 +58,14 @@ def find_formulas(lines: list[TextLine], page: int, measures: Measures) -> Itera
                 other = lines[near]
                 distance = max(top - other.baseline, other.baseline - bottom) / measures.size
                 # A tall part, such as a matrix, begins well above the part to its left.
-                beside = other.left > lines[near - 1].right - measures.size if step > 0 else other.right < lines[near + 1].left + measures.size
-                if distance > _REACH * (3 if beside else 1) or not _is_part(other, distance, margin, measures):
+                beside = (
+                    other.left > lines[near - 1].right - measures.size
+                    if step > 0
+                    else other.right < lines[near + 1].left + measures.size
+                )
+                if distance > _REACH * (3 if beside else 1) or not _is_part(
+                    other, distance, margin, measures
+                ):
                     break
                 top, bottom = min(top, other.baseline), max(bottom, other.baseline)
                 start, end = min(start, near), max(end, near + 1)
@@ -76,9 +84,15 @@ def _is_set_off(lines: list[TextLine], place: int, margin: float, measures: Meas
     above = lines[place - 1] if place else None
     if above and not above.mathematical and len(_WORDS.findall(above.text)) > 2:
         step = line.baseline - above.baseline
-        if step < measures.leading * 1.15 and line.left < above.left + measures.size * _SET_OFF and step > -measures.size:
+        if (
+            step < measures.leading * 1.15
+            and line.left < above.left + measures.size * _SET_OFF
+            and step > -measures.size
+        ):
             return False
-    return line.left > margin + measures.size * _SET_OFF or ("=" in line.text and not re.search(r"\b[^\W\d]{2,} [\w(]", line.text))
+    return line.left > margin + measures.size * _SET_OFF or (
+        "=" in line.text and not re.search(r"\b[^\W\d]{2,} [\w(]", line.text)
+    )
 
 
 def _is_part(line: TextLine, distance: float, margin: float, measures: Measures) -> bool:
@@ -105,7 +119,10 @@ def write_formula(lines: list[TextLine], bars: tuple[Bar, ...]) -> str:
     rows: list[list[_Piece]] = []
     brackets = _tall_brackets([cell for _, cell in cells], em)
     for level in _levels(pieces, em * _NEW_ROW):
-        if not (rows and any(top < rows[-1][-1].baseline and level[0].baseline < bottom for top, bottom in brackets)):
+        if not (
+            rows
+            and any(top < rows[-1][-1].baseline and level[0].baseline < bottom for top, bottom in brackets)
+        ):
             rows.append([])
         rows[-1] += level
     text = "\n".join(_write_row(row, em) for row in rows)
@@ -150,7 +167,10 @@ def _with_limits(pieces: list[_Piece], em: float) -> list[_Piece]:
         below = _levels([piece for piece in limits if piece.baseline >= sign.baseline], em / 2)
         under = ", ".join(_side_by_side(level, em) for level in below)
         text = f"{sign.text[: found.end(1)]}{under and lowered(under)}{over and raised(over)}{found[2]} "
-        pieces = [sign._replace(text=text), *(piece for piece in pieces if piece is not sign and piece not in limits)]
+        pieces = [
+            sign._replace(text=text),
+            *(piece for piece in pieces if piece is not sign and piece not in limits),
+        ]
     return pieces
 
 
@@ -169,14 +189,18 @@ def _with_bar(pieces: list[_Piece], bar: Bar, em: float) -> list[_Piece]:
         (
             piece
             for piece in pieces
-            if piece.text.endswith("√") and abs(piece.right - bar.left) < em / 3 and abs(piece.baseline - bar.height) < em * _STACKED
+            if piece.text.endswith("√")
+            and abs(piece.right - bar.left) < em / 3
+            and abs(piece.baseline - bar.height) < em * _STACKED
         ),
         None,
     )
     if root and under:
         under = _levels(under, em * _NEW_ROW)[0]
         used = [root, *under]
-        whole = under[0]._replace(text=f"{root.text}({_write_row(under, em)})", left=root.left, right=bar.right)
+        whole = under[0]._replace(
+            text=f"{root.text}({_write_row(under, em)})", left=root.left, right=bar.right
+        )
     elif over and under:
         used = within
         text = "/".join(_term(_write_row(side, em)) for side in (over, under))

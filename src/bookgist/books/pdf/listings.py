@@ -23,9 +23,9 @@ def find_listings(lines: list[TextLine], measures: Measures) -> Iterator[Span]:
     code = [line.monospaced and line.size < measures.size * LARGE * LARGE for line in lines]
     for start, end in _numbered_runs(lines):
         run = lines[start:end]
-        if sum(bool(line.pitch or SYNTAX.search(line.text) or "(" in line.text) for line in run) * 2 > len(run) and (
-            any(line.pitch for line in run) or _is_indented_unevenly(run)
-        ):
+        if sum(bool(line.pitch or SYNTAX.search(line.text) or "(" in line.text) for line in run) * 2 > len(
+            run
+        ) and (any(line.pitch for line in run) or _is_indented_unevenly(run)):
             code[start:end] = [True] * len(run)
     # A line of code may have a comment or a symbol in another font.
     for order in (range(len(lines)), range(len(lines) - 1, -1, -1)):
@@ -59,7 +59,10 @@ def _is_prose(lines: list[TextLine]) -> bool:
     if not text.isascii() and len(_UNSPACED.findall(text)) * 2 > len(text):
         return True
     wrapped = sum(
-        above.text.count(" ") > 6 and line.text[0].islower() and line.left <= above.left + 1 and not above.cells[2:]
+        above.text.count(" ") > 6
+        and line.text[0].islower()
+        and line.left <= above.left + 1
+        and not above.cells[2:]
         for above, line in pairwise(lines)
     )
     return wrapped > 2 and wrapped * 2 > len(lines) and ". " in text and not has_syntax(lines)
@@ -90,7 +93,12 @@ def _is_indented_unevenly(run: list[TextLine]) -> bool:
 
 def without_number_columns(lines: list[TextLine]) -> list[TextLine]:
     """Drops line numbers that are drawn on their own, to the left of the code that they count."""
-    code = {round(line.baseline + shift): line for line in lines if line.monospaced and not line.text.isdecimal() for shift in (-1, 0, 1)}
+    code = {
+        round(line.baseline + shift): line
+        for line in lines
+        if line.monospaced and not line.text.isdecimal()
+        for shift in (-1, 0, 1)
+    }
     dropped: set[int] = set()
     for start, end in _numbered_runs(lines) if code else ():
         run = lines[start:end]

@@ -11,7 +11,7 @@ from bookgist.books.draft import LARGE, Block, code_block, table_block
 from bookgist.books.pdf.formulas import find_formulas, write_formula
 from bookgist.books.pdf.listings import find_listings, without_number_columns, write_listing
 from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, same_size
-from bookgist.books.pdf.page import BROKEN, Page, TextLine
+from bookgist.books.pdf.page import BROKEN, Cell, Page, TextLine
 from bookgist.books.pdf.spelling import Hyphens
 from bookgist.books.pdf.tables import Row, find_tables
 from bookgist.books.structure.labels import Rank, read_label
@@ -76,14 +76,13 @@ class Typesetting:
         return found
 
     def _on_page(self, index: int) -> list[TypesetParagraph]:
-        lines = without_number_columns(list(self._without_side_notes(self._pages[index].lines)))
+        lines = without_number_columns(list(self._without_side_notes(index)))
         displays = self._displays(index, lines)
+        full = self._full_lines(lines)
         found: list[TypesetParagraph] = []
         place = 0
         while place < len(lines):
-            piece = displays.get(place) or TypesetParagraph(
-                [(index, lines[place])], full=self._is_full(lines, place)
-            )
+            piece = displays.get(place) or TypesetParagraph([(index, lines[place])], full=full[place])
             if found and self._continues(found[-1], piece):
                 found[-1].extend(piece)
             elif beside := self._find_interleaved(found, piece):
@@ -94,19 +93,27 @@ class Typesetting:
             place += len(piece.lines)
         return list(self._with_labels_joined(_with_floats_in_place(found)))
 
-    def _without_side_notes(self, lines: list[TextLine]) -> Iterator[TextLine]:
-        """Parts a line of the body from the line of a note in the margin beside it."""
-        width, em = self._measures.width, self._measures.size
-        for line in lines:
-            cuts = (len(line.cells) - 1, 1) if line.cells and line.right - line.left > width + em * 2 and not line.monospaced else ()
+    def _without_side_notes(self, index: int) -> Iterator[TextLine]:
+        """Yields the page's lines. A note in the margin is parted from the line of the body beside it."""
+        for line in self._pages[index].lines:
+            cuts = (len(line.cells) - 1, 1) if line.cells and not line.monospaced else ()
             for cut in cuts:
-                halves = line.of_cells(line.cells[:cut]), line.of_cells(line.cells[cut:])
-                note, body = sorted(halves, key=lambda half: half.right - half.left)
-                if abs(body.right - body.left - width) < em / 3 and len(body.parts) < 4 and not note.text.isdecimal():
-                    yield from halves
+                first, second = line.cells[:cut], line.cells[cut:]
+                if self._is_side_note(index, second, first) or self._is_side_note(index, first, second):
+                    yield from (line.of_cells(first), line.of_cells(second))
                     break
             else:
                 yield line
+
+    def _is_side_note(self, index: int, note: tuple[Cell, ...], body: tuple[Cell, ...]) -> bool:
+        measures = self._measures
+        if len(note) > 1 or len(body) > 3 or not same_size(body[0].size, measures.size):
+            return False
+        margin = measures.margin(index, body[0].left)
+        outside = note[0].left > margin + measures.width or note[0].right < margin
+        fills = abs(body[-1].right - body[0].left - measures.width) < measures.size / 3
+        smaller = note[0].size < body[0].size and not same_size(note[0].size, body[0].size)
+        return outside and (fills or smaller) and sum(map(str.isalpha, note[0].text)) > 2
 
     def _displays(self, index: int, lines: list[TextLine]) -> dict[int, TypesetParagraph]:
         """Returns the page's tables, code and formulas by the places of their first lines."""
@@ -145,6 +152,17 @@ class Typesetting:
             and self._is_full(lines, place - 1)
         )
 
+    def _full_lines(self, lines: list[TextLine]) -> list[bool]:
+        """Judges each line among those of its size, since a note may be drawn in between."""
+        full = [False] * len(lines)
+        sizes = [0 if self._measures.is_body(line) else round(line.size) for line in lines]
+        for _, group in groupby(sorted(range(len(lines)), key=sizes.__getitem__), sizes.__getitem__):
+            places = list(group)
+            alike = [lines[place] for place in places]
+            for at, place in enumerate(places):
+                full[place] = self._is_full(alike, at)
+        return full
+
     def _is_full(self, lines: list[TextLine], place: int) -> bool:
         """Whether the line ends because the next word would not have fitted."""
         line, measure = lines[place], self._measures.width
@@ -157,25 +175,7 @@ class Typesetting:
             column = [other.right for other in near if other.left < line.right]
             if _overflows(line, following, min(max(column, default=line.right), line.left + measure * 1.02)):
                 return True
-        return self._is_in_narrow_column(lines, place)
-
-    def _is_in_narrow_column(self, lines: list[TextLine], place: int) -> bool:
-        """Whether the line fills a sidebar, or the room beside one. Unlike verse, such lines begin in lower case."""
-        line = lines[place]
-        if line.text.count(" ") < 2 or line.text[-1].isdigit() or place + 1 == len(lines):
-            return False
-        for start in (place - 1, place - 2, place):
-            near = lines[max(0, start) : start + 3]
-            if (
-                len(near) == 3
-                and all(abs(other.left - line.left) < 1 and other.size == line.size for other in near)
-                and all(0 < b.baseline - a.baseline < line.size * 1.6 for a, b in pairwise(near))
-                and any(other.text[0].islower() for other in near[1:])
-            ):
-                edge = max(other.right for other in near)
-                if all(_overflows(other, lines[place + 1].text if other is line else after.text, edge) for other, after in pairwise(near)) and _overflows(line, lines[place + 1].text, edge):
-                    return True
-        return False
+        return _is_in_narrow_column(lines, place)
 
     def _continues(self, paragraph: TypesetParagraph, piece: TypesetParagraph) -> bool:
         """Whether a line carries on the paragraph above it in the same column."""
@@ -186,7 +186,8 @@ class Typesetting:
         step = line.baseline - above.baseline
         if abs(step) < above.size * 0.5 and line.left >= above.right - above.size:
             # It is the same row, unless it is a note in the margin.
-            return not (paragraph.full and line.left > above.right + above.size / 2)
+            apart = line.left > above.right + above.size / 2
+            return not (apart and (paragraph.full or not same_size(line.size, above.size)))
         if above.text.isalpha() and _is_label_in_two_lines(paragraph, line):
             return True
         if step < 0 or (paragraph.full and (line.left > above.right or line.right < above.left)):
@@ -202,18 +203,26 @@ class Typesetting:
             return not (label and label.is_certain)
         if line.bold != above.bold and not line.text[0].islower():
             return False
-        if " ... " in above.text[-12:] and above.text[-1].isdigit():  # It is an entry of the contents or the index.
+        if (
+            " ... " in above.text[-12:] and above.text[-1].isdigit()
+        ):  # It is an entry of the contents or the index.
             return False
         if not paragraph.full or " ... " in above.text[-12:]:
             return not _is_finished(above) and line.text[0].islower() and len(above.text) > 30
         return not (_is_finished(above) and line.left > above.left + line.size * _INDENT)
 
-    def _find_interleaved(self, found: list[TypesetParagraph], piece: TypesetParagraph) -> TypesetParagraph | None:
+    def _find_interleaved(
+        self, found: list[TypesetParagraph], piece: TypesetParagraph
+    ) -> TypesetParagraph | None:
         """Returns the paragraph directly above a line, if something beside it was drawn in between."""
         line = piece.first
         for paragraph in reversed(found[-4:-1]):
             above = paragraph.last
-            if paragraph.full and line.baseline - above.baseline > line.size * 0.8 and self._continues(paragraph, piece):
+            if (
+                paragraph.full
+                and line.baseline - above.baseline > line.size * 0.8
+                and self._continues(paragraph, piece)
+            ):
                 return paragraph
         return None
 
@@ -239,7 +248,9 @@ class Typesetting:
             piece.kind is Kind.PROSE
             and line.size < self._measures.size * LARGE
             and all(len(line.text) < _LABEL_LENGTH for _, line in piece.lines)
-            and not (len(line.text) > 3 and abs(line.left - self._measures.margin(page, line.left)) < line.size * 2)
+            and not (
+                len(line.text) > 3 and abs(line.left - self._measures.margin(page, line.left)) < line.size * 2
+            )
             and not CAPTION.match(line.text)
         )
 
@@ -259,7 +270,9 @@ class Typesetting:
                 continue
             if other_page > page + (1 if is_note or is_code else _LONGEST_INTERRUPTION):
                 break
-            turned = other_page > page or (line.baseline < above.baseline and line.left > above.right - line.size)
+            turned = other_page > page or (
+                line.baseline < above.baseline and line.left > above.right - line.size
+            )
             if is_code:
                 if other.kind is Kind.CODE and turned and same_size(line.size, above.size):
                     return at
@@ -277,7 +290,9 @@ class Typesetting:
                     only_asides = False
             elif (turned or floated) and self._resumes(piece, other, only_asides and turned):
                 return at
-            elif _is_finished(above) or (other.full and not _is_finished(other.last) and len(other.lines) > 1):
+            elif _is_finished(above) or (
+                other.full and not _is_finished(other.last) and len(other.lines) > 1
+            ):
                 break
             else:
                 only_asides = False
@@ -309,7 +324,9 @@ class Typesetting:
         starts = {first_page: 0}
         if paragraph.kind is Kind.TABLE:
             rows = [[[line.text for line in cell] for cell in row] for row in paragraph.rows]
-            block = table_block([[close_up_cjk("".join(self._unwrap(cell)).rstrip()) for cell in row] for row in rows])
+            block = table_block(
+                [[close_up_cjk("".join(self._unwrap(cell)).rstrip()) for cell in row] for row in rows]
+            )
         elif paragraph.kind is Kind.FORMULA:
             block = Block(f"$$\n{write_formula(lines, self._pages[first_page].bars)}\n$$", verbatim=True)
         else:
@@ -319,7 +336,9 @@ class Typesetting:
                 length = block.text.index("\n") + 1
             else:
                 large = self._measures.size * LARGE
-                texts = self._unwrap([line.text if line.size > large else close_up_cjk(line.text) for line in lines])
+                texts = self._unwrap(
+                    [line.text if line.size > large else close_up_cjk(line.text) for line in lines]
+                )
                 block = Block("".join(texts).rstrip(), paragraph.gap, bold=lines[0].bold)
                 length = 0
             for (page, _), text in zip(paragraph.lines, texts, strict=True):
@@ -340,9 +359,34 @@ class Typesetting:
         ]
 
 
+def _is_in_narrow_column(lines: list[TextLine], place: int) -> bool:
+    """Whether the line fills a sidebar, or the room beside one. Unlike verse, such lines begin in lower case."""
+    line = lines[place]
+    if line.text.count(" ") < 2 or line.text[-1].isdigit() or place + 1 == len(lines):
+        return False
+    for start in range(max(0, place - 2), min(place + 1, len(lines) - 2)):
+        a, b, c = lines[start : start + 3]
+        if (
+            (b.text[0].islower() or c.text[0].islower())
+            and abs(a.left - b.left) + abs(b.left - c.left) < 2
+            and 0 < b.baseline - a.baseline < line.size * 1.6
+            and 0 < c.baseline - b.baseline < line.size * 1.6
+        ):
+            edge = max(a.right, b.right, c.right)
+            if all(
+                _overflows(*pair, edge) for pair in ((a, b.text), (b, c.text), (line, lines[place + 1].text))
+            ):
+                return True
+    return False
+
+
 def _with_floats_in_place(found: list[TypesetParagraph]) -> list[TypesetParagraph]:
     """Moves sidebars and notes that are drawn before the rest of a page down to where they stand."""
-    turns = (at for at in range(1, len(found)) if found[at].first.baseline < found[0].first.baseline - found[0].first.size * 2)
+    turns = (
+        at
+        for at in range(1, len(found))
+        if found[at].first.baseline < found[0].first.baseline - found[0].first.size * 2
+    )
     turn = next(turns, 0)
     floats, rest = found[:turn], found[turn:]
     if not floats or sum(len(piece.lines) for piece in floats) * 2 > sum(len(piece.lines) for piece in rest):

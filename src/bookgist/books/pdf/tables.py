@@ -21,8 +21,12 @@ _ROW_STEP = 3.6  # A row begins no farther than this below the last line.
 _LINE_STEP = 1.7  # So does the next line of a cell.
 _WIDEST_SPACE = 1.5  # Justified prose has few wider spaces.
 _LARGEST = 1.15  # Type that is larger by this factor is a heading's.
-_MARKER = re.compile(r"[^\w\s]{1,2}|o|[(\[]?(\d{1,3}(\.\d+)*|[a-zA-Z]|[ivxIVX]{1,5})[.)\]]|\d{1,3}(\.\d+)*|\[\w+\]")
-_FORMULA_PART = re.compile("[\u239b-\u23b3\uf8e5-\uf8fe]|=$")  # A piece of a tall bracket, or the sign before it.
+_MARKER = re.compile(
+    r"[^\w\s]{1,2}|o|[(\[]?(\d{1,3}(\.\d+)*|[a-zA-Z]|[ivxIVX]{1,5})[.)\]]|\d{1,3}(\.\d+)*|\[\w+\]"
+)
+_FORMULA_PART = re.compile(
+    "[\u239b-\u23b3\uf8e5-\uf8fe]|=$"
+)  # A piece of a tall bracket, or the sign before it.
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}|page|seite|pág(ina)?\.?|стр\.?", re.I)
 
 
@@ -39,7 +43,10 @@ def find_tables(lines: list[TextLine], measures: Measures) -> Iterator[tuple[Spa
             continue
         rows = _rows(lines[start:end])
         # A heading or a short line of prose beside a table may fit one of its columns.
-        trimmed = start + _loose_lines(lines[start:end], rows), end - _loose_lines(lines[start:end][::-1], rows[::-1])
+        trimmed = (
+            start + _loose_lines(lines[start:end], rows),
+            end - _loose_lines(lines[start:end][::-1], rows[::-1]),
+        )
         if trimmed[1] - trimmed[0] < 2:
             continue
         if trimmed != (start, end):
@@ -80,7 +87,9 @@ def _may_be_row(line: TextLine, measures: Measures) -> bool:
         or any(map(measures.fills_column, line.parts))
         or (" ... " in line.text[-12:] and line.text[-1].isdigit())
         or CAPTION.match(line.text)
-        or (line.text.endswith(":") and not line.cells and line.text.count(" ") > 2)  # It introduces the table.
+        or (
+            line.text.endswith(":") and not line.cells and line.text.count(" ") > 2
+        )  # It introduces the table.
     )
 
 
@@ -105,7 +114,9 @@ def _grow(lines: list[TextLine], seed: Span, floor: int, measures: Measures) -> 
             return False
         # A wide space in a line of justified prose may happen to lie in a gutter.
         if measures.fills_column(line) and all(
-            not new or new[1] - new[0] < min(em * _WIDEST_SPACE, (old[1] - old[0]) / 4) and abs(new[1] - old[1]) > 1
+            not new
+            or (new[1] - new[0] < min(em * _WIDEST_SPACE, (old[1] - old[0]) / 4)
+            and abs(new[1] - old[1]) > 1)
             for new, old in zip(narrowed, gutters, strict=True)
         ):
             return False
@@ -165,7 +176,11 @@ def _rows(lines: list[TextLine]) -> list[Row]:
     for cell in cells:
         column = min(bisect_right(rights, cell.left), len(columns) - 1)
         parts: tuple[Cell, ...] = (cell,)
-        if column + 1 < len(columns) and cell.right > columns[column + 1][0] and abs(cell.left - columns[column][0]) < cell.size:
+        if (
+            column + 1 < len(columns)
+            and cell.right > columns[column + 1][0]
+            and abs(cell.left - columns[column][0]) < cell.size
+        ):
             parts = _split(cell, rights[column], columns[column + 1][0])
         apart = column == last and abs(cell.baseline - rows[-1][last][-1].baseline) > cell.size * _ROW_STEP
         if apart or (column < last and not (rows and _wraps(rows[-1], column, cell))):
@@ -182,7 +197,7 @@ def _split(cell: Cell, start: float, end: float) -> tuple[Cell, ...]:
     pitch = (cell.right - cell.left) / len(cell.text)
     spaces = {cell.left + (at + 0.5) * pitch: at for at, sign in enumerate(cell.text) if sign == " "}
     place = min(spaces, key=lambda place: abs(place - (start + end) / 2), default=None)
-    if place is None or not start - cell.size  < place < end + cell.size :
+    if place is None or not start - cell.size < place < end + cell.size:
         return (cell,)
     at = spaces[place]
     return cell._replace(text=cell.text[:at], right=start), cell._replace(text=cell.text[at + 1 :], left=end)
@@ -205,11 +220,17 @@ def _part_rows(row: Row, column: int, beside: Cell) -> list[Row]:
     level = next((at for at, line in enumerate(lines) if abs(line.baseline - beside.baseline) < 1), 0)
     if any(row[:column]):
         return [row]
-    if lines[-1].baseline < beside.baseline - beside.size and beside.baseline - lines[-1].baseline > beside.size * 1.4:
+    if (
+        lines[-1].baseline < beside.baseline - beside.size
+        and beside.baseline - lines[-1].baseline > beside.size * 1.4
+    ):
         return [row, [[] for _ in row]]
     if not level:
         return [row]
-    if not lines[level].text[0].isupper() and lines[level].baseline - lines[level - 1].baseline < beside.size * 1.3:
+    if (
+        not lines[level].text[0].isupper()
+        and lines[level].baseline - lines[level - 1].baseline < beside.size * 1.3
+    ):
         return [row]
     parts = [*([line] for line in lines[:level]), lines[level:]]
     return [[part if at == column else [] for at in range(len(row))] for part in parts]
@@ -221,7 +242,9 @@ def _without_spare_columns(rows: list[Row]) -> list[Row]:
         bullets = all(line.text in BULLETS for row in rows for line in row[column - 1])
         if bullets or not any(row[column - 1] and row[column] for row in rows):
             for row in rows:
-                row[column - 1] = sorted(row[column - 1] + row.pop(column), key=lambda line: round(line.baseline))
+                row[column - 1] = sorted(
+                    row[column - 1] + row.pop(column), key=lambda line: round(line.baseline)
+                )
     return rows
 
 
@@ -248,7 +271,8 @@ def _is_scattered(rows: list[Row]) -> bool:
     )
     # A cell is wrapped because it is long, so it is not a pile of single letters or numbers.
     piles = sum(
-        len(cell) > 1 and (all(len(line.text) < 3 for line in cell) or cell[-1].baseline < cell[0].baseline - 1)
+        len(cell) > 1
+        and (all(len(line.text) < 3 for line in cell) or cell[-1].baseline < cell[0].baseline - 1)
         for cell in cells
     )
     return (overlapping + piles) * 4 > len(rows) or len(cells) * 3 < len(rows) * len(rows[0])

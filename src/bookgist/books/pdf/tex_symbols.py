@@ -19,33 +19,40 @@ _BY_CODE = dict(enumerate(_SYMBOLS)) | dict(zip([*range(161, 171), *range(173, 1
 
 
 def read_tex_symbols(characters: Characters) -> None:
-    _read_overprinted(characters)
-    _read_large(characters)
+    if characters.mathematical.any():
+        _read_overprinted(characters)
+        _read_large(characters)
 
 
 def _read_overprinted(characters: Characters) -> None:
-    """Reads three signs of the symbol font that have no Unicode name, so that "≠" is not "6="."""
+    """Reads the two signs that TeX prints over another, so that "≠" is not "6="."""
     code = characters.code
-    suspects = characters.mathematical & ~characters.extension & ((code == ord("6")) | (code == ord("7")) | (code == ord("p")))
+    suspects = characters.mathematical & ~characters.extension & ((code == ord("6")) | (code == ord("7")))
     for place in suspects[:-1].nonzero()[0].tolist():
-        if raw.FPDFText_HasUnicodeMapError(characters.textpage, int(characters.index[place])):
-            sign, following = chr(code[place]), chr(code[place + 1])
-            if sign == "p" and abs(characters.baseline[place] - characters.baseline[place + 1]) > 1:
-                code[place], characters.extension[place] = ord("√"), True
-            elif sign == "6" and len(struck := unicodedata.normalize("NFC", following + "\u0338")) == 1:
-                characters.rewrite(place, place + 2, struck)
-            elif sign + following == "7→":
-                characters.rewrite(place, place + 2, "↦")
+        pair = chr(code[place]) + chr(code[place + 1])
+        sign = "↦" if pair == "7→" else unicodedata.normalize("NFC", pair[1] + "\u0338")
+        if len(sign) == 1 and (pair[0] == "6" or sign == "↦") and _is_unnamed(characters, place):
+            characters.rewrite(place, place + 2, sign)
 
 
 def _read_large(characters: Characters) -> None:
-    """Gives each symbol its character, and the baseline of its formula. TeX hangs them from their tops."""
-    for place in characters.extension.nonzero()[0].tolist():
-        index, code = int(characters.index[place]), int(characters.code[place])
+    """Gives each large sign its character, and the baseline of its formula. TeX hangs them from their tops."""
+    if characters.is_turned:
+        return
+    places = characters.mathematical.nonzero()[0]
+    bottom, top = characters.ink_heights(places)
+    hanging = (top < 0.15) & (bottom < -0.6)
+    characters.baseline[places[hanging]] += ((bottom + top)[hanging] / 2 - _AXIS) * characters.size[
+        places[hanging]
+    ]
+    for place in places[hanging | characters.extension[places]].tolist():
+        code = int(characters.code[place])
         if code in (0, ord(BROKEN)):  # PDFium has two ways to report the first code.
             characters.code[place] = ord(_SYMBOLS[0])
-        elif code in _BY_CODE and (raw.FPDFText_HasUnicodeMapError(characters.textpage, index) or chr(code).isalpha()):
+        elif code in _BY_CODE and (chr(code).isalpha() or _is_unnamed(characters, place)):
             characters.code[place] = ord(_BY_CODE[code])
-        _, bottom, _, top = characters.textpage.get_charbox(index)
-        if bottom < top and abs(top - characters.baseline[place]) < characters.size[place]:
-            characters.baseline[place] = (bottom + top) / 2 - characters.size[place] * _AXIS
+
+
+def _is_unnamed(characters: Characters, place: int) -> bool:
+    """Whether PDFium gives the font's own code, for want of a Unicode character."""
+    return bool(raw.FPDFText_HasUnicodeMapError(characters.textpage, int(characters.index[place])))

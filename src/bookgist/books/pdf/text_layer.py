@@ -4,7 +4,6 @@ import ctypes
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -21,13 +20,25 @@ from bookgist.books.pdf.characters import (
     Numbers,
     measure,
 )
+from bookgist.books.pdf.direction import as_printed, in_reading_order, turn_vertical
+from bookgist.books.pdf.letters import (
+    drop_repeated_syllables,
+    place_accents,
+    place_initials,
+    remove_false_spaces,
+)
 from bookgist.books.pdf.page import Bar, Cell, TextLine
-from bookgist.books.pdf.raised import join_broken_lines, write_raised
+from bookgist.books.pdf.raised import (
+    join_broken_lines,
+    measure_raised_glyphs,
+    write_raised,
+)
 from bookgist.books.pdf.tex_symbols import read_tex_symbols
+from bookgist.books.pdf.unprinted import drop_unprinted
 
 _WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and less than two in code.
+_WIDE_GAP_IN_CODE = 0.9
 _STEP = 0.3  # In ems. A numerator stands higher than this, and the letters of a logo do not.
-_FALSE_SPACE = 0.55  # In code, a gap of less than this share of a character is no space.
 _THICKEST_BAR = 2.5  # In points.
 _MONOSPACED = 0.85  # This share of a line makes it monospaced, since code may have a number or a symbol.
 _FULL_COLUMN = (
@@ -42,22 +53,33 @@ _WORD = re.compile(
 
 def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
     with closing(page.get_textpage()) as textpage:
-        characters = measure(textpage)
+        if characters := measure(textpage):
+            turn_vertical(characters)
+            characters = drop_unprinted(page, characters)
         if not characters:
             return []
+        characters = place_initials(place_accents(drop_repeated_syllables(characters)))
         read_tex_symbols(characters)
+        measure_raised_glyphs(characters)
         join_broken_lines(characters)
-        wide = characters.gaps() > characters.size * np.where(
-            characters.monospaced, 1.2 * _WIDE_GAP, _WIDE_GAP
-        )
-        characters.before[wide & (characters.before != NEW_LINE)] = WIDE_GAP
+        characters = as_printed(characters)
+        remove_false_spaces(page, characters)
+        _mark_wide_gaps(characters)
         centre = _split_columns(characters)
+        characters = in_reading_order(characters)
         marks = write_raised(characters)
         _part_at_steps(characters)
         _part_at_side_notes(characters)
-        _close_up_code(characters)
         lines = _lines(characters, marks)
     return lines if centre is None else list(column_order(lines, centre))
+
+
+def _mark_wide_gaps(characters: Characters) -> None:
+    gaps = characters.gaps()
+    least = characters.size * np.where(characters.monospaced, _WIDE_GAP_IN_CODE, _WIDE_GAP)
+    # Where letters are spaced out, the spaces between words grow with them.
+    least[1:] += 2 * gaps[:-1].clip(0) * (characters.before[:-1] == NOTHING)
+    characters.before[(gaps > least) & (characters.before == SPACE)] = WIDE_GAP
 
 
 def _part_at_steps(characters: Characters) -> None:
@@ -70,7 +92,8 @@ def _part_at_steps(characters: Characters) -> None:
     steps = np.abs(characters.baseline[later] - characters.baseline[earlier]) > em * _STEP
     # Only in a formula does a step end a word, since an initial has a baseline of its own too.
     steps &= (characters.before[later] == SPACE) | characters.mathematical.any()
-    steps &= (characters.before[later] != NEW_LINE) & ~characters.unpainted[later]
+    line = np.cumsum(characters.before == NEW_LINE)
+    steps &= (line[later] == line[earlier]) & ~characters.unpainted[later]
     characters.before[later[steps]] = WIDE_GAP
 
 
@@ -79,19 +102,9 @@ def _part_at_side_notes(characters: Characters) -> None:
     starts = characters.line_starts()
     following = characters.left[np.append(starts[1:], 0)].repeat(np.diff(starts, append=len(characters)))
     aligned = (np.abs(characters.left - following) < 1) & (characters.before == SPACE)
-    characters.before[aligned & (characters.gaps() > characters.size * _WIDE_GAP * 0.8) & ~characters.monospaced] = WIDE_GAP
-
-
-def _close_up_code(characters: Characters) -> None:
-    """Removes the spaces that PDFium sees between the loosely set characters of a listing."""
-    even = characters.monospaced
-    if even.any():
-        starts = characters.line_starts()
-        lengths = np.append(starts[1:], len(characters)) - starts
-        in_code = (np.add.reduceat(even, starts, dtype=int) >= lengths * 0.7).repeat(lengths)
-        narrow = characters.gaps() < np.minimum(characters.right - characters.left, characters.size * 0.6) * _FALSE_SPACE
-        narrow[1:] &= even[1:] & even[:-1]
-        characters.before[in_code & narrow & (characters.before == SPACE)] = NOTHING
+    characters.before[
+        aligned & (characters.gaps() > characters.size * _WIDE_GAP * 0.8) & ~characters.monospaced
+    ] = WIDE_GAP
 
 
 def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLine]:
@@ -106,7 +119,11 @@ def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLin
     widths = np.add.reduceat((characters.right - characters.left) * characters.monospaced, starts)
     # Quotation marks, arrows and line numbers often come from another font.
     lower = characters.code | 32
-    letters = ((lower >= ord("a")) & (lower <= ord("z"))) | ((characters.code >= 0xC0) & (characters.code < 0x2000)) | (characters.code >= 0x3040)
+    letters = (
+        ((lower >= ord("a")) & (lower <= ord("z")))
+        | ((characters.code >= 0xC0) & (characters.code < 0x2000))
+        | (characters.code >= 0x3040)
+    )
     only_even_letters = (count(letters) > 0) & (count(letters & ~characters.monospaced) == 0)
     monospaced = even >= lengths * np.where(only_even_letters, 0.5, _MONOSPACED)
     texts = characters.text().split("\n")
@@ -146,12 +163,19 @@ def _cells(characters: Characters, texts: list[str]) -> Iterator[tuple[Cell, ...
     lefts = np.minimum.reduceat(characters.left, starts).round(1).tolist()
     rights = np.maximum.reduceat(characters.right, starts).round(1).tolist()
     main = _main_characters(characters, starts, np.append(starts[1:], len(characters)) - starts)
-    measures = lefts, rights, (-characters.baseline[main]).round(1).tolist(), characters.size[main].round(1).tolist()
+    measures = (
+        lefts,
+        rights,
+        (-characters.baseline[main]).round(1).tolist(),
+        characters.size[main].round(1).tolist(),
+    )
     end = 0
     for text in texts:
         start, end = end, end + text.count("\t") + 1
         yield (
-            tuple(map(Cell, text.split("\t"), *(values[start:end] for values in measures))) if end > start + 1 else ()
+            tuple(map(Cell, text.split("\t"), *(values[start:end] for values in measures)))
+            if end > start + 1
+            else ()
         )
 
 
@@ -171,10 +195,9 @@ def _split_columns(characters: Characters) -> float | None:
     left, right = characters.left, characters.right
     centre, width = float(left.min() + right.max()) / 2, right.max() - left.min()
     leaps = leaps[(right[leaps - 1] <= centre) & (left[leaps] >= centre)]
-    starts = characters.line_starts()
-    line = np.searchsorted(starts, leaps) - 1
-    ends = np.append(starts[1:], len(characters))
-    sides = right[leaps - 1] - left[starts[line]], right[ends[line] - 1] - left[leaps]
+    edges = np.append(np.isin(characters.before, (NEW_LINE, WIDE_GAP)).nonzero()[0], len(characters))
+    cell = np.searchsorted(edges, leaps)
+    sides = right[leaps - 1] - left[edges[cell - 1]], right[edges[cell + 1] - 1] - left[leaps]
     if len(leaps) < 5 or any(np.median(side) < width * _FULL_COLUMN for side in sides):
         return None
     characters.before[leaps] = NEW_LINE
@@ -203,27 +226,6 @@ def read_bars(page: pdfium.PdfPage) -> Iterator[Bar]:
         if raw.FPDFPageObj_GetType(item) in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
             raw.FPDFPageObj_GetBounds(item, *edges)
             if top.value - bottom.value < _THICKEST_BAR < right.value - left.value:
-                yield Bar(round(left.value, 1), round(right.value, 1), round(-(top.value + bottom.value) / 2, 1))
-
-
-def pictured_share(page: pdfium.PdfPage, lines: int) -> float:
-    """How much of the page pictures cover; all of it, if it has so many paths that they may be letters."""
-    covered, paths = 0.0, 0
-    for item in page.get_objects(max_depth=1):
-        for kind, part in _parts(item.raw):
-            if kind == raw.FPDF_PAGEOBJ_IMAGE:
-                left, bottom, right, top = item.get_bounds()  # a form scales what it holds
-                covered += (right - left) * (top - bottom)
-            elif kind == raw.FPDF_PAGEOBJ_PATH and lines < 3:
-                paths += raw.FPDFPath_CountSegments(part)
-    width, height = page.get_size()
-    return 1.0 if paths > 5000 else float(covered / max(1, width * height))
-
-
-def _parts(item: Any) -> Iterator[tuple[int, Any]]:
-    """An object with its kind, or all that a form holds. Bare handles, since a chart has thousands."""
-    if (kind := raw.FPDFPageObj_GetType(item)) != raw.FPDF_PAGEOBJ_FORM:
-        yield kind, item
-        return
-    for index in range(raw.FPDFFormObj_CountObjects(item)):
-        yield from _parts(raw.FPDFFormObj_GetObject(item, index))
+                yield Bar(
+                    round(left.value, 1), round(right.value, 1), round(-(top.value + bottom.value) / 2, 1)
+                )
