@@ -137,6 +137,7 @@ def test_justified_prose_in_narrow_columns_is_no_table():
         ("E = m c^2", "E = mc²"),
         ("sum_(k=1)^n k = (n(n+1))/2", "∑ₖ₌₁ⁿ k = (n(n + 1))/2"),
         ("x = (-b + sqrt(b^2 - 4 a c))/(2a)", "x = (−b + √(b² − 4ac))/(2a)"),
+        ("z = sqrt(a + b) + c", "z = √(a + b) + c"),
         ("y = 1/(1 + a/b)", "y = 1/(1 + a/b)"),
         ("A = mat(1, 2; 3, 4)", "A = ([1 2; 3 4])"),
         ("c = binom(n, k)", "c = ([n; k])"),
@@ -197,7 +198,7 @@ def test_short_footnotes_are_not_taken_for_a_running_foot():
 
 @pytest.mark.parametrize("drawn", ["first", "in the middle", "row by row"])
 def test_a_note_in_the_margin_stays_out_of_the_paragraph(drawn):
-    lines = typeset(body(), width=80)
+    lines = typeset(body(0, 2), width=80)
     words = ["The pilot tells it", "in quite another", "way than this."]
     note = [Text(text, lines[1].y + 12 * n, 480, size=8) for n, text in enumerate(words)]
     page = {
@@ -205,4 +206,4 @@ def test_a_note_in_the_margin_stays_out_of_the_paragraph(drawn):
         "in the middle": lines[:2] + note + lines[2:],
         "row by row": sorted(lines + note, key=lambda line: line.y),
     }[drawn]
-    assert sorted(text_of(page).split("\n\n")) == sorted([*body().split("\n\n"), " ".join(words)])
+    assert sorted(text_of(page).split("\n\n")) == sorted([*body(0, 2).split("\n\n"), " ".join(words)])

@@ -15,7 +15,8 @@ BULLETS = tuple("•◦▪■●‣∙")
 SYNTAX = re.compile(r"[={}←_]|\w\(")  # Code has these signs, and prose seldom does.
 CAPTION = re.compile(
     r"(fig(ure|ura|uur)?|tab(le|leau|elle|la|ela|ella|el)?|abb(ildung)?|listing|plate|exhibit|chart|box|map"
-    r"|рис(унок)?|табл(ица)?|[图圖図表]|그림|표)\.? ?([A-Z][.-]?)?\d+([.–-]\d+)*[a-z]?([:：]|\.? (?-i:(?![a-zà-ÿа-я]))|\.?$)",
+    r"|рис(унок)?|табл(ица)?|[图圖図表]|그림|표)"
+    r"\.? ?([A-Z][.-]?)?\d+([.–-]\d+)*[a-z]?([:：]|\.? (?-i:(?![a-zà-ÿа-я]))|\.?$)",
     re.I,
 )
 

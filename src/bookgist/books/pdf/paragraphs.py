@@ -50,6 +50,18 @@ class TypesetParagraph:
     def last(self) -> TextLine:
         return self.lines[-1][1]
 
+    @property
+    def page(self) -> int:
+        return self.lines[0][0]
+
+    @property
+    def last_page(self) -> int:
+        return self.lines[-1][0]
+
+    @property
+    def is_caption(self) -> bool:
+        return bool(CAPTION.match(self.first.text))
+
     def extend(self, rest: "TypesetParagraph") -> None:
         self.lines += rest.lines
         self.full = rest.full
@@ -251,59 +263,48 @@ class Typesetting:
             and not (
                 len(line.text) > 3 and abs(line.left - self._measures.margin(page, line.left)) < line.size * 2
             )
-            and not CAPTION.match(line.text)
+            and not piece.is_caption
         )
 
     def _find_rest(self, pieces: list[TypesetParagraph], place: int, taken: set[int]) -> int | None:
         """Returns the place of the piece that carries on this one after a page's end or an interruption."""
         piece = pieces[place]
-        page, above = piece.lines[-1]
-        is_code = piece.kind is Kind.CODE
-        if not is_code and (not piece.full or above.size > self._measures.size * LARGE):
+        later = (at for at in range(place + 1, min(len(pieces), place + _MOST_ASIDES)) if at not in taken)
+        if piece.kind is Kind.CODE:
+            at = next((at for at in later if _has_turned(piece, pieces[at]) or not self._is_small(pieces[at])), place)
+            rest = pieces[at]
+            goes_on = rest.kind is Kind.CODE and _has_turned(piece, rest) and rest.page <= piece.last_page + 1
+            return at if goes_on and same_size(rest.first.size, piece.last.size) else None
+        if not piece.full or piece.last.size > self._measures.size * LARGE:
             return None
-        is_note = above.size < self._measures.size and not self._measures.is_body(above)
-        only_asides, floated = True, False
-        for at in range(place + 1, min(len(pieces), place + _MOST_ASIDES)):
+        is_note = self._is_small(piece)
+        adjacent = True  # Nothing but asides has come between.
+        floated = False  # Something has come between that may stand in the middle of a column.
+        for at in later:
             other = pieces[at]
-            other_page, line = other.lines[0]
-            if at in taken:
-                continue
-            if other_page > page + (1 if is_note or is_code else _LONGEST_INTERRUPTION):
+            if other.page > piece.last_page + (1 if is_note else _LONGEST_INTERRUPTION):
                 break
-            turned = other_page > page or (
-                line.baseline < above.baseline and line.left > above.right - line.size
-            )
-            if is_code:
-                if other.kind is Kind.CODE and turned and same_size(line.size, above.size):
-                    return at
-                if turned or other.kind is not Kind.PROSE or line.size > self._measures.size * 0.94:
+            if other.kind in (Kind.CODE, Kind.FORMULA) and not is_note:
+                if not any(near.is_caption for near in pieces[at - 1 : at + 2]):
                     break
-            elif other.kind in (Kind.CODE, Kind.FORMULA) and not is_note:
-                if not self._is_captioned(pieces, at) and line.size > self._measures.size * 0.7:
-                    break
-            elif other.kind is not Kind.PROSE or CAPTION.match(line.text):
-                floated = floated or other.kind is Kind.PROSE
-            elif not same_size(line.size, above.size):
-                if not is_note and line.size > self._measures.size * LARGE:
-                    only_asides, floated = False, True
-                elif is_note and not (other_page > page and self._is_footnote(pieces, place)):
-                    only_asides = False
-            elif (turned or floated) and self._resumes(piece, other, only_asides and turned):
+            elif other.kind is not Kind.PROSE or other.is_caption:
+                floated |= other.is_caption
+            elif not same_size(other.first.size, piece.last.size):
+                if is_note:  # Only the last note of a page goes on below the next page's body.
+                    adjacent &= pieces[place + 1].page > piece.last_page
+                elif other.first.size > self._measures.size * LARGE:
+                    adjacent, floated = False, True
+            elif ((turned := _has_turned(piece, other)) or floated) and self._resumes(piece, other, adjacent and turned):
                 return at
-            elif _is_finished(above) or (
-                other.full and not _is_finished(other.last) and len(other.lines) > 1
-            ):
+            elif _is_finished(piece.last) or (other.full and not _is_finished(other.last) and other.lines[1:]):
                 break
             else:
-                only_asides = False
+                adjacent = False
         return None
 
-    def _is_captioned(self, pieces: list[TypesetParagraph], at: int) -> bool:
-        return any(CAPTION.match(piece.first.text) for piece in pieces[max(0, at - 1) : at + 2])
-
-    def _is_footnote(self, pieces: list[TypesetParagraph], place: int) -> bool:
-        """Whether a piece in small type is the last on its page."""
-        return pieces[place + 1].lines[0][0] > pieces[place].lines[-1][0]
+    def _is_small(self, piece: TypesetParagraph) -> bool:
+        line = piece.first
+        return piece.kind is Kind.PROSE and line.size < self._measures.size and not self._measures.is_body(line)
 
     def _resumes(self, piece: TypesetParagraph, rest: TypesetParagraph, adjacent: bool) -> bool:
         """Whether the rest carries on the piece. Without a lower-case start, only asides may lie between."""
@@ -360,7 +361,7 @@ class Typesetting:
 
 
 def _is_in_narrow_column(lines: list[TextLine], place: int) -> bool:
-    """Whether the line fills a sidebar, or the room beside one. Unlike verse, such lines begin in lower case."""
+    """Whether the line fills a sidebar, or the room beside one. Unlike verse, it has lower-case starts."""
     line = lines[place]
     if line.text.count(" ") < 2 or line.text[-1].isdigit() or place + 1 == len(lines):
         return False
@@ -396,6 +397,12 @@ def _with_floats_in_place(found: list[TypesetParagraph]) -> list[TypesetParagrap
         return found
     place = next((at for at, piece in enumerate(rest) if piece.first.baseline > top), len(rest))
     return rest[:place] + floats + rest[place:]
+
+
+def _has_turned(piece: TypesetParagraph, other: TypesetParagraph) -> bool:
+    """Whether the other piece is on a later page, or in the next column."""
+    above, line = piece.last, other.first
+    return other.page > piece.last_page or (line.baseline < above.baseline and line.left > above.right - line.size)
 
 
 def _is_finished(line: TextLine) -> bool:

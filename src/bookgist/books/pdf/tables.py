@@ -59,7 +59,7 @@ def find_tables(lines: list[TextLine], measures: Measures) -> Iterator[tuple[Spa
 
 
 def _loose_lines(lines: list[TextLine], rows: list[Row]) -> int:
-    """Returns how many of the first lines make rows of only one cell. A long cell may go on from another page."""
+    """Returns how many of the first lines make rows of only one cell. A long cell may be carried over."""
     loose = takewhile(lambda row: sum(map(bool, row)) == 1 and (row[0] or sum(map(len, row)) == 1), rows)
     cells = sum(len(cell) for row in loose for cell in row)
     return bisect_right(list(accumulate(len(line.parts) for line in lines)), cells)

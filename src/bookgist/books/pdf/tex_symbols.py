@@ -36,7 +36,7 @@ def _read_overprinted(characters: Characters) -> None:
 
 
 def _read_large(characters: Characters) -> None:
-    """Gives each large sign its character, and the baseline of its formula. TeX hangs them from their tops."""
+    """Gives each large sign its character and its formula's baseline. TeX hangs them from their tops."""
     if characters.is_turned:
         return
     places = characters.mathematical.nonzero()[0]

@@ -70,6 +70,7 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
         marks = write_raised(characters)
         _part_at_steps(characters)
         _part_at_side_notes(characters)
+        _bracket_roots(page, characters)
         lines = _lines(characters, marks)
     return lines if centre is None else list(column_order(lines, centre))
 
@@ -95,6 +96,23 @@ def _part_at_steps(characters: Characters) -> None:
     line = np.cumsum(characters.before == NEW_LINE)
     steps &= (line[later] == line[earlier]) & ~characters.unpainted[later]
     characters.before[later[steps]] = WIDE_GAP
+
+
+def _bracket_roots(page: pdfium.PdfPage, characters: Characters) -> None:
+    """Puts brackets around what the bar of a root covers, if that is all on the root's own line."""
+    roots = (characters.code[:-1] == ord("√")).nonzero()[0].tolist()
+    bars = list(read_bars(page)) if roots else []
+    for root in roots:
+        em, height = characters.size[root], -characters.baseline[root]
+        ends = (bar.right for bar in bars if abs(bar.left - characters.right[root]) < em / 3 and 0 < height - bar.height < em * 1.5)
+        right, end = next(ends, 0), root + 1
+        while end < len(characters) and characters.left[root] < characters.left[end] < right - em / 8:
+            end += 1
+        if end > root + 2 and np.isin(characters.before[root + 1 : end], (NOTHING, SPACE)).all():
+            characters.before[root + 1] = NOTHING
+            for place, bracket in ((root, "("), (end - 1, ")")):
+                index = int(characters.index[place])
+                characters.rewritten[index] = characters.rewritten.get(index, chr(characters.code[place])) + bracket
 
 
 def _part_at_side_notes(characters: Characters) -> None:
