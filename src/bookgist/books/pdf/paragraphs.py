@@ -271,7 +271,10 @@ class Typesetting:
         piece = pieces[place]
         later = (at for at in range(place + 1, min(len(pieces), place + _MOST_ASIDES)) if at not in taken)
         if piece.kind is Kind.CODE:
-            at = next((at for at in later if _has_turned(piece, pieces[at]) or not self._is_small(pieces[at])), place)
+            at = next(
+                (at for at in later if _has_turned(piece, pieces[at]) or not self._is_small(pieces[at])),
+                place,
+            )
             rest = pieces[at]
             goes_on = rest.kind is Kind.CODE and _has_turned(piece, rest) and rest.page <= piece.last_page + 1
             return at if goes_on and same_size(rest.first.size, piece.last.size) else None
@@ -294,9 +297,13 @@ class Typesetting:
                     adjacent &= pieces[place + 1].page > piece.last_page
                 elif other.first.size > self._measures.size * LARGE:
                     adjacent, floated = False, True
-            elif ((turned := _has_turned(piece, other)) or floated) and self._resumes(piece, other, adjacent and turned):
+            elif ((turned := _has_turned(piece, other)) or floated) and self._resumes(
+                piece, other, adjacent and turned
+            ):
                 return at
-            elif _is_finished(piece.last) or (other.full and not _is_finished(other.last) and other.lines[1:]):
+            elif _is_finished(piece.last) or (
+                other.full and not _is_finished(other.last) and other.lines[1:]
+            ):
                 break
             else:
                 adjacent = False
@@ -304,7 +311,9 @@ class Typesetting:
 
     def _is_small(self, piece: TypesetParagraph) -> bool:
         line = piece.first
-        return piece.kind is Kind.PROSE and line.size < self._measures.size and not self._measures.is_body(line)
+        return (
+            piece.kind is Kind.PROSE and line.size < self._measures.size and not self._measures.is_body(line)
+        )
 
     def _resumes(self, piece: TypesetParagraph, rest: TypesetParagraph, adjacent: bool) -> bool:
         """Whether the rest carries on the piece. Without a lower-case start, only asides may lie between."""
@@ -402,7 +411,9 @@ def _with_floats_in_place(found: list[TypesetParagraph]) -> list[TypesetParagrap
 def _has_turned(piece: TypesetParagraph, other: TypesetParagraph) -> bool:
     """Whether the other piece is on a later page, or in the next column."""
     above, line = piece.last, other.first
-    return other.page > piece.last_page or (line.baseline < above.baseline and line.left > above.right - line.size)
+    return other.page > piece.last_page or (
+        line.baseline < above.baseline and line.left > above.right - line.size
+    )
 
 
 def _is_finished(line: TextLine) -> bool:

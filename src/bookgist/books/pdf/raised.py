@@ -90,9 +90,7 @@ def measure_raised_glyphs(characters: Characters) -> None:
         return
     attached = characters.before == NOTHING
     beside = np.append(False, digits[:-1] & attached[1:]) | np.append(digits[1:] & attached[1:], False)
-    places = (
-        (digits | beside & _CAN_BE_RAISED[np.minimum(code, len(_CAN_BE_RAISED) - 1)]) & ~characters.unpainted
-    ).nonzero()[0]
+    places = ((digits | beside & _CAN_BE_RAISED.take(code, mode="clip")) & ~characters.unpainted).nonzero()[0]
     bottom, top = characters.ink_heights(places)
     is_dash = top - bottom < 0.15
     high = (bottom > np.where(is_dash, 0.42, 0.22)) & (top < 1.1) & (top > bottom)

@@ -115,8 +115,7 @@ def _grow(lines: list[TextLine], seed: Span, floor: int, measures: Measures) -> 
         # A wide space in a line of justified prose may happen to lie in a gutter.
         if measures.fills_column(line) and all(
             not new
-            or (new[1] - new[0] < min(em * _WIDEST_SPACE, (old[1] - old[0]) / 4)
-            and abs(new[1] - old[1]) > 1)
+            or (new[1] - new[0] < min(em * _WIDEST_SPACE, (old[1] - old[0]) / 4) and abs(new[1] - old[1]) > 1)
             for new, old in zip(narrowed, gutters, strict=True)
         ):
             return False

@@ -18,6 +18,8 @@ from bookgist.books.pdf.characters import (
     Indexes,
     Mask,
     Numbers,
+    in_ranges,
+    lengths_of,
     measure,
 )
 from bookgist.books.pdf.direction import as_printed, in_reading_order, turn_vertical
@@ -26,6 +28,7 @@ from bookgist.books.pdf.letters import (
     place_accents,
     place_initials,
     remove_false_spaces,
+    space_shaped_words,
 )
 from bookgist.books.pdf.page import Bar, Cell, TextLine
 from bookgist.books.pdf.raised import (
@@ -38,6 +41,7 @@ from bookgist.books.pdf.unprinted import drop_unprinted
 
 _WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and less than two in code.
 _WIDE_GAP_IN_CODE = 0.9
+_LETTERS = ((0x41, 0x5A), (0x61, 0x7A), (0xC0, 0x1FFF), (0x3040, 0x10FFFF))
 _STEP = 0.3  # In ems. A numerator stands higher than this, and the letters of a logo do not.
 _THICKEST_BAR = 2.5  # In points.
 _MONOSPACED = 0.85  # This share of a line makes it monospaced, since code may have a number or a symbol.
@@ -47,29 +51,33 @@ _FULL_COLUMN = (
 _PROSE_IN_FORMULA = 0.35  # Words make up less than this share of a mathematical line.
 _OPERATOR = re.compile("[=<>±×÷\u2200-\u22ff]")
 _WORD = re.compile(
-    r"\b(?!(?:sin|cos|tan|log|exp|lim|max|min|mod|det|gcd)\b)[^\W\d_\U0001d400-\U0001d7ff]{3,}|[\u3040-\u9fff]"
+    r"\b(?!(?:sin|cos|tan|log|exp|lim|max|min|mod|det|gcd)\b)[^\W\d_\U0001d400-\U0001d7ff]{3,}|[\u0590-\u17ff\u3040-\u9fff]"
 )
 
 
 def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
     with closing(page.get_textpage()) as textpage:
-        if characters := measure(textpage):
+        characters = measure(textpage)
+        if characters and not characters.is_plain:
             turn_vertical(characters)
-            characters = drop_unprinted(page, characters)
-        if not characters:
+        if not (characters := characters and drop_unprinted(page, characters)):
             return []
-        characters = place_initials(place_accents(drop_repeated_syllables(characters)))
+        if not characters.is_plain:
+            characters = place_accents(drop_repeated_syllables(characters))
+        characters = place_initials(characters)
         read_tex_symbols(characters)
         measure_raised_glyphs(characters)
         join_broken_lines(characters)
-        characters = as_printed(characters)
-        remove_false_spaces(page, characters)
+        if not characters.is_plain:
+            characters = as_printed(characters)
+            space_shaped_words(page, characters)
+        remove_false_spaces(characters)
         _mark_wide_gaps(characters)
         centre = _split_columns(characters)
-        characters = in_reading_order(characters)
+        if not characters.is_plain:
+            characters = in_reading_order(characters)
         marks = write_raised(characters)
         _part_at_steps(characters)
-        _part_at_side_notes(characters)
         _bracket_roots(page, characters)
         lines = _lines(characters, marks)
     return lines if centre is None else list(column_order(lines, centre))
@@ -80,14 +88,19 @@ def _mark_wide_gaps(characters: Characters) -> None:
     least = characters.size * np.where(characters.monospaced, _WIDE_GAP_IN_CODE, _WIDE_GAP)
     # Where letters are spaced out, the spaces between words grow with them.
     least[1:] += 2 * gaps[:-1].clip(0) * (characters.before[:-1] == NOTHING)
+    # A note in the margin may stand closer. Its first word is exactly above the start of its next line.
+    starts = characters.line_starts()
+    following = characters.left[np.append(starts[1:], 0)].repeat(lengths_of(starts, len(characters)))
+    least[(np.abs(characters.left - following) < 1) & ~characters.monospaced] *= 0.8
     characters.before[(gaps > least) & (characters.before == SPACE)] = WIDE_GAP
 
 
 def _part_at_steps(characters: Characters) -> None:
     """Begins a cell where a line steps to another baseline, as a numerator does."""
-    places = np.arange(len(characters))
-    if characters.rewritten:
-        places = places[~np.isin(characters.index, list(characters.rewritten))]
+    stepped = np.abs(np.diff(characters.baseline)) > characters.size[1:] * _STEP
+    if not (stepped & (characters.before[1:] != NEW_LINE)).any():
+        return
+    places = (~np.isin(characters.index, list(characters.rewritten))).nonzero()[0]
     earlier, later = places[:-1], places[1:]
     em = np.maximum(characters.size[earlier], characters.size[later])
     steps = np.abs(characters.baseline[later] - characters.baseline[earlier]) > em * _STEP
@@ -104,7 +117,11 @@ def _bracket_roots(page: pdfium.PdfPage, characters: Characters) -> None:
     bars = list(read_bars(page)) if roots else []
     for root in roots:
         em, height = characters.size[root], -characters.baseline[root]
-        ends = (bar.right for bar in bars if abs(bar.left - characters.right[root]) < em / 3 and 0 < height - bar.height < em * 1.5)
+        ends = (
+            bar.right
+            for bar in bars
+            if abs(bar.left - characters.right[root]) < em / 3 and 0 < height - bar.height < em * 1.5
+        )
         right, end = next(ends, 0), root + 1
         while end < len(characters) and characters.left[root] < characters.left[end] < right - em / 8:
             end += 1
@@ -112,38 +129,27 @@ def _bracket_roots(page: pdfium.PdfPage, characters: Characters) -> None:
             characters.before[root + 1] = NOTHING
             for place, bracket in ((root, "("), (end - 1, ")")):
                 index = int(characters.index[place])
-                characters.rewritten[index] = characters.rewritten.get(index, chr(characters.code[place])) + bracket
-
-
-def _part_at_side_notes(characters: Characters) -> None:
-    """Begins a cell at a word that stands apart, exactly above the start of the next line."""
-    starts = characters.line_starts()
-    following = characters.left[np.append(starts[1:], 0)].repeat(np.diff(starts, append=len(characters)))
-    aligned = (np.abs(characters.left - following) < 1) & (characters.before == SPACE)
-    characters.before[
-        aligned & (characters.gaps() > characters.size * _WIDE_GAP * 0.8) & ~characters.monospaced
-    ] = WIDE_GAP
+                characters.rewritten[index] = (
+                    characters.rewritten.get(index, chr(characters.code[place])) + bracket
+                )
 
 
 def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLine]:
     starts = characters.line_starts()
-    lengths = np.append(starts[1:], len(characters)) - starts
+    lengths = lengths_of(starts, len(characters))
 
     def count(mask: Mask) -> Numbers:
         return np.add.reduceat(mask, starts, dtype=int)
 
     main = _main_characters(characters, starts, lengths)
     even = count(characters.monospaced)
-    widths = np.add.reduceat((characters.right - characters.left) * characters.monospaced, starts)
-    # Quotation marks, arrows and line numbers often come from another font.
-    lower = characters.code | 32
-    letters = (
-        ((lower >= ord("a")) & (lower <= ord("z")))
-        | ((characters.code >= 0xC0) & (characters.code < 0x2000))
-        | (characters.code >= 0x3040)
-    )
-    only_even_letters = (count(letters) > 0) & (count(letters & ~characters.monospaced) == 0)
-    monospaced = even >= lengths * np.where(only_even_letters, 0.5, _MONOSPACED)
+    widths = np.add.reduceat(characters.width * characters.monospaced, starts)
+    monospaced = even >= lengths * _MONOSPACED
+    if even.any():  # In code, quotation marks, arrows and line numbers often come from another font.
+        letters = in_ranges(characters.code, _LETTERS)
+        monospaced |= (
+            (even * 2 >= lengths) & (count(letters) > 0) & (count(letters & ~characters.monospaced) == 0)
+        )
     texts = characters.text().split("\n")
     in_math_font = count(characters.mathematical).tolist()
     line_marks: list[tuple[str, ...]] = [()] * len(starts)
@@ -169,18 +175,30 @@ def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLin
 
 def _main_characters(characters: Characters, starts: Indexes, lengths: Indexes) -> Indexes:
     """Returns for each line a character of its usual size, which is no initial, exponent or mark."""
-    line = np.arange(len(starts)).repeat(lengths)
-    shifted = np.isin(characters.index, list(characters.rewritten)) if characters.rewritten else False
-    order = np.argsort(line * 1e6 + np.minimum(characters.size, 1e5) * np.logical_not(shifted), kind="stable")
-    skipped = np.bincount(line[shifted], minlength=len(starts)) if characters.rewritten else 0
-    return order[starts + np.minimum((lengths + skipped) // 2, lengths - 1)]
+    main = starts + lengths // 2
+    size = characters.size
+    for line in (np.minimum.reduceat(size, starts) < np.maximum.reduceat(size, starts)).nonzero()[0].tolist():
+        start, end = starts[line], starts[line] + lengths[line]
+        places = range(start, end)
+        unshifted = [
+            at
+            for at, index in zip(places, characters.index[start:end].tolist(), strict=True)
+            if index not in characters.rewritten
+        ]
+        places_by_size = sorted(unshifted or places, key=size.item)
+        main[line] = places_by_size[len(places_by_size) // 2]
+    return main
+
+
+def _cell_starts(characters: Characters) -> Indexes:
+    return np.flatnonzero((characters.before == WIDE_GAP) | (characters.before == NEW_LINE))
 
 
 def _cells(characters: Characters, texts: list[str]) -> Iterator[tuple[Cell, ...]]:
-    starts = ((characters.before == WIDE_GAP) | (characters.before == NEW_LINE)).nonzero()[0]
+    starts = _cell_starts(characters)
     lefts = np.minimum.reduceat(characters.left, starts).round(1).tolist()
     rights = np.maximum.reduceat(characters.right, starts).round(1).tolist()
-    main = _main_characters(characters, starts, np.append(starts[1:], len(characters)) - starts)
+    main = _main_characters(characters, starts, lengths_of(starts, len(characters)))
     measures = (
         lefts,
         rights,
@@ -213,10 +231,12 @@ def _split_columns(characters: Characters) -> float | None:
     left, right = characters.left, characters.right
     centre, width = float(left.min() + right.max()) / 2, right.max() - left.min()
     leaps = leaps[(right[leaps - 1] <= centre) & (left[leaps] >= centre)]
-    edges = np.append(np.isin(characters.before, (NEW_LINE, WIDE_GAP)).nonzero()[0], len(characters))
+    if len(leaps) < 5:
+        return None
+    edges = np.append(_cell_starts(characters), len(characters))
     cell = np.searchsorted(edges, leaps)
     sides = right[leaps - 1] - left[edges[cell - 1]], right[edges[cell + 1] - 1] - left[leaps]
-    if len(leaps) < 5 or any(np.median(side) < width * _FULL_COLUMN for side in sides):
+    if any(np.median(side) < width * _FULL_COLUMN for side in sides):
         return None
     characters.before[leaps] = NEW_LINE
     return centre
