@@ -17,6 +17,7 @@ class Block:
     level: int = 0  # 1 and up where the file marks it as a heading
     size: float = 1.0  # type size, relative to the body's
     bold: bool = False
+    aside: bool = False  # It is a footnote, a caption or the labels of a drawing, so it is no heading.
     link: bool = False  # nothing but a link to another place in the book
     matter: str | None = None  # why it is no part of the body, where that is known
     pages: tuple[tuple[int, str], ...] = ()  # the offset and label of each page that begins in it

@@ -356,6 +356,9 @@ class Typesetting:
                 length += len(text)
         size = max(line.size for line in lines[:2])
         block.size = 1.0 if block.verbatim else round(size / self._measures.size, 2)
+        is_footnote = self._is_small(paragraph) and _begins_note(lines[0])
+        is_caption = paragraph.is_caption and block.size <= LARGE
+        block.aside = is_footnote or is_caption or paragraph.kind is Kind.LABELS
         block.pages = tuple([(at, self._pages[page].label) for page, at in starts.items()])
         return block
 

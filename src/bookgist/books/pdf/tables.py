@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise, takewhile
 from statistics import median
 
-from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, Span
+from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, Span, same_size
 from bookgist.books.pdf.page import Cell, TextLine
 
 Row = list[list[Cell]]  # The lines of text in each column.
@@ -253,7 +253,7 @@ def _is_table(lines: list[TextLine], rows: list[Row], measures: Measures) -> boo
         return False
     if len(filled) == 2 and len(rows[0]) == 2 and not any(line.bold for line in lines):
         return False
-    if _is_scattered(rows):
+    if _is_scattered(rows) or _is_annotated_prose(filled, measures):
         return False
     code = sum(line.monospaced for line in lines) * 2 > len(lines) and not measures.typewritten
     formula = any(line.mathematical and _FORMULA_PART.search(line.text) for line in lines) or (
@@ -275,6 +275,14 @@ def _is_scattered(rows: list[Row]) -> bool:
         for cell in cells
     )
     return (overlapping + piles) * 4 > len(rows) or len(cells) * 3 < len(rows) * len(rows[0])
+
+
+def _is_annotated_prose(rows: list[Row], measures: Measures) -> bool:
+    """Whether the two columns are the body text and a note in smaller type beside it."""
+    if len(rows[0]) != 2:
+        return False
+    note, body = sorted((cell[0] for cell in rows[0]), key=lambda line: line.size)
+    return not same_size(note.size, body.size) and body.right - body.left > measures.width * 0.75
 
 
 def _is_list(rows: list[Row]) -> bool:

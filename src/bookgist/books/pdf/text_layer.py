@@ -123,9 +123,13 @@ def _bracket_roots(page: pdfium.PdfPage, characters: Characters) -> None:
             if abs(bar.left - characters.right[root]) < em / 3 and 0 < height - bar.height < em * 1.5
         )
         right, end = next(ends, 0), root + 1
-        while end < len(characters) and characters.left[root] < characters.left[end] < right - em / 8:
+        while (
+            end < len(characters)
+            and characters.before[end] in (NOTHING, SPACE)
+            and characters.left[end] < right - em / 8
+        ):
             end += 1
-        if end > root + 2 and np.isin(characters.before[root + 1 : end], (NOTHING, SPACE)).all():
+        if end > root + 2 and characters.right[end - 1] > right - em / 3:
             characters.before[root + 1] = NOTHING
             for place, bracket in ((root, "("), (end - 1, ")")):
                 index = int(characters.index[place])

@@ -73,7 +73,7 @@ class Layout:
         if at >= len(self.blocks):
             return False
         block = self.blocks[at]
-        return self.tokens[at] <= TITLE_TOKENS and not (block.verbatim or block.matter)
+        return self.tokens[at] <= TITLE_TOKENS and not (block.verbatim or block.aside or block.matter)
 
     def stands_alone(self, at: int) -> bool:
         return self.blocks[at].gap > 0 and (at + 1 == len(self.blocks) or self.blocks[at + 1].gap > 0)
