@@ -179,9 +179,10 @@ def test_a_sentence_goes_on_after_a_whole_page_of_figures():
     ]
 
 
-def test_a_sentence_does_not_go_on_past_a_heading():
-    first, second = broken_sentence("Westhaven slept.")
-    assert "to old Westhaven" not in text_of(first, [Text("The Salt Road", 250, size=16), *second])
+@pytest.mark.parametrize("rest", ["Westhaven slept.", "gzip packs files."])
+def test_a_sentence_does_not_go_on_past_a_heading(rest):
+    first, second = broken_sentence(rest)
+    assert f"to old {rest}" not in text_of(first, [Text("The Salt Road", 250, size=16), *second])
 
 
 def test_a_footnote_that_runs_over_is_whole():

@@ -175,7 +175,7 @@ def marks_of(characters: Characters, name: str) -> Numbers:
             _get_mark_name(mark, found, len(found), ctypes.byref(length))
             if found.raw[: length.value] == wanted:
                 marks[place] = mark
-    return marks.take(firsts.cumsum() - 1)
+    return marks[firsts.cumsum() - 1]
 
 
 def has_actual_text(mark: int) -> bool:

@@ -30,7 +30,12 @@ class Measures:
         even = [line for line in body if line.monospaced]
         self.typewritten = len(even) > len(body) * _TYPEWRITTEN and not has_syntax(even)
         prose = [line for line in body if self.typewritten or not line.monospaced]
-        widths = sorted(line.right - line.left for line in prose)
+        # A line that ends in another size may have a note in the margin joined to it.
+        widths = sorted(
+            line.right - line.left
+            for line in prose
+            if not line.cells or line.cells[0].size == line.cells[-1].size
+        )
         self.width = widths[len(widths) * 85 // 100] if widths else 0.0
         steps = sorted(step for a, b in pairwise(body) if (step := b.baseline - a.baseline) > size * 0.8)
         self.leading = steps[len(steps) // 3] if steps else size * 1.2
@@ -64,6 +69,11 @@ class Measures:
 
 def has_syntax(lines: list[TextLine]) -> bool:
     return sum(bool(SYNTAX.search(line.text)) for line in lines) > len(lines) * _LINES_WITH_SYNTAX
+
+
+def is_entry(line: TextLine) -> bool:
+    """Whether it is a line of the contents or the index, with dots that lead to a page number."""
+    return " ... " in line.text[-12:] and line.text[-1].isdigit()
 
 
 def same_size(size: float, other: float) -> bool:

@@ -10,7 +10,7 @@ from bookgist.books.cleaning import close_up_cjk, joint
 from bookgist.books.draft import LARGE, Block, code_block, table_block
 from bookgist.books.pdf.formulas import find_formulas, write_formula
 from bookgist.books.pdf.listings import find_listings, without_number_columns, write_listing
-from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, same_size
+from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, is_entry, same_size
 from bookgist.books.pdf.page import BROKEN, Cell, Page, TextLine
 from bookgist.books.pdf.spelling import Hyphens
 from bookgist.books.pdf.tables import Row, find_tables
@@ -215,9 +215,7 @@ class Typesetting:
             return not (label and label.is_certain)
         if line.bold != above.bold and not line.text[0].islower():
             return False
-        if (
-            " ... " in above.text[-12:] and above.text[-1].isdigit()
-        ):  # It is an entry of the contents or the index.
+        if is_entry(above):
             return False
         if not paragraph.full or " ... " in above.text[-12:]:
             return not _is_finished(above) and line.text[0].islower() and len(above.text) > 30
@@ -278,14 +276,16 @@ class Typesetting:
             rest = pieces[at]
             goes_on = rest.kind is Kind.CODE and _has_turned(piece, rest) and rest.page <= piece.last_page + 1
             return at if goes_on and same_size(rest.first.size, piece.last.size) else None
-        if not piece.full or piece.last.size > self._measures.size * LARGE:
+        if not piece.full or piece.last.size > self._measures.size * LARGE or is_entry(piece.last):
             return None
         is_note = self._is_small(piece)
         adjacent = True  # Nothing but asides has come between.
         floated = False  # Something has come between that may stand in the middle of a column.
         for at in later:
             other = pieces[at]
-            if other.page > piece.last_page + (1 if is_note else _LONGEST_INTERRUPTION):
+            if other.page > piece.last_page + (1 if is_note else _LONGEST_INTERRUPTION) or (
+                not is_note and self._is_heading(pieces, at)
+            ):
                 break
             if other.kind in (Kind.CODE, Kind.FORMULA) and not is_note:
                 if not any(near.is_caption for near in pieces[at - 1 : at + 2]):
@@ -309,6 +309,20 @@ class Typesetting:
                 adjacent = False
         return None
 
+    def _is_heading(self, pieces: list[TypesetParagraph], at: int) -> bool:
+        """Whether large type begins a section, and is no quotation, caption or title of a sidebar."""
+        piece = pieces[at]
+        if (
+            piece.first.size <= self._measures.size * LARGE
+            or piece.lines[2:]
+            or piece.is_caption
+            or piece.kind is not Kind.PROSE
+        ):
+            return False
+        return bool(read_label(piece.first.text)) or any(
+            after.first.text[0].islower() for after in pieces[at + 1 : at + 2]
+        )
+
     def _is_small(self, piece: TypesetParagraph) -> bool:
         line = piece.first
         return (
@@ -325,8 +339,7 @@ class Typesetting:
         if above.text.endswith(BROKEN):
             return True
         label = read_label(line.text)
-        is_entry = " ... " in above.text[-12:]
-        return line.bold == above.bold and not is_entry and not (label and not label.title)
+        return line.bold == above.bold and not (label and not label.title)
 
     def block(self, paragraph: TypesetParagraph) -> Block:
         lines = [line for _, line in paragraph.lines]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise, takewhile
 from statistics import median
 
-from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, Span, same_size
+from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, Span, is_entry, same_size
 from bookgist.books.pdf.page import Cell, TextLine
 
 Row = list[list[Cell]]  # The lines of text in each column.
@@ -85,7 +85,7 @@ def _may_be_row(line: TextLine, measures: Measures) -> bool:
     return not (
         line.size > measures.size * _LARGEST * _LARGEST
         or any(map(measures.fills_column, line.parts))
-        or (" ... " in line.text[-12:] and line.text[-1].isdigit())
+        or is_entry(line)
         or CAPTION.match(line.text)
         or (
             line.text.endswith(":") and not line.cells and line.text.count(" ") > 2
