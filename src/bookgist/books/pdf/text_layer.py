@@ -68,10 +68,10 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
         read_tex_symbols(characters)
         measure_raised_glyphs(characters)
         join_broken_lines(characters)
+        remove_false_spaces(characters)
         if not characters.is_plain:
             characters = as_printed(characters)
             space_shaped_words(page, characters)
-        remove_false_spaces(characters)
         _mark_wide_gaps(characters)
         centre = _split_columns(characters)
         if not characters.is_plain:
