@@ -131,3 +131,12 @@ def test_a_batch_is_queued_whole_and_ctrl_c_empties_the_queue(cluster, fake):
     cluster.worker()
     assert [book["status"] for book in shell.json(*command[:-1])] == ["completed"] * 6
     assert len(list(shell.folder.glob("?/report.md"))) == 6
+
+
+def test_a_worker_reads_the_book_as_the_reader_cut_it(cluster, fake):
+    shell = cluster.shell
+    cluster.worker()
+    (shell.folder / "outline.txt").write_text("title: The Dale\n+ 1 Spring\n+ 5 Autumn\n")
+    shell.run("summarize", "valley.md", "--outline", "outline.txt", "--format", "json", "--out", "here")
+    report = json.loads((shell.folder / "here/report.json").read_text())
+    assert [report["title"], *(c["title"] for c in report["chapters"])] == ["The Dale", "Spring", "Autumn"]

@@ -133,3 +133,13 @@ def test_a_kept_report_outlasts_a_clean_up_and_takes_a_chapters_correction(home,
     )
     assert (list(library.check()), fake.requests) == ([], [])
     assert job.update(style="technical", offline=False).estimate().saved_chunks == job.estimate().chunks
+
+
+@EVERY_FORMAT
+def test_a_stored_job_can_be_retitled_without_reading_it_again(home, fake):
+    (home / "config.toml").write_text('[endpoint]\nname = "fixture"\n')
+    job = titled(home, "Waiting", fake.environ)
+    first, before = job.status().revision, job.book()
+    assert job.edit.title("The Dale").run().status == "waiting"
+    assert (job.report().title, job.book(first)) == ("The Dale", before)
+    assert not any(map(is_read, fake.requests))

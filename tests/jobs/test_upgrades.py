@@ -123,3 +123,24 @@ def test_an_approval_covers_the_text_that_waited_though_an_estimate_has_read_mor
     assert f"may drop ticket {ticket}" in job.changes()[0]
     found = job.review.approve()
     assert (found.status, found.ticket.id, len(fake.requests)) == ("incomplete", ticket, calls)
+
+
+def test_an_earlier_revision_keeps_its_text_when_ocr_reads_more(desk, partly_scanned):
+    first = partly_scanned().revision
+    before = desk.job.book()
+    assert desk.job.update(style="study").run().status == "completed"
+    assert desk.job.book(first) == before != desk.job.book()
+    assert desk.job.update(style="executive").run().revision == first
+    assert desk.job.book(first) == desk.job.book()
+
+
+def test_edits_do_not_make_a_new_reader_read_the_file_and_outlast_it(desk, new_reader):
+    desk.summarize()
+    new_reader()
+    first = desk.job.edit.rename(len(desk.job.book().units) - 1, "The End").run().revision
+    assert "ferry sank" not in desk.job.book().units[-1].text
+    assert desk.spends() == []
+    desk.job.update(style="study").run(refresh=True)
+    last = desk.job.book().units[-1]
+    assert (last.title, "ferry sank" in last.text) == ("The End", True)
+    assert "ferry sank" not in desk.job.book(first).units[-1].text

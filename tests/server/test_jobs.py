@@ -193,3 +193,25 @@ def test_jobs_past_the_bound_queue_and_can_be_cancelled_there(server, book, hold
         "cancelled",
         "completed",
     ]
+
+
+def test_edits_are_tried_out_and_then_saved_by_a_start(server, book):
+    job = server.upload(book)
+    first, last = server.run(job)["revision"], len(server.get(f"jobs/{job}/outline")["chapters"]) - 1
+    at = server.get(f"jobs/{job}/source/{last}")["paragraphs"][1]
+    changes = [
+        {"action": "split", "chapter": last, "at": at, "title": "Coda"},
+        {"action": "describe", "title": "The Dale", "author": None},
+    ]
+    edits = server.post(f"jobs/{job}/outline", changes=changes)["edits"]
+    assert server.post(f"jobs/{job}/outline/{last + 1}", edits=edits)["title"] == "Coda"
+    assert server.get(f"jobs/{job}/outline")["edits"]["chapters"] == []
+    bad = server.http.post(f"/api/jobs/{job}/outline", json={"changes": [changes[0] | {"at": at + 1}]})
+    assert refusal(bad) == (422, "invalid")
+    assert "1 split off" in server.post(f"jobs/{job}/estimate", edits=edits)["changes"][0]
+
+    assert server.run(job, edits=edits)["title"] == "The Dale"
+    assert server.get(f"jobs/{job}/report")["chapters"][-1]["title"] == "Coda"
+    assert len(server.get(f"jobs/{job}/source/{last}", revision=first)["text"]) > at
+    assert len(server.get(f"jobs/{job}/source/{last}")["text"]) < at
+    assert server.run(job, edits=None)["revision"] == first

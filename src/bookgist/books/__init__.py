@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from bookgist.books.book import Book, Mark, Unit
-    from bookgist.books.chunking import split_text
+    from bookgist.books.chunking import split_chapter, split_text
     from bookgist.books.pdf.scans import ScanCache, can_read_scans
     from bookgist.books.readers import READERS, Reader, format_names
     from bookgist.books.reading import READER_VERSION, decode, load_file, read_book
 else:
     _MODULES = {
         "book": ("Book", "Mark", "Unit"),
-        "chunking": ("split_text",),
+        "chunking": ("split_chapter", "split_text"),
         "pdf.scans": ("ScanCache", "can_read_scans"),
         "readers": ("READERS", "Reader", "format_names"),
         "reading": ("READER_VERSION", "decode", "load_file", "read_book"),
@@ -43,5 +43,6 @@ __all__ = [
     "format_names",
     "load_file",
     "read_book",
+    "split_chapter",
     "split_text",
 ]

@@ -12,6 +12,15 @@ class Mark(BaseModel):
     label: str
 
 
+class Origin(BaseModel):
+    """Where a stretch of an edited unit's text comes from, in the book as it was found."""
+
+    offset: int  # where the stretch begins
+    heading: int  # the length of the heading that a join put before it
+    unit: int
+    start: int
+
+
 class Unit(BaseModel):
     """A chapter, or a piece of front or back matter.
 
@@ -26,6 +35,7 @@ class Unit(BaseModel):
     part: str | None = None  # the title of the part that holds it
     sections: list[Mark] = []  # its own top-level headings
     pages: list[Mark] = []  # printed page labels
+    origins: list[Origin] = []  # only in a book whose chapters the reader has edited
 
     def page_at(self, offset: int) -> str | None:
         index = bisect_right(self.pages, offset, key=lambda page: page.offset)
@@ -40,3 +50,21 @@ class Book(BaseModel):
     units: list[Unit]
     warnings: list[str] = []
     unread_pages: list[str] = []  # the labels of pages that are pictures of text, and could not be read
+    found: "Book | None" = None  # the book before the reader edited its chapters
+
+    def found_place(self, chapter: int, offset: int) -> tuple[int, int]:
+        """Return the unit and offset that a place has in the book as it was found."""
+        if not (origins := self.units[chapter].origins):
+            return chapter, offset
+        origin = origins[bisect_right(origins, offset, key=lambda each: each.offset) - 1 if offset else 0]
+        return origin.unit, origin.start + max(0, offset - origin.offset - origin.heading)
+
+    def edited_place(self, unit: int, offset: int) -> tuple[int, int]:
+        """Return the chapter and offset here of a place in the book as it was found."""
+        if not self.found:
+            return unit, offset
+        chapter = (
+            bisect_right(range(len(self.units)), (unit, offset), key=lambda i: self.found_place(i, 0)) - 1
+        )
+        origin = next(each for each in self.units[chapter].origins if each.unit == unit)
+        return chapter, origin.offset + origin.heading + offset - origin.start

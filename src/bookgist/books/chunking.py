@@ -4,12 +4,15 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from zlib import crc32
 
+from bookgist.books.book import Book
 from bookgist.text import Span, count_tokens, sentence_spans
 
 _LEEWAY = 0.15  # how far a cut may stray from its even place, as a share of a chunk
+_SLIVER = 0.25  # a piece under this share of a chunk is too little to read by itself
 _PARAGRAPH = re.compile(
     r"^(?P<whole>(?P<fence>`{3,})[^`\n]*\n(?s:.*?)(?:^(?P=fence)$|\Z)|\$\$\n(?s:.*?)(?:^\$\$$|\Z)|(?:\|.*\n?)+)"
     r"|\S.*(?:\n(?!```)[^\S\n]*\S.*)*",
@@ -30,6 +33,54 @@ class _Seam(IntEnum):
     LINE = 4
     WORD = 5
     CHARACTER = 6
+
+
+@lru_cache(maxsize=8)
+def paragraph_starts(text: str) -> tuple[int, ...]:
+    """Where a chapter may be split: at any line, but not inside code, a table or a formula."""
+    starts = []
+    for paragraph in _PARAGRAPH.finditer(text):
+        lines = () if paragraph["whole"] else _LINE_START.finditer(text, *paragraph.span())
+        starts += [paragraph.start(), *(line.end() for line in lines)]
+    return tuple(starts)
+
+
+def split_chapter(book: Book, chapter: int, max_tokens: int) -> list[Span]:
+    """Like `split_text`, but an edited chapter keeps the chunks that it had, and so their saved notes."""
+    unit = book.units[chapter]
+    if not book.found or (
+        len(unit.origins) == 1 and unit.text == book.found.units[unit.origins[0].unit].text
+    ):
+        return split_text(unit.text, max_tokens)
+
+    def is_sliver(start: int, end: int) -> bool:
+        return 0 < count_tokens(unit.text[start:end].strip()) < max_tokens * _SLIVER
+
+    kept: list[Span] = []
+    for origin, stop in zip(
+        unit.origins, [*(o.offset for o in unit.origins[1:]), len(unit.text)], strict=True
+    ):
+        shift = origin.offset + origin.heading - origin.start
+        for start, end in _found_chunks(book.found.units[origin.unit].text, max_tokens):
+            if start >= origin.start and end + shift <= stop and not is_sliver(start + shift, end + shift):
+                kept.append((start + shift, end + shift))
+    # What lies between the kept chunks is cut anew. A sliver there takes in the chunk beside it.
+    cuts = [0]
+    for start, end in kept:
+        if not is_sliver(cuts[-1], start):
+            cuts += [start, end]
+    if len(cuts) > 1 and is_sliver(cuts[-1], len(unit.text)):
+        cuts.pop()
+    return [
+        (at + start, at + end)
+        for at, stop in pairwise([*cuts, len(unit.text)])
+        for start, end in split_text(unit.text[at:stop], max_tokens)
+    ]
+
+
+@lru_cache(maxsize=1)  # The pieces of a split chapter ask in turn.
+def _found_chunks(text: str, max_tokens: int) -> list[Span]:
+    return split_text(text, max_tokens)
 
 
 def split_text(text: str, max_tokens: int) -> list[Span]:

@@ -10,7 +10,7 @@ from bookgist.cli import flags, foreground
 from bookgist.cli.foreground import Item, reporting_stops
 from bookgist.cli.progress import scan_progress
 from bookgist.cli.terminal import counted, print_err
-from bookgist.cli.wording import describe_estimate
+from bookgist.cli.wording import describe_estimate, describe_warnings
 from bookgist.errors import BadInput, Cause, Stopped, as_stop
 from bookgist.jobs import Job, default_folder, format_names, unicode_name
 from bookgist.library import Library
@@ -36,6 +36,9 @@ def summarize(
     focus: Annotated[str | None, Option(metavar="TEXT", help="What you care most about.")] = None,
     outputs: flags.Outputs = None,
     chapters: flags.Chapters = None,
+    outline: flags.Outline = None,
+    level: flags.Level = None,
+    as_found: flags.AsFound = False,
     formats: flags.Formats = None,
     out: flags.Out = None,
     model: flags.Model = None,
@@ -71,10 +74,15 @@ def summarize(
     many = len(paths) > 1 or os.path.isdir(paths[0])  # noqa: PTH112 (Path.is_dir raises on an unreadable path)
     if many and slug:
         raise BadInput("--slug names one post, so it takes one book.")
+    if many and (outline or level or as_found):
+        raise BadInput("--outline, --level and --as-found edit one book, so they take one.")
     if many:
         items = _add_many(library, paths, out, options, refresh)
     else:
-        items = [_add_one(library, paths[0], out, options, json, refresh)]
+        options.pop("chapters", None)
+        job = library.inspect(paths[0], out=out or default_folder(unicode_name(paths[0].name)), **options)
+        flags.edit_book(job, outline, level, as_found, chapters)
+        items = [_add_one(job, paths[0], json, refresh)]
     batch = library.batch([item.job for item in items if item.job], max_total, until=until, refresh=refresh)
     if many and batch.jobs:
         print_err(f"{counted(len(batch.jobs), 'book')}, {describe_estimate(batch.estimate(), batch.jobs[0])}")
@@ -86,14 +94,11 @@ def summarize(
     foreground.finish_one(items[0], json, refresh)
 
 
-def _add_one(
-    library: Library, path: Path, out: Path | None, options: dict[str, Any], json: bool, refresh: bool
-) -> Item:
-    job = library.inspect(path, out=out or default_folder(unicode_name(path.name)), **options)
+def _add_one(job: Job, path: Path, json: bool, refresh: bool) -> Item:
     with reporting_stops(job, json):
         expected = job.estimate(refresh)
-        for warning in job.warnings(refresh):
-            print_err(f"Warning: {warning}")
+        for line in describe_warnings(job.warnings(refresh), job):
+            print_err(line)
         print_err(f"{job.record.title}: {counted(len(job.chosen_chapters()), 'chapter')}. Job {job.id}.")
         print_err(describe_estimate(expected, job))
         return Item(job.register(), path)
@@ -121,7 +126,7 @@ def _add_many(
                 print_err(f"{path} is the same book as {first[job.id]}.")
                 continue
             job.estimate(refresh)  # It is worked out while the book is in memory, and kept.
-            print_err(" Warning: ".join([f"{path}: job {job.id}.", *job.warnings(refresh)]))
+            print_err(" ".join([f"{path}: job {job.id}.", *describe_warnings(job.warnings(refresh), job)]))
             items.append(Item(job, path))
         except Exception as failure:
             if (stop := as_stop(failure)).cause == Cause.STORE:  # That is no fault of this book's.
@@ -147,6 +152,9 @@ def resume(
         str | None, Option(metavar="MODEL", help="Ask this model for what the job's own will not answer.")
     ] = None,
     outputs: Annotated[str | None, Option(metavar="LIST", help="Outputs to add to the report.")] = None,
+    outline: flags.Outline = None,
+    level: flags.Level = None,
+    as_found: flags.AsFound = False,
     formats: flags.Formats = None,
     out: flags.Out = None,
     concurrency: flags.Concurrency = None,
@@ -174,9 +182,10 @@ def resume(
     if options or out:
         job.update(out=out, **options)
     with reporting_stops(job, json):
+        flags.edit_book(job, outline, level, as_found)
         if resend or mark_published:
             job.review.settle(mark_published)
-        if refresh or outputs:
+        if refresh or outputs or outline or level or as_found:
             print_err(describe_estimate(job.estimate(refresh), job))
         _print_changes(job, refresh)
     try:

@@ -22,6 +22,18 @@ def describe_estimate(expected: Estimate, job: Job) -> str:
     return f"{chunks}. About {work} with {writer.model} at {writer.endpoint}: {price}."
 
 
+def describe_warnings(warnings: list[str], job: Job) -> list[str]:
+    lines = [f"Warning: {warning}" for warning in warnings]
+    if job.record.settings.edits:
+        lines.append("The book has your edits. --as-found goes back to what was found.")
+    elif warnings:
+        lines.append(
+            "If the chapters are wrong, mend them before you spend: "
+            "`bookgist inspect BOOK --write-outline FILE`, edit the file, and add --outline FILE."
+        )
+    return lines
+
+
 def describe_usage(found: Status) -> list[str]:
     usage, lines = found.usage, []
     if usage.calls:

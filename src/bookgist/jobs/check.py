@@ -21,6 +21,7 @@ from bookgist.jobs.pipeline import pipeline
 from bookgist.jobs.records import JobRecord, LatestRun, State
 from bookgist.jobs.settings import RunOptions, Settings
 from bookgist.jobs.storage import Storage, StoreFormat
+from bookgist.jobs.text import EarlierText
 from bookgist.models import EndpointProfile
 from bookgist.publish.post import DraftClaim
 from bookgist.steps.corrections import Correction
@@ -39,6 +40,7 @@ _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     _ANY.run: (LatestRun, FREE),
     _ANY.order: (RunOptions, FREE),
     _ANY.settings("*"): (Settings, FREE),
+    _ANY.text("*"): (EarlierText, BACKUP),
     _ANY.rendered("*"): (Rendered, FREE),
     f"{_ANY.profiles}/*": (EndpointProfile, FREE),
     f"{_ANY.corrections}/*": (Correction, BACKUP),

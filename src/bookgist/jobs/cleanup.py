@@ -134,7 +134,8 @@ def _garbage(
     garbage = Garbage(
         job.id, job.title, files=[entry for entry in held.under("aside") if entry.modified < cutoff]
     )
-    corrected = {revision for revision, settings in storage.revisions(job.id).items() if settings.corrections}
+    revisions = storage.revisions(job.id)
+    corrected = {revision for revision, settings in revisions.items() if settings.corrections}
     kept = []
     for revision, checkpoint in held.checkpoints.items():
         if revision == paths.QUESTIONS:
@@ -150,6 +151,12 @@ def _garbage(
     finished = [checkpoint for checkpoint in kept if checkpoint and _is_finished(checkpoint)]
     outputs = {key for checkpoint in finished for key in outputs_of(checkpoint)}
     outputs |= {key for key, saved in held.outputs.items() if saved and (saved.step == "ask" or saved.edited)}
+    if any(settings.edits for settings in revisions.values()):  # Edits start from the text as it was found.
+        outputs |= {
+            key
+            for key, saved in held.outputs.items()
+            if saved and saved.step == "extract" and "found" not in saved.value
+        }
     if len(finished) < len(kept) or not all(held.outputs.get(key) for key in outputs):
         return garbage  # there is no telling what an unfinished or damaged revision will need
 

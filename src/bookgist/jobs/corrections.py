@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from pydantic import Field
 from rapidfuzz import fuzz, process
 
+from bookgist.books import Book
+from bookgist.books.edits import ChapterEdit, Edits
 from bookgist.engine import fingerprint
 from bookgist.engine.facts import Damaged, last_number, need_fact, record_fact
 from bookgist.errors import BadInput
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.storage import Storage
-from bookgist.report.content import Paragraph, Report, Statement
+from bookgist.jobs.text import found_text, with_edits
+from bookgist.report.content import Evidence, Paragraph, Report, Statement
 from bookgist.steps.common.citing import sentences_of
 from bookgist.steps.corrections import SUMMARY, Correction, correction_digest
 from bookgist.text import same_language
@@ -19,6 +23,12 @@ from bookgist.text import same_language
 LONGEST = 200_000  # characters
 
 Written = TypeVar("Written", Paragraph, Statement)
+
+
+class SavedCorrection(Correction):
+    """Its indexes and offsets count in the chapters as they were when it was written."""
+
+    chapter_edits: list[ChapterEdit] = Field(default=[])
 
 
 def editable_text(report: Report, part: str) -> str:
@@ -36,7 +46,10 @@ def correct(
     if text.strip() == editable_text(report, part).strip():
         raise BadInput("The text is unchanged.")
     old_paragraphs, old_points = _content(report, part)
-    correction, heading = Correction(part=part, scope=_scope(job, part), paragraphs=[], by=by), ""
+    correction = SavedCorrection(
+        part=part, scope=_scope(job, part), paragraphs=[], by=by, chapter_edits=_chapter_edits(job)
+    )
+    heading = ""
     cited = [sentence for paragraph in old_paragraphs for sentence in paragraph.sentences]
     lines = [line.rstrip() for line in text.splitlines()] if len(text) <= LONGEST else []
     for block in filter(None, map(str.strip, "\n".join(lines).split("\n\n"))):
@@ -66,22 +79,58 @@ def correct(
 
 
 def current_corrections(storage: Storage, job: JobRecord) -> dict[str, Correction]:
-    """Return the latest correction of each part that holds for the job's options."""
+    """Return the latest correction of each part that holds for the job's options and chapters."""
+    return {moved.part: moved for _, moved in _in_force(storage, job)}
+
+
+def _in_force(storage: Storage, job: JobRecord) -> list[tuple[Correction, Correction]]:
+    """Return each correction that holds, oldest first: as it was saved, and as it applies now."""
     folder, settings = JobPaths(job.id).corrections, (storage.record(job.id) or job).settings
     numbers = range(1, last_number(storage.store, folder) + 1)
-    every = [need_fact(storage.store, f"{folder}/{number}.json", Correction) for number in numbers]
+    every = [need_fact(storage.store, f"{folder}/{number}.json", SavedCorrection) for number in numbers]
     if not set(settings.corrections.values()) <= set(map(correction_digest, every)):
         raise Damaged(folder)
-    return {
-        correction.part: correction
-        for correction in every
-        if correction.scope == _scope(job, correction.part)
-    }
+    fitting = (each for each in every if each.scope == _scope(job, each.part))
+    return [(each, moved) for each in fitting if (moved := _moved(storage, job, each))]
+
+
+def _chapter_edits(job: JobRecord) -> list[ChapterEdit]:
+    return job.settings.edits.chapters if job.settings.edits else []
+
+
+def _moved(storage: Storage, job: JobRecord, saved: SavedCorrection) -> Correction | None:
+    """Follow the text into the job's chapters. A chapter that was split or joined loses its correction."""
+    if saved.chapter_edits == _chapter_edits(job):
+        return saved
+    found = found_text(storage, job)
+    old, new = (
+        with_edits(found, Edits(chapters=each)) for each in (saved.chapter_edits, _chapter_edits(job))
+    )
+    homes = {index: new.edited_place(*old.found_place(index, 0))[0] for index in range(len(old.units))}
+    moved = saved.model_copy(deep=True)
+    if saved.part != SUMMARY:
+        index = int(saved.part)
+        if index not in homes or new.units[homes[index]].text != old.units[index].text:
+            return None
+        moved.part = str(homes[index])
+    for paragraph in moved.paragraphs:
+        paragraph.chapters = sorted({homes[index] for index in paragraph.chapters if index in homes})
+    for statement in [*moved.key_points, *(each for p in moved.paragraphs for each in p.sentences)]:
+        spans = (_moved_evidence(old, new, span) for span in statement.evidence if span.chapter in homes)
+        statement.evidence = [span for span in spans if span]
+    return moved
+
+
+def _moved_evidence(old: Book, new: Book, span: Evidence) -> Evidence | None:
+    chapter, start = new.edited_place(*old.found_place(span.chapter, span.start))
+    if not new.units[chapter].text.startswith(span.quote, start):
+        return None
+    return span.model_copy(update={"chapter": chapter, "start": start, "end": start + len(span.quote)})
 
 
 def with_corrections(storage: Storage, record: JobRecord) -> JobRecord:
     """Return the record with the corrections that are in force, which may make a new revision."""
-    digests = {part: correction_digest(each) for part, each in current_corrections(storage, record).items()}
+    digests = {moved.part: correction_digest(saved) for saved, moved in _in_force(storage, record)}
     return record.with_settings(record.settings.changed(corrections=digests))
 
 

@@ -15,6 +15,7 @@ from bookgist.errors import BadInput, Cause, Stopped
 from bookgist.jobs import delivery, lifecycle, text
 from bookgist.jobs.batch import Batch
 from bookgist.jobs.corrections import with_corrections
+from bookgist.jobs.editing import Editor, differences, moved_choice
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.pipeline import chapters_so_far, estimate, pipeline
 from bookgist.jobs.questions import ask_book
@@ -23,7 +24,6 @@ from bookgist.jobs.review import Review
 from bookgist.jobs.runner import Busy, Runner
 from bookgist.jobs.settings import ModelRef, Options, OverLimit, RunOptions, Settings
 from bookgist.jobs.status import Status, current_run, describe, read_status
-from bookgist.jobs.storage import NotFound
 from bookgist.jobs.upgrade import upgraded
 from bookgist.models import EndpointProfile
 from bookgist.publish import checked_target
@@ -44,6 +44,7 @@ class Revision(BaseModel):
     endpoint: str | None
     model: str | None
     corrected: bool
+    edited: bool = Field(description="The reader changed its title, author or chapters.")
     kept: bool = Field(description="It is current, and an earlier release made it. A refresh writes it anew.")
     downloads: list[str]
 
@@ -67,7 +68,7 @@ class Job:
         self._parsed: dict[bool, Book] = {}  # text that the store does not have yet, by `refresh`
         self._estimates: dict[bool, Estimate] = {}
         self._run: Future[LatestRun] | None = None
-        self.id, self.review = record.id, Review(self, runner, record.id)
+        self.id, self.review, self.edit = record.id, Review(self, runner, record.id), Editor(self)
 
     def __repr__(self) -> str:
         return f"<Job {self.id}: {self._record.title}>"
@@ -88,7 +89,7 @@ class Job:
     # Choosing
 
     def update(self, *, model: str | None = None, offline: bool | None = None, **options: Any) -> Self:
-        """Change options, `publish` or `out` for the next run, and return this job.
+        """Change options, `publish`, `out` or an outline's `edits` for the next run, and return this job.
 
         `offline=False` or a `model` moves the job to the endpoint that is set now.
         """
@@ -105,6 +106,13 @@ class Job:
             if not offline and not endpoint:
                 raise Stopped("No endpoint is set. `bookgist init` connects a model.", Cause.ENDPOINT)
             changes["writer"] = endpoint and ModelRef.of(endpoint)
+        if "edits" in options:
+            changes["edits"] = edits = options.pop("edits") or None
+            choice = record.settings.options.chapters
+            if choice and "chapters" not in options and edits != record.settings.edits:
+                options["chapters"] = moved_choice(
+                    self.book(), text.with_edits(self.found_book(), edits), choice
+                )
         out = options.pop("out", None)
         changes["options"] = merged = record.settings.options.merged(options)
         if out:
@@ -137,9 +145,13 @@ class Job:
         )
         before, after = _choices(old), _choices(new)
         changed = [f"{k} from {_shown(v)} to {_shown(after[k])}" for k, v in before.items() if v != after[k]]
+        if old.edits != new.edits:
+            changed += differences(*(text.with_edits(self.found_book(), s.edits) for s in (old, new)))
         if old.publish != new.publish:  # An address may hold a secret, so it is not repeated.
             changed.append("the publish target" + ("" if new.publish else " to none"))
         notes = [f"This changes the job's saved choices: {'; '.join(changed)}."] * bool(changed)
+        if self.drops_corrections():
+            notes.append("It sets aside a reviewer's correction, which was written for other chapters.")
         ticket = self.status(steps=False).ticket if latest.state == "waiting" else None
         # A refresh, or a gap that is filled, changes the text that waits.
         if ticket and (self.drops_ticket() or refresh or (ticket.gaps and not ticket.decision)):
@@ -148,6 +160,11 @@ class Job:
         if new.kept_from:
             notes.append("An earlier release made this report, and it is kept. --refresh writes it anew.")
         return notes if latest.state != "new" else []
+
+    def drops_corrections(self) -> bool:
+        """Whether edits to the chapters leave a correction unused. Going back brings it back."""
+        old, new = with_corrections(self._storage, self._saved()).settings, self._planned().settings
+        return old.edits != new.edits and not set(old.corrections.values()) <= set(new.corrections.values())
 
     def drops_ticket(self) -> bool:
         waits = self._storage.latest_run(self.id).state == "waiting"
@@ -305,24 +322,37 @@ class Job:
         self._upload = self._upload._replace(data=None)
         return self
 
-    def book(self) -> Book:
-        """Return the book's text, by chapter. The evidence in the job's reports points into it."""
-        return text.cached_text(self._storage, self._planned()).book or self._text(self._planned())
+    def book(self, revision: str | None = None) -> Book:
+        """Return the book's text by chapter, with the reader's edits, or as a `revision`'s report has it."""
+        if revision:
+            return text.revision_text(self._storage, self._saved(), revision)
+        return text.with_edits(self.found_book(), self.record.settings.edits)
+
+    def found_book(self) -> Book:
+        """Return the book as it was found, without the reader's edits."""
+        return text.cached_text(self._storage, self._planned()).book or self._found(self._planned())
 
     def _text(self, record: JobRecord, refresh: bool = False) -> Book:
         """Return the text that the next run would use."""
+        book = text.with_edits(self._found(record, refresh), record.settings.edits)
+        self._record = _titled(self._record, book)
+        return book
+
+    def _found(self, record: JobRecord, refresh: bool = False) -> Book:
         if refresh in self._parsed:
             return self._parsed[refresh]
         stored = text.cached_text(self._storage, record).book
         book = text.read_text(self._storage, record, stored, refresh=refresh, **self._upload._asdict())
         if book is not stored:
             self._parsed[refresh] = book
-        self._record = _titled(self._record, book)
+            self._record = _titled(self._record, text.with_edits(book, record.settings.edits))
         return book
 
     def _store_text(self, record: JobRecord, refresh: bool) -> None:
-        if book := self._parsed.pop(refresh, None):
-            text.save_text(self._storage, record, book)
+        if refresh in self._parsed:
+            text.save_text(self._storage, record, self._parsed.pop(refresh))
+        else:
+            text.save_edited(self._storage, record)
 
     def warnings(self, refresh: bool = False) -> list[str]:
         """Return what the reader could not do well, in the text that the next run would use."""
@@ -332,18 +362,20 @@ class Job:
         return chosen_units(self.book(), self.record.settings.options.chapters)
 
     def outline(self) -> text.Outline:
-        return text.outline(self.book(), self.record.settings.options.chapters)
+        return text.outline(self.book(), self.record.settings)
 
-    def source(self, chapter: int) -> text.SourceText:
-        if not 0 <= chapter < len(units := self.book().units):
-            raise NotFound("The book has no such chapter.")
-        return text.SourceText(chapter=chapter, **units[chapter].model_dump())
+    def source(self, chapter: int, revision: str | None = None) -> text.SourceText:
+        return text.source(self.book(revision), chapter)
 
-    def ask(self, question: str, offline: bool = False) -> Reply:
-        """Answer from the book. With a model it is billed to the job, and refused while the job runs."""
-        record = self._planned()
+    def ask(self, question: str, offline: bool = False, revision: str | None = None) -> Reply:
+        """Answer from the book. With a model it is billed to the job, and refused while the job runs.
+
+        With a `revision`, the answer comes from that one's chapters, and its evidence points into them.
+        """
+        record, book = self._planned(), self.book(revision)
+        settings = (self._storage.revisions(self.id).get(revision) if revision else None) or record.settings
         endpoint = None if offline else self._environment.endpoint_of(record.settings.writer)
-        return ask_book(self._runner, record, self.book(), question, endpoint)
+        return ask_book(self._runner, record, book, settings.options.chapters, question, endpoint)
 
     # The results
 
@@ -351,7 +383,8 @@ class Job:
         """Return the chapters that are finished, also while the job runs."""
         record = self._saved()
         known = text.cached_text(self._storage, record).chapters.setdefault(record.settings.revision, {})
-        return chapters_so_far(self._storage.place(record), record.settings, self.book(), known)
+        book = text.with_edits(self.found_book(), record.settings.edits)
+        return chapters_so_far(self._storage.place(record), record.settings, book, known)
 
     def report(self, revision: str | None = None) -> Report:
         return self._storage.report(self._saved(), revision)
@@ -367,6 +400,7 @@ class Job:
                 endpoint=settings.writer.endpoint if settings.writer else None,
                 model=settings.writer.model if settings.writer else None,
                 corrected=bool(settings.corrections),
+                edited=bool(settings.edits),
                 kept=name == record.settings.revision and self._is_kept(record),
                 downloads=list(files),
             )

@@ -22,7 +22,7 @@ from bookgist.jobs.publishing import Publishing
 from bookgist.jobs.records import JobRecord, LatestRun, State
 from bookgist.jobs.settings import RunOptions
 from bookgist.jobs.storage import Storage
-from bookgist.jobs.text import cached_text, read_text
+from bookgist.jobs.text import text_for_run
 from bookgist.jobs.upgrade import kept_report, upgraded
 from bookgist.models import MAX_CONCURRENCY, Endpoint, EndpointProfile, Model, connect
 from bookgist.steps.read import CHAIN_LENGTH
@@ -225,9 +225,7 @@ class _MonitoredRun:
 
         endpoint, spare = environment.endpoint_if_set(settings.writer), asked.spare_model
         runtime = Runtime(
-            read_book=lambda context: read_text(
-                storage, record, cached_text(storage, record).book, progress=context.progress
-            ),
+            read_book=lambda context: text_for_run(storage, record, context.progress),
             export=lambda context, report: export(context, storage, record, report),
             publishing=Publishing(storage, environment, record, latest),
             model=connected(endpoint) if endpoint else None,

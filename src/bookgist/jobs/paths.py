@@ -36,6 +36,9 @@ class JobPaths:
     def settings(self, revision: str) -> str:
         return self.file(revision, "settings.json")
 
+    def text(self, revision: str) -> str:
+        return self.file(revision, "text.json")
+
     def rendered(self, revision: str) -> str:
         return self.file(revision, "rendered.json")
 

@@ -80,6 +80,7 @@ def _for_steps(settings: Settings, refresh: bool = False) -> StepSettings:
     return StepSettings(
         file_name=settings.file_name,
         encoding=options.encoding,
+        edits=settings.edits_id,
         chapters=options.chapters,
         chunk_tokens=options.chunk_tokens,
         continuity=options.continuity,

@@ -15,12 +15,17 @@ LONGEST_QUESTION = 500
 
 
 def ask_book(
-    runner: Runner, record: JobRecord, book: Book, question: str, endpoint: Endpoint | None
+    runner: Runner,
+    record: JobRecord,
+    book: Book,
+    choice: str | None,
+    question: str,
+    endpoint: Endpoint | None,
 ) -> Reply:
     question, options, storage = " ".join(question.split()), record.settings.options, runner.storage
     if not 0 < len(question) <= LONGEST_QUESTION:
         raise BadInput(f"A question has 1 to {LONGEST_QUESTION} characters.")
-    passages = passages_of(book, chosen_units(book, options.chapters))
+    passages = passages_of(book, chosen_units(book, choice))
     if endpoint is None:
         return look_up(book, passages, question)
     model = lifecycle.connect_model(storage, record, endpoint, halt := Halt())

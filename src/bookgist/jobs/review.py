@@ -58,7 +58,9 @@ class Review:
     def correct(self, part: str | int, text: str, by: str | None = None, revision: str | None = None) -> None:
         """Replace a part's text. `revision` is the one that was edited, and must still be the current one."""
         with self._runner.lock(self._job.id):  # A run that is under way would not take it up.
-            record = self._job.record
+            record = (
+                self._storage.record(self._job.id) or self._job.record
+            )  # The report's, with no new choice.
             if revision not in (None, record.settings.revision):
                 raise Stopped(
                     "The report has changed since this text was read. Read it again.", Cause.DECIDED

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from bookgist.books.edits import Edits
 from bookgist.engine import fingerprint
 from bookgist.errors import BadInput, Cause, Stopped
 from bookgist.export import DEFAULT_FORMATS, FORMATS
@@ -135,6 +136,7 @@ class Settings(BaseModel, frozen=True):
     writer: ModelRef | None = None  # None: the offline engine
     out: str | None = None  # the folder that the command line delivers to
     publish: str | None = None
+    edits: Edits | None = None  # the reader's, to the title, author and chapters
     corrections: dict[str, str] = {}  # the digest of each one in force
     limit_from: Literal["default", "config", "job"] | None = None  # who set `max_cost`; None if unknown
     kept_from: str | None = None  # the revision whose report, made by an earlier release, stands as it is
@@ -152,7 +154,12 @@ class Settings(BaseModel, frozen=True):
         """A hash of all that shapes the text, apart from corrections."""
         shaping = self.options.model_dump(exclude=_NOT_SHAPING, exclude_defaults=True)
         shaping |= self.options.model_dump(include=_ALWAYS_IN_ID)
+        shaping |= {"edits": self.edits_id} if self.edits else {}
         return fingerprint([self.file_name, shaping, self.writer and self.writer.identity])[:12]
+
+    @property
+    def edits_id(self) -> str | None:
+        return fingerprint(self.edits.model_dump(exclude_defaults=True)) if self.edits else None
 
     @property
     def reviewed(self) -> bool:

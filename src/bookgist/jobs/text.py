@@ -8,16 +8,21 @@ from functools import lru_cache
 from pydantic import BaseModel, Field
 
 from bookgist.books import Book, Mark, ScanCache, can_read_scans, read_book
-from bookgist.engine import Guard, fingerprint
+from bookgist.books.chunking import paragraph_starts
+from bookgist.books.edits import Edits, Level, chapter_edits, edited, levels_of, starts_at_level
+from bookgist.engine import Checkpoint, Guard, fingerprint
+from bookgist.engine.artifact import parse
 from bookgist.engine.guard import guard_for, last_recipes
 from bookgist.errors import BadInput, PasswordNeeded
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.pipeline import extract_step
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.settings import Settings
-from bookgist.jobs.storage import Storage
+from bookgist.jobs.storage import NotFound, Storage
 from bookgist.report.content import Chapter
+from bookgist.steps.assemble import EXPORT
 from bookgist.steps.chunk import chosen_units, unit_numbers
+from bookgist.steps.extract import EXTRACT
 from bookgist.text import count_tokens, same_language
 
 Progress = Callable[[int, int], None]
@@ -44,6 +49,10 @@ class Outline(BaseModel):
     format: str
     warnings: list[str]
     chapters: list[OutlineEntry]
+    choice: str | None = Field(description="The option `chapters`, by the numbers in this outline.")
+    edits: Edits = Field(description="How it differs from what was found.")
+    levels: list[Level] = Field(description="The levels at which this book can be cut.")
+    level: Level | None = Field(description="Null if the chapters have been edited otherwise.")
 
 
 class SourceText(BaseModel):
@@ -53,6 +62,14 @@ class SourceText(BaseModel):
     text: str = Field(description="Offsets into it count Unicode code points, not UTF-16 units.")
     sections: list[Mark]
     pages: list[Mark]
+    paragraphs: list[int] = Field(description="Where each begins. It can be split at any but the first.")
+
+
+class EarlierText(BaseModel):
+    """The text that a revision's report points into, kept when the book was read again."""
+
+    report: str  # the key of that report
+    book: Book
 
 
 @dataclass
@@ -62,15 +79,19 @@ class CachedText:
 
 
 def cached_text(storage: Storage, record: JobRecord) -> CachedText:
-    """Return the job's stored text, as the reader that last made it wrote it. A few are kept in memory."""
-    place, settings = storage.place(record), record.settings
-    step = extract_step(settings)
-    recipe = last_recipes(place, storage.place(record, record.earlier_revision)).get(step.id, {})
+    """Return the job's stored text as it was found, without edits. A few are kept in memory."""
+    place, step = storage.place(record), extract_step(record.settings.changed(edits=None))
+    recipe = _last_recipe(storage, record)
     cached = _cache_entry(storage, record.id, record.added, fingerprint([step.recipe, recipe]))
     if cached.book is None or cached.book.unread_pages:  # Another process may have read those pages.
         saved = guard_for(place, step, {}, recipe, keep_gaps=True).fresh_but_for_gaps
         cached.book = Book.model_validate(saved.value) if saved else None
     return cached
+
+
+def _last_recipe(storage: Storage, record: JobRecord) -> dict[str, str]:
+    recipes = last_recipes(storage.place(record), storage.place(record, record.earlier_revision))
+    return recipes.get(EXTRACT.id, {})
 
 
 @lru_cache(maxsize=4)
@@ -106,11 +127,78 @@ def read_text(
         return stored
 
 
-def save_text(storage: Storage, record: JobRecord, book: Book) -> None:
-    """Save the text as today's reader's, so that no run needs the password or parses the file again."""
-    guard = Guard(storage.place(record), extract_step(record.settings), {})
-    guard.save(book, {}, partial=bool(book.unread_pages))
+def with_edits(found: Book, edits: Edits | None) -> Book:
+    return edited(found, edits) if edits else found
+
+
+def save_text(storage: Storage, record: JobRecord, found: Book) -> None:
+    """Save the text as today's reader's, so that no run needs the password or parses the file again.
+
+    It is saved as it was found, and with the job's edits if there are any.
+    """
+    place, settings, partial = storage.place(record), record.settings, bool(found.unread_pages)
+    guard = Guard(place, extract_step(settings.changed(edits=None)), {})
+    replaced = guard.fresh_but_for_gaps
+    if (old := replaced.value if replaced else cached_text(storage, record).book) and old != found:
+        _keep_earlier_texts(storage, record)
+    guard.save(found, {}, partial)
+    if settings.edits:
+        Guard(place, extract_step(settings), {}).save(edited(found, settings.edits), {}, partial)
     _cache_entry.cache_clear()
+
+
+def save_edited(storage: Storage, record: JobRecord) -> None:
+    """Save the stored text with the job's edits, as the work of the same reader."""
+    place, settings = storage.place(record), record.settings
+    if settings.edits and (found := cached_text(storage, record).book):
+        step, recipe = extract_step(settings.changed(edits=None)), _last_recipe(storage, record)
+        made_with = guard_for(place, step, {}, recipe, keep_gaps=True).recipe
+        guard = Guard(place, extract_step(settings), {}, made_with)
+        guard.save(edited(found, settings.edits), {}, partial=bool(found.unread_pages))
+
+
+def text_for_run(storage: Storage, record: JobRecord, progress: Progress) -> Book:
+    """Do the work of the step `extract`, for a run that finds no whole text saved."""
+    found = read_text(storage, record, cached_text(storage, record).book, progress=progress)
+    save_text(storage, record, found)
+    return with_edits(found, record.settings.edits)
+
+
+def _keep_earlier_texts(storage: Storage, record: JobRecord) -> None:
+    """Give each report a copy of its text, because the stored one is about to be replaced."""
+    for revision in storage.revisions(record.id):
+        if report := _output_key(storage, record, revision, EXPORT.id):
+            kept = EarlierText(report=report, book=revision_text(storage, record, revision))
+            storage.write(JobPaths(record.id).text(revision), kept)
+
+
+def revision_text(storage: Storage, record: JobRecord, revision: str) -> Book:
+    """Return the text, with the chapters, that a revision's report points into."""
+    if (settings := storage.read(JobPaths(record.id).settings(revision), Settings)) is None:
+        if revision != record.settings.revision:
+            raise NotFound("The job has no such revision.")
+        settings = record.settings
+    report = _output_key(storage, record, revision, EXPORT.id)
+    cached = _cache_entry(storage, record.id, record.added, revision, report) if report else CachedText()
+    if cached.book is None:
+        kept = storage.read(JobPaths(record.id).text(revision), EarlierText)
+        key = _output_key(storage, record, revision, EXTRACT.id)
+        if kept and (kept.report == report or settings.kept_from):
+            cached.book = kept.book
+        elif key and (saved := parse(key, storage.store.get(key), Book)):
+            cached.book = saved.value
+        else:
+            cached.book = with_edits(found_text(storage, record.with_settings(settings)), settings.edits)
+    return cached.book
+
+
+def found_text(storage: Storage, record: JobRecord) -> Book:
+    return cached_text(storage, record).book or read_text(storage, record, None)
+
+
+def _output_key(storage: Storage, record: JobRecord, revision: str, step: str) -> str | None:
+    checkpoint = Checkpoint.load(storage.place(record, revision))
+    return checkpoint.steps[step].output if checkpoint and step in checkpoint.steps else None
 
 
 def check_fit(book: Book, settings: Settings) -> None:
@@ -124,7 +212,15 @@ def check_fit(book: Book, settings: Settings) -> None:
         )
 
 
-def outline(book: Book, choice: str | None) -> Outline:
+def source(book: Book, chapter: int) -> SourceText:
+    if not 0 <= chapter < len(book.units):
+        raise NotFound("The book has no such chapter.")
+    unit = book.units[chapter]
+    return SourceText(chapter=chapter, paragraphs=list(paragraph_starts(unit.text)), **unit.model_dump())
+
+
+def outline(book: Book, settings: Settings) -> Outline:
+    choice, edits, found = settings.options.chapters, settings.edits or Edits(), book.found or book
     chosen: set[int] = set()
     with suppress(BadInput):  # The outline is what a person needs to make a better choice.
         chosen = set(chosen_units(book, choice))
@@ -139,4 +235,10 @@ def outline(book: Book, choice: str | None) -> Outline:
         )
         for index, (number, unit) in enumerate(zip(unit_numbers(book), book.units, strict=True))
     ]
-    return Outline(chapters=entries, **book.model_dump(exclude={"units"}))
+    levels = levels_of(found)
+    level = next(
+        (each for each in levels if chapter_edits(found, starts_at_level(found, each)) == edits.chapters),
+        None,
+    )
+    about = book.model_dump(exclude={"units", "found"})
+    return Outline(chapters=entries, choice=choice, edits=edits, levels=levels, level=level, **about)

@@ -1,6 +1,6 @@
 """Cut the chosen chapters into chunks. No chunk crosses a chapter."""
 
-from bookgist.books import READER_VERSION, Book, split_text
+from bookgist.books import READER_VERSION, Book, split_chapter
 from bookgist.errors import BadInput
 from bookgist.steps.extract import EXTRACT
 from bookgist.steps.results import Chunk, Chunks
@@ -12,7 +12,7 @@ def chunk(book: Book, choice: str | None, max_tokens: int) -> Chunks:
         chunks=[
             Chunk(chapter=index, start=start, end=end)
             for index in chosen_units(book, choice)
-            for start, end in split_text(book.units[index].text, max_tokens)
+            for start, end in split_chapter(book, index, max_tokens)
         ]
     )
 

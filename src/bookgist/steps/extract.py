@@ -1,6 +1,7 @@
-"""Read the file into a book: its clean text, in chapters."""
+"""Read the file into a book: its clean text, in chapters, with the reader's edits."""
 
 from bookgist.books import READER_VERSION, Book
+from bookgist.steps.options import StepSettings
 from bookgist.steps.step import CodeStep, Inputs
 
 
@@ -10,11 +11,16 @@ def _extract(inputs: Inputs) -> Book:
     return book
 
 
+def _options(settings: StepSettings) -> dict[str, object]:
+    edits = {"edits": settings.edits} if settings.edits else {}  # An unedited book keeps its stored text.
+    return {"file name": settings.file_name, "encoding": settings.encoding, **edits}
+
+
 EXTRACT = CodeStep(
     id="extract",
     output=Book,
     weight=2,
-    options=lambda settings: {"file name": settings.file_name, "encoding": settings.encoding},
+    options=_options,
     versions={"reader": READER_VERSION},
     compute=_extract,
 )

@@ -62,6 +62,7 @@ class StepSettings:
 
     file_name: str
     encoding: str | None
+    edits: str | None = None  # the digest of the reader's edits to the title, author and chapters
     chapters: str | None
     chunk_tokens: int
     continuity: str

@@ -94,6 +94,9 @@ class _Keys:
 
 def _text_before(book: Book, chunk: Chunk) -> str:
     """The end of the text before a chunk. It does not depend on the chosen chapters or the chunk size."""
+    if book.found:  # Nor does it depend on the reader's edits to the chapters.
+        chapter, start = book.found_place(chunk.chapter, chunk.start)
+        return _text_before(book.found, Chunk(chapter=chapter, start=start, end=start))
     if chunk.start and (
         before := book.units[chunk.chapter].text[max(0, chunk.start - 600) : chunk.start].strip()
     ):

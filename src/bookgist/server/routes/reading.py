@@ -14,7 +14,6 @@ from bookgist.jobs import (
     ChaptersSoFar,
     Job,
     NotFound,
-    Outline,
     Reply,
     Report,
     Revision,
@@ -40,15 +39,12 @@ def _file(media_type: str) -> dict[int | str, dict[str, Any]]:
     return {200: {"content": {media_type: {"schema": {"type": "string", "format": "binary"}}}}}
 
 
-@router.get("/outline")
-async def get_outline(services: ServicesDep, job: JobDep) -> Outline:
-    """Every chapter, and the matter that is left out, in reading order."""
-    return await services.reading.call(job, Job.outline)
-
-
 @router.get("/source/{chapter}")
-async def get_source(services: ServicesDep, job: JobDep, chapter: int) -> SourceText:
-    return await services.reading.call(job, Job.source, chapter)
+async def get_source(
+    services: ServicesDep, job: JobDep, chapter: int, revision: RevisionId = None
+) -> SourceText:
+    """The text that the evidence of that revision's report points into."""
+    return await services.reading.call(job, Job.source, chapter, revision)
 
 
 @router.get("/chapters")
@@ -112,8 +108,8 @@ async def download_report(
 
 
 @router.post("/ask")
-async def ask_book(services: ServicesDep, job: JobDep, body: Question) -> Reply:
+async def ask_book(services: ServicesDep, job: JobDep, body: Question, revision: RevisionId = None) -> Reply:
     """With a model it is billed to the job, and is refused as `busy` while the job runs."""
     writer = await run_in_threadpool(lambda: job.record.settings.writer)
     pool = services.calling if writer and not body.offline else services.reading
-    return await pool.call(job, Job.ask, body.question, body.offline)
+    return await pool.call(job, Job.ask, body.question, body.offline, revision)

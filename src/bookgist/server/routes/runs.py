@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, create_model
 
-from bookgist.jobs import Estimate, Job, Options
+from bookgist.jobs import Edits, Estimate, Job, Options
 from bookgist.server.services import JobDep, ServicesDep
 from bookgist.server.targets import Targets
 from bookgist.server.views import JobDetail
@@ -37,11 +37,16 @@ class Proposal(BaseModel, extra="forbid"):
     publish: str | None = Field(
         default=None, description="One of the server's targets, by name. Null: none. Left out: as saved."
     )
+    edits: Edits | None = Field(
+        default=None, description="An outline's `edits`. Null: the book as it was found. Left out: as saved."
+    )
 
     def apply(self, job: Job, targets: Targets) -> None:
         changes: dict[str, Any] = self.options.model_dump(exclude_unset=True)
         if "publish" in self.model_fields_set:
             changes |= targets.change_to(self.publish, job.record.settings.publish)
+        if "edits" in self.model_fields_set:
+            changes["edits"] = self.edits
         if changes or self.writer != "saved":
             job.update(offline=None if self.writer == "saved" else self.writer == "offline", **changes)
 
@@ -59,6 +64,7 @@ class Forecast(Estimate):
     reachable: bool = Field(description="False if the server is no longer set to that endpoint.")
     changes: list[str] = Field(description="The saved choices that a start would change, as sentences.")
     drops_ticket: bool = Field(description="Whether a start would drop a ticket that waits for a review.")
+    drops_corrections: bool = Field(description="Whether the edits leave a reviewer's correction unused.")
     limit: float = Field(description="The spending limit that the run would have, in dollars.")
     limit_needed: int | None = Field(
         description="A `max_cost` that would do, if a start would be refused for passing the default limit."
@@ -74,6 +80,7 @@ def _forecast(job: Job, refresh: bool) -> Forecast:
         reachable=job.can_call(),
         changes=job.changes(refresh),
         drops_ticket=job.drops_ticket(),
+        drops_corrections=job.drops_corrections(),
         limit=job.limit(),
         limit_needed=over.enough if over else None,
     )
