@@ -40,6 +40,15 @@ test("axe finds nothing from the empty library to a stopped run", async ({ app, 
   await expect(app.source().getByRole("math")).toBeVisible();
   await expect(app.button("Start reading")).toBeEnabled();
   await check(page, "before the start");
+  await page.keyboard.press("Escape");
+  await app.button("Edit Labelling").click();
+  await page.getByRole("dialog").getByLabel("Title").fill("Engraving");
+  await app.button("Apply").click();
+  await app.button("Edit Swinging").click();
+  await expect(page.getByLabel("Find a paragraph")).toBeVisible();
+  await check(page, "editing a chapter");
+  await page.keyboard.press("Escape");
+  await check(page, "edited");
 
   await app.start();
   await page.getByRole("region", { name: "Read so far" }).getByRole("group").click(); // of either chapter

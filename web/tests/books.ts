@@ -26,6 +26,30 @@ export function almanac(days: number): Book {
   return file("almanac.md", ["# The Ferry Almanac", ...chapters].join("\n\n"));
 }
 
+export const harbour = file(
+  "harbour.md",
+  `# The Harbour Year
+
+## Tides
+
+🌊 A spring tide is a tide that rises higher than usual. It floods the lower quay twice in every month.
+
+🌙 A neap tide comes with the half moon. The pilots then keep the deep ships waiting outside the bar.
+
+## Nets
+
+The nets are hung to dry on the long wall behind the market. Each family marks its own with a coloured cork.
+
+### Mending
+
+A torn net is mended with a wooden needle and tarred twine. The work takes most evenings of the winter.
+
+## Boats
+
+Every boat is hauled up the slip in the autumn. A boat that has been scraped and painted sails a knot faster.
+`,
+);
+
 export const MARKUP = "<img src=x onerror=alert(1)>";
 
 /** Characters that take two UTF-16 units, markup that must stay text, code and a formula. */

@@ -2,7 +2,7 @@ import { keepPreviousData, QueryClient, useMutation, useQuery } from "@tanstack/
 import { useEffect } from "react";
 import { useSettled } from "../ui/hooks";
 import { answer, api, onJob, Refusal, refusedAs } from "./client";
-import type { Job, StartRequest } from "./types";
+import type { Draft, Edits, Job, StartRequest } from "./types";
 
 const BUSY = 1000; // milliseconds between polls
 const IDLE = 5000;
@@ -63,20 +63,48 @@ export function useJob(id: string) {
   return query;
 }
 
-export const useOutline = (job: string) =>
+const editOutline = (job: string, body: Draft) =>
+  answer(api.POST("/api/jobs/{job}/outline", { ...onJob(job), body }));
+
+/** The job's saved outline, or a draft's. */
+export const useOutline = (job: string, draft?: Draft) =>
   useQuery({
-    queryKey: ["book", job, "outline"],
-    queryFn: () => answer(api.GET("/api/jobs/{job}/outline", onJob(job))),
+    queryKey: ["book", job, "outline", draft ?? null],
+    queryFn: () => (draft ? editOutline(job, draft) : answer(api.GET("/api/jobs/{job}/outline", onJob(job)))),
+    placeholderData: keepPreviousData,
     // It says which chapters the job reads, so each visit to the form starts from a new copy.
     staleTime: Infinity,
     gcTime: 0,
   });
 
-export const useSource = (job: string, chapter: number) =>
+/** Makes a draft's changes, and gives the draft that holds the result. */
+export const useEditOutline = (job: string) =>
+  useMutation({
+    mutationFn: async (body: Draft): Promise<Draft> => {
+      const outline = await editOutline(job, body);
+      const draft = { edits: outline.edits, chapters: outline.choice };
+      queries.setQueryData(["book", job, "outline", draft], outline);
+      return draft;
+    },
+  });
+
+/** Whose chapters are meant: a report's, or those of unsaved edits. With neither, the job's as they are now. */
+export type Edition = { revision?: string; edits?: Edits };
+
+export const useSource = (job: string, chapter: number, { revision, edits }: Edition) =>
   useQuery({
-    queryKey: ["book", job, "source", chapter],
-    queryFn: () =>
-      answer(api.GET("/api/jobs/{job}/source/{chapter}", { params: { path: { job, chapter } } })),
+    queryKey: ["made", job, "source", chapter, revision, edits],
+    queryFn: () => {
+      const path = { job, chapter };
+      return answer(
+        edits
+          ? api.POST("/api/jobs/{job}/outline/{chapter}", {
+              params: { path },
+              body: { edits, chapters: null },
+            })
+          : api.GET("/api/jobs/{job}/source/{chapter}", { params: { path, query: { revision } } }),
+      );
+    },
     staleTime: Infinity,
   });
 

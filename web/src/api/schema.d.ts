@@ -162,7 +162,31 @@ export interface paths {
          */
         get: operations["get_outline"];
         put?: never;
-        post?: never;
+        /**
+         * Edit Outline
+         * @description The outline after these changes. Nothing is saved until a start is given its `edits`.
+         */
+        post: operations["edit_outline"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/outline/{chapter}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get Edited Source
+         * @description A chapter's text in an outline that is not saved yet.
+         */
+        post: operations["get_edited_source"];
         delete?: never;
         options?: never;
         head?: never;
@@ -176,7 +200,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Source */
+        /**
+         * Get Source
+         * @description The text that the evidence of that revision's report points into.
+         */
         get: operations["get_source"];
         put?: never;
         post?: never;
@@ -502,6 +529,24 @@ export interface components {
             listings: components["schemas"]["Listing"][];
             sentences: components["schemas"]["Statement"][];
         };
+        /**
+         * ChapterEdit
+         * @description A place where the chapters differ from those that were found.
+         */
+        ChapterEdit: {
+            /** @description The index of a unit as it was found. */
+            unit: number;
+            /** @description Where in that unit's text the chapter starts. */
+            offset: number;
+            /** @description That unit's title. */
+            found_title: string;
+            /** @description The words there, which find the place again in a new reading. */
+            opening: string;
+            /** @description Null if the unit is joined to the one before. */
+            title: string | null;
+            included?: boolean;
+            part?: string | null;
+        };
         /** ChaptersSoFar */
         ChaptersSoFar: {
             chapters: components["schemas"]["Chapter"][];
@@ -563,6 +608,16 @@ export interface components {
             name: string;
             entries: components["schemas"]["Entry"][];
         };
+        /** CutAt */
+        CutAt: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "level";
+            /** @enum {string} */
+            level: "parts" | "chapters" | "sections";
+        };
         /** Decision */
         Decision: {
             approved: boolean;
@@ -571,11 +626,43 @@ export interface components {
             /** Format: date-time */
             at: string;
         };
+        /** Describe */
+        Describe: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "describe";
+            title: string;
+            author: string | null;
+        };
+        /**
+         * Draft
+         * @description Edits that are not saved yet. A field that is left out is as the job has it.
+         */
+        Draft: {
+            /** @description The `edits` of the outline to start from. */
+            edits?: components["schemas"]["Edits"] | null;
+            /** @description That outline's `choice`. */
+            chapters?: string | null;
+            /** @description They are made in this order. */
+            changes?: (components["schemas"]["Describe"] | components["schemas"]["Rename"] | components["schemas"]["Include"] | components["schemas"]["Join"] | components["schemas"]["Split"] | components["schemas"]["CutAt"] | components["schemas"]["Reset"])[];
+        };
         /** EditableText */
         EditableText: {
             /** @description Paragraphs between blank lines; in the summary, "## " starts a heading. */
             text: string;
             revision: string;
+        };
+        /**
+         * Edits
+         * @description All that the reader has changed. With nothing in it, the book is as it was found.
+         */
+        Edits: {
+            title?: string | null;
+            /** @description "" for a book that has none. */
+            author?: string | null;
+            chapters?: components["schemas"]["ChapterEdit"][];
         };
         /**
          * Entry
@@ -626,6 +713,8 @@ export interface components {
             changes: string[];
             /** @description Whether a start would drop a ticket that waits for a review. */
             drops_ticket: boolean;
+            /** @description Whether the edits leave a reviewer's correction unused. */
+            drops_corrections: boolean;
             /** @description The spending limit that the run would have, in dollars. */
             limit: number;
             /** @description A `max_cost` that would do, if a start would be refused for passing the default limit. */
@@ -643,6 +732,16 @@ export interface components {
             passage: components["schemas"]["Evidence"] | null;
             passage_end: number | null;
             pages: string[];
+        };
+        /** Include */
+        Include: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "include";
+            chapter: number;
+            included: boolean;
         };
         /**
          * JobCard
@@ -734,6 +833,16 @@ export interface components {
             total: number;
             /** @description This page's jobs whose record cannot be read. */
             damaged: string[];
+        };
+        /** Join */
+        Join: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "join";
+            /** @description It is joined to the one before it. */
+            chapter: number;
         };
         JsonValue: unknown;
         /**
@@ -856,6 +965,14 @@ export interface components {
             format: string;
             warnings: string[];
             chapters: components["schemas"]["OutlineEntry"][];
+            /** @description The option `chapters`, by the numbers in this outline. */
+            choice: string | null;
+            /** @description How it differs from what was found. */
+            edits: components["schemas"]["Edits"];
+            /** @description The levels at which this book can be cut. */
+            levels: ("parts" | "chapters" | "sections")[];
+            /** @description Null if the chapters have been edited otherwise. */
+            level: ("parts" | "chapters" | "sections") | null;
         };
         /** OutlineEntry */
         OutlineEntry: {
@@ -933,6 +1050,16 @@ export interface components {
             to: string;
             text: string;
         };
+        /** Rename */
+        Rename: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "rename";
+            chapter: number;
+            title: string;
+        };
         /**
          * Reply
          * @description With no `answer`, the evidence is the best passages (offline), or else the book does not say.
@@ -969,6 +1096,14 @@ export interface components {
             custom: components["schemas"]["CustomOutput"][];
             gaps: components["schemas"]["Gap"][];
         };
+        /** Reset */
+        Reset: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "reset";
+        };
         /** ReviewTicket */
         ReviewTicket: {
             title: string;
@@ -1002,6 +1137,8 @@ export interface components {
             endpoint: string | null;
             model: string | null;
             corrected: boolean;
+            /** @description The reader changed its title, author or chapters. */
+            edited: boolean;
             /** @description It is current, and an earlier release made it. A refresh writes it anew. */
             kept: boolean;
             downloads: string[];
@@ -1043,6 +1180,20 @@ export interface components {
             text: string;
             sections: components["schemas"]["Mark"][];
             pages: components["schemas"]["Mark"][];
+            /** @description Where each begins. It can be split at any but the first. */
+            paragraphs: number[];
+        };
+        /** Split */
+        Split: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "split";
+            chapter: number;
+            /** @description One of the chapter's `paragraphs`, or a paragraph's first words. */
+            at: number | string;
+            title?: string | null;
         };
         /** StartRequest */
         StartRequest: {
@@ -1054,6 +1205,8 @@ export interface components {
             writer?: "saved" | "current" | "offline";
             /** @description One of the server's targets, by name. Null: none. Left out: as saved. */
             publish?: string | null;
+            /** @description An outline's `edits`. Null: the book as it was found. Left out: as saved. */
+            edits?: components["schemas"]["Edits"] | null;
             /** @description Set the checkpoint aside; saved answers are kept. */
             restart?: boolean;
             /** @description Make again what an earlier release made. */
@@ -1474,9 +1627,85 @@ export interface operations {
             };
         };
     };
-    get_source: {
+    edit_outline: {
         parameters: {
             query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Draft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outline"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_edited_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                chapter: number;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Draft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SourceText"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_source: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
             header?: never;
             path: {
                 chapter: number;
@@ -1751,7 +1980,10 @@ export interface operations {
     };
     ask_book: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
             header?: never;
             path: {
                 /** @description The job's id. */

@@ -3,6 +3,8 @@ import type { components } from "./schema";
 type Schemas = components["schemas"];
 
 export type Chapter = Schemas["Chapter"];
+export type Draft = Schemas["Draft"];
+export type Edits = Schemas["Edits"];
 export type Entry = Schemas["Entry"];
 export type Evidence = Schemas["Evidence"];
 export type Forecast = Schemas["Forecast"];
@@ -25,6 +27,8 @@ export type Unit = Schemas["OutlineEntry"];
 export type UnitText = Schemas["SourceText"];
 export type Usage = Schemas["Usage"];
 
+export type Change = NonNullable<Draft["changes"]>[number];
+export type Level = Outline["levels"][number];
 export type Output = Options["outputs"][number];
 export type State = Job["status"];
 export type Style = Options["style"];

@@ -22,6 +22,7 @@ import { AddOutput } from "./AddOutput";
 import { Downloads } from "./Downloads";
 import { Gaps } from "./Gaps";
 import { Refresh } from "./Refresh";
+import { SourceOf } from "./SourcePanel";
 import { isOutput, isView, Spine, type View } from "./Spine";
 import { Versions } from "./Versions";
 
@@ -76,7 +77,13 @@ export function Reader({ job, item, ...address }: Props) {
   );
 
   function content(): ReactNode {
-    if (view === "progress") return <Progress job={job} />;
+    if (view === "progress") {
+      return (
+        <SourceOf>
+          <Progress job={job} />
+        </SourceOf>
+      );
+    }
     if (view === "versions") return <Versions job={job} />;
     const coming = revision ? !error : revisions.isPending;
     if (!revision || !report || (isPlaceholderData && address.revision)) {
@@ -97,34 +104,36 @@ export function Reader({ job, item, ...address }: Props) {
       <Spine job={job} report={report} outputs={outputs} base={base} view={view} item={item} />
       <main className="leaves" tabIndex={-1}>
         <ReadingContext value={reading}>
-          {address.revision && !isCurrent ? (
-            <Notice tone="busy">
-              <p>
-                {t.versions.earlier} <a href={`#/books/${job.job}`}>{t.versions.back}</a>
-              </p>
-            </Notice>
-          ) : (
-            <>
-              <Stop job={job} />
-              <Review job={job} decidable={underReview} />
-              {busy && report && view !== "progress" && (
-                <Notice tone="busy">
-                  <p>
-                    {t.versions.underWay} <a href={`${base}/progress`}>{t.reading.seeProgress}</a>
-                  </p>
-                </Notice>
-              )}
-            </>
-          )}
-          {report?.coverage && report.coverage.chapters < report.coverage.of && (
-            <Notice tone="warn" title={t.reading.coverage(report.coverage.chapters, report.coverage.of)} />
-          )}
-          {report && report.gaps.length > 0 && <Gaps job={job} canFill={isCurrent && !busy} />}
-          {listed?.kept &&
-            isCurrent &&
-            !busy &&
-            (asked === "overview" || view === "summary" || view === "versions") && <Refresh job={job} />}
-          {content()}
+          <SourceOf revision={revision}>
+            {address.revision && !isCurrent ? (
+              <Notice tone="busy">
+                <p>
+                  {t.versions.earlier} <a href={`#/books/${job.job}`}>{t.versions.back}</a>
+                </p>
+              </Notice>
+            ) : (
+              <>
+                <Stop job={job} />
+                <Review job={job} decidable={underReview} />
+                {busy && report && view !== "progress" && (
+                  <Notice tone="busy">
+                    <p>
+                      {t.versions.underWay} <a href={`${base}/progress`}>{t.reading.seeProgress}</a>
+                    </p>
+                  </Notice>
+                )}
+              </>
+            )}
+            {report?.coverage && report.coverage.chapters < report.coverage.of && (
+              <Notice tone="warn" title={t.reading.coverage(report.coverage.chapters, report.coverage.of)} />
+            )}
+            {report && report.gaps.length > 0 && <Gaps job={job} canFill={isCurrent && !busy} />}
+            {listed?.kept &&
+              isCurrent &&
+              !busy &&
+              (asked === "overview" || view === "summary" || view === "versions") && <Refresh job={job} />}
+            {content()}
+          </SourceOf>
         </ReadingContext>
       </main>
     </div>

@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, X } from "lucide-react";
-import { createContext, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
-import { useSource } from "../api/queries";
+import { createContext, type ReactNode, use, useCallback, useEffect, useRef, useState } from "react";
+import { type Edition, useSource } from "../api/queries";
 import type { Evidence, Job } from "../api/types";
 import { useWords } from "../i18n";
 import { plain } from "../text/Rich";
@@ -8,9 +8,19 @@ import { Pending } from "../ui/Notice";
 import { SourceText } from "./SourceText";
 
 /** A whole chapter, or one or more passages to step through. */
-type Place = { chapter: number } | { passages: Evidence[] };
+type Place = Edition & ({ chapter: number } | { passages: Evidence[] });
 
 export const OpenSource = createContext<(place: Place) => void>(() => {});
+
+/** Says in which edition of the book the places inside it lie. The innermost one counts. */
+export function SourceOf({ revision, edits, children }: Edition & { children: ReactNode }) {
+  const open = use(OpenSource);
+  const openHere = useCallback(
+    (place: Place) => open({ revision, edits, ...place }),
+    [open, revision, edits],
+  );
+  return <OpenSource value={openHere}>{children}</OpenSource>;
+}
 
 /** Lets everything inside it open the book's own text at its side. */
 export function Desk({ job, className, children }: { job: Job; className: string; children: ReactNode }) {
@@ -52,7 +62,8 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
   const [at, setAt] = useState(0);
   const passages = "passages" in place ? place.passages : [];
   const span = passages[at];
-  const { data: unit, error } = useSource(job.job, "chapter" in place ? place.chapter : (span?.chapter ?? 0));
+  const chapter = "chapter" in place ? place.chapter : (span?.chapter ?? 0);
+  const { data: unit, error } = useSource(job.job, chapter, place);
   const step = (by: number) => passages.length > 1 && setAt((at + by + passages.length) % passages.length);
   const onKeyDown = ({ key, altKey, shiftKey, metaKey, target }: React.KeyboardEvent) => {
     // With a modifier the arrows belong to the browser, and in a listing they scroll it.

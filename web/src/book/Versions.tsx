@@ -19,10 +19,12 @@ export function Versions({ job }: { job: Job }) {
           </a>
         )}
       </header>
-      <p className="faint">{t.versions.help}</p>
+      <p className="faint">
+        {t.versions.help} {job.status !== "running" && <a href={`#/books/${job.job}/new`}>{t.edit.open}</a>}
+      </p>
       {!revisions && <Pending error={error} />}
       <ul className="stack plain">
-        {revisions?.toReversed().map(({ revision, current, options, model, corrected }) => {
+        {revisions?.toReversed().map(({ revision, current, options, model, corrected, edited }) => {
           const language = options.language ?? job.language;
           const length = /^(zh|ja)\b/.test(language) ? t.setup.characters : t.setup.words;
           const facts = [
@@ -34,6 +36,7 @@ export function Versions({ job }: { job: Job }) {
               options.outputs.map((each) => t.views[each]).join(", "),
             ...Object.keys(options.custom),
             options.focus && `“${options.focus}”`,
+            edited && t.edit.edited,
             corrected && t.review.corrected,
           ];
           return (

@@ -1,23 +1,30 @@
 import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api, onJob } from "../api/client";
+import { answer, api } from "../api/client";
 import { queries } from "../api/queries";
 import type { Job, Reply } from "../api/types";
 import { useWords } from "../i18n";
 import { Paragraphs } from "../text/Rich";
 import { Failure, Spinner } from "../ui/Notice";
 import { Quotation } from "./Evidence";
+import { useReading } from "./reading";
 
 export function Ask({ job }: { job: Job }) {
   const t = useWords();
+  const { revision } = useReading();
   const [question, setQuestion] = useState("");
   // Kept in the cache, so that the answers are still there after a look at another view.
-  const queryKey = ["replies", job.job];
+  const queryKey = ["replies", job.job, revision];
   const replies = useQuery<Reply[]>({ queryKey, queryFn: skipToken, gcTime: Infinity }).data ?? [];
   const model = job.status === "running" ? null : job.model; // a job has one spender at a time
   const asking = useMutation({
     mutationFn: () =>
-      answer(api.POST("/api/jobs/{job}/ask", { ...onJob(job.job), body: { question, offline: !model } })),
+      answer(
+        api.POST("/api/jobs/{job}/ask", {
+          params: { path: { job: job.job }, query: { revision } },
+          body: { question, offline: !model },
+        }),
+      ),
     onSuccess: (reply) => {
       queries.setQueryData(queryKey, [reply, ...replies]);
       setQuestion("");

@@ -3,23 +3,29 @@ import { useWords } from "../i18n";
 import type { Words } from "../i18n/en";
 import { languageName } from "../i18n/format";
 
-type Props = { job: Job; proposal: StartRequest; model: string | null };
+export type Difference = [name: string, before: string, after: string];
+
+type Props = { job: Job; proposal: StartRequest; model: string | null; edited?: Difference[] };
 
 /** The saved choices that a start would replace. The server lists them too, but only in English. */
-export function Changes({ job, proposal, model }: Props) {
+export function Changes({ job, proposal, model, edited = [] }: Props) {
   const t = useWords();
   const given = Object.entries(proposal.options ?? {}).filter(([, value]) => value !== undefined);
   const target = proposal.publish === undefined ? job.target : proposal.publish;
   const before = inWords(t, job.options, job.model, job.target);
   const after = inWords(t, { ...job.options, ...Object.fromEntries(given) }, model, target);
-  const changed = Object.keys(before).filter((name) => before[name] !== after[name]);
+  const names = Object.keys(before).filter((name) => before[name] !== after[name]);
+  const changed = [
+    ...edited,
+    ...names.map((name): Difference => [name, `${before[name]}`, `${after[name]}`]),
+  ];
   if (!changed.length) return null;
   return (
     <>
       <p>{t.estimate.changes}</p>
       <ul>
-        {changed.map((name) => (
-          <li key={name}>{t.estimate.change(name, `${before[name]}`, `${after[name]}`)}</li>
+        {changed.map(([name, from, to]) => (
+          <li key={name}>{t.estimate.change(name, from, to)}</li>
         ))}
       </ul>
     </>

@@ -1,5 +1,5 @@
-import { Eye } from "lucide-react";
-import { Fragment, memo, use, useCallback, useId } from "react";
+import { Eye, Pencil } from "lucide-react";
+import { Fragment, memo, type ReactNode, use, useCallback, useId } from "react";
 import type { Unit } from "../api/types";
 import { OpenSource } from "../book/SourcePanel";
 import { useWords } from "../i18n";
@@ -7,8 +7,14 @@ import { compact } from "../i18n/format";
 import { byPart } from "../reading/names";
 import { plain } from "../text/Rich";
 
-type Chosen = ReadonlySet<Unit>;
-type Props = { units: Unit[]; chosen: Chosen; onChange: (update: (chosen: Chosen) => Chosen) => void };
+export type Chosen = ReadonlySet<Unit>;
+type Props = {
+  units: Unit[];
+  chosen: Chosen;
+  onChange: (update: (chosen: Chosen) => Chosen) => void;
+  onEdit: (unit: Unit) => void;
+  children: ReactNode;
+};
 
 /** The `chapters` option for a choice: null for the suggested one, and else ranges such as "1-3,7". */
 export function chaptersOption(units: Unit[], chosen: Chosen): string | null {
@@ -23,7 +29,7 @@ export function chaptersOption(units: Unit[], chosen: Chosen): string | null {
   return ranges.join(",");
 }
 
-export function ChapterPicker({ units, chosen, onChange }: Props) {
+export function ChapterPicker({ units, chosen, onChange, onEdit, children }: Props) {
   const t = useWords();
   const heading = useId();
   const tick = useCallback(
@@ -35,11 +41,13 @@ export function ChapterPicker({ units, chosen, onChange }: Props) {
   );
   const presets = { usual: units.filter((unit) => unit.included), all: units, none: [] };
   return (
-    <section className="card outline" aria-labelledby={heading}>
+    <section id="chapter-list" tabIndex={-1} className="card outline" aria-labelledby={heading}>
       <header className="row">
         <div>
           <h2 id={heading}>{t.setup.contents}</h2>
-          <p className="faint">{t.setup.chosen(chosen.size, units.length)}</p>
+          <p className="faint" aria-live="polite">
+            {t.setup.chosen(chosen.size, units.length)}
+          </p>
         </div>
         <div className="row">
           {(["usual", "all", "none"] as const).map((name) => (
@@ -54,7 +62,8 @@ export function ChapterPicker({ units, chosen, onChange }: Props) {
           ))}
         </div>
       </header>
-      <div>
+      {children}
+      <div className="units">
         {byPart(units).map(([part, group], index) => {
           const ticked = group.filter((unit) => chosen.has(unit)).length;
           return (
@@ -75,7 +84,7 @@ export function ChapterPicker({ units, chosen, onChange }: Props) {
                 </div>
               )}
               {group.map((unit) => (
-                <Line key={unit.chapter} unit={unit} ticked={chosen.has(unit)} tick={tick} />
+                <Line key={unit.chapter} unit={unit} ticked={chosen.has(unit)} tick={tick} onEdit={onEdit} />
               ))}
             </Fragment>
           );
@@ -85,9 +94,14 @@ export function ChapterPicker({ units, chosen, onChange }: Props) {
   );
 }
 
-type LineProps = { unit: Unit; ticked: boolean; tick: (units: Unit[], wanted: boolean) => void };
+type LineProps = {
+  unit: Unit;
+  ticked: boolean;
+  tick: (units: Unit[], wanted: boolean) => void;
+  onEdit: Props["onEdit"];
+};
 
-const Line = memo(function Line({ unit, ticked, tick }: LineProps) {
+const Line = memo(function Line({ unit, ticked, tick, onEdit }: LineProps) {
   const t = useWords();
   const open = use(OpenSource);
   const title = plain(unit.title);
@@ -108,6 +122,16 @@ const Line = memo(function Line({ unit, ticked, tick }: LineProps) {
         onClick={() => open({ chapter: unit.chapter })}
       >
         <Eye />
+      </button>
+      <button
+        id={`edit-${unit.chapter}`}
+        type="button"
+        className="icon"
+        aria-label={t.edit.chapter(title)}
+        title={t.edit.actions}
+        onClick={() => onEdit(unit)}
+      >
+        <Pencil />
       </button>
     </div>
   );

@@ -6,12 +6,14 @@ import { compact, dollars, spentMicros } from "../i18n/format";
 import { Preformatted } from "../text/Listing";
 import { Rich } from "../text/Rich";
 import { Failure, Spinner } from "../ui/Notice";
-import { Changes } from "./Changes";
+import { Changes, type Difference } from "./Changes";
 
 type Props = {
   forecast: ReturnType<typeof useForecast>;
   job: Job;
   proposal: StartRequest;
+  /** What the proposal's edits change. */
+  edited?: Difference[];
   /** The user accepts a higher spending limit, in dollars. */
   onLimit: (limit: number) => void;
 };
@@ -20,7 +22,7 @@ type Props = {
 export const mayStart = ({ data, current }: Props["forecast"]) => current && data?.limit_needed === null;
 
 /** What a start with this proposal would cost and change. */
-export function Estimate({ forecast: { data, error, current }, job, proposal, onLimit }: Props) {
+export function Estimate({ forecast: { data, error, current }, job, proposal, edited, onLimit }: Props) {
   const t = useWords();
   if (error) return <Failure error={error} />;
   return (
@@ -37,7 +39,10 @@ export function Estimate({ forecast: { data, error, current }, job, proposal, on
       ) : (
         <Offline />
       )}
-      {data && job.status !== "new" && <Changes job={job} proposal={proposal} model={data.model} />}
+      {data && job.status !== "new" && (
+        <Changes job={job} proposal={proposal} model={data.model} edited={edited} />
+      )}
+      {data?.drops_corrections && <p className="warning">{t.edit.dropsCorrections}</p>}
       {(data?.drops_ticket || (proposal.refresh && job.status === "waiting")) && (
         <p className="warning">{t.estimate.dropsTicket}</p>
       )}

@@ -1,9 +1,10 @@
 import { useState } from "react";
 import { useForecast, useStart } from "../api/queries";
-import type { Job, Options, StartRequest, Writer } from "../api/types";
+import type { Edits, Job, Options, StartRequest, Writer } from "../api/types";
 import { sameModel, useServerInfo } from "../app/server";
 import { useWords } from "../i18n";
 import { Failure, Spinner } from "../ui/Notice";
+import type { Difference } from "./Changes";
 import { Choices } from "./Choices";
 import { CustomOutputs, customOption, rowsOf } from "./CustomOutputs";
 import { Estimate, mayStart } from "./Estimate";
@@ -13,12 +14,15 @@ type Props = {
   writer: Writer;
   /** As the option is written; "" if none is chosen, and left out for the saved choice. */
   chapters?: string | null;
+  /** Left out for the saved ones. */
+  edits?: Edits;
+  edited: Difference[];
   action: string;
   onStarted?: () => void;
 };
 
 /** What to make and who writes it, with the price. Nothing starts before that price is on show. */
-export function Order({ job, chapters, action, onStarted, ...first }: Props) {
+export function Order({ job, chapters, edits, edited, action, onStarted, ...first }: Props) {
   const t = useWords();
   const server = useServerInfo();
   const [changes, setChanges] = useState<Partial<Options>>({});
@@ -37,7 +41,7 @@ export function Order({ job, chapters, action, onStarted, ...first }: Props) {
     (options.outputs.every((output) => offline && output === "people") && t.setup.noOutput) ||
     (custom === null && t.custom.unfinished);
   const max_cost = limit && !offline ? Number(limit) : undefined;
-  const proposal: StartRequest = { options: { ...chosen, chapters, max_cost }, writer, publish };
+  const proposal: StartRequest = { options: { ...chosen, chapters, max_cost }, writer, publish, edits };
   const forecast = useForecast(job.job, proposal, !lack);
   const limitInForce = forecast.data?.limit ?? job.options.max_cost;
   const start = useStart(job.job, onStarted);
@@ -127,6 +131,7 @@ export function Order({ job, chapters, action, onStarted, ...first }: Props) {
             forecast={forecast}
             job={job}
             proposal={proposal}
+            edited={edited}
             onLimit={(needed) => setLimit(`${needed}`)}
           />
         )}

@@ -1,65 +1,152 @@
-import { useState } from "react";
-import { useOutline } from "../api/queries";
-import type { Job, Outline, Unit, Writer } from "../api/types";
+import { useCallback, useEffect, useState } from "react";
+import { useEditOutline, useOutline } from "../api/queries";
+import type { Draft, Job, Outline, Unit, Writer } from "../api/types";
 import { sameModel, useServerInfo } from "../app/server";
+import { SourceOf } from "../book/SourcePanel";
 import { useWords } from "../i18n";
+import type { Words } from "../i18n/en";
 import { languageName } from "../i18n/format";
 import { Cover } from "../ui/Cover";
-import { useTitle } from "../ui/hooks";
-import { Notice, Pending } from "../ui/Notice";
-import { ChapterPicker, chaptersOption } from "./ChapterPicker";
+import { usePageState, useTitle } from "../ui/hooks";
+import { Failure, Notice, Pending } from "../ui/Notice";
+import type { Difference } from "./Changes";
+import { ChapterPicker, type Chosen, chaptersOption } from "./ChapterPicker";
+import { EditBar, EditBook, EditChapter, type Editor } from "./Editing";
 import { Order } from "./Order";
 
 type Props = { job: Job; move: boolean };
 
 /** The page before a run: for a new book, and for another version. `move` suggests the server's model. */
 export function Setup({ job, move }: Props) {
-  const t = useWords();
-  const { data: outline, error } = useOutline(job.job);
+  // There is a draft for each edit, so that it can be undone. A reload keeps them, and a start saves the last.
+  const [drafts, setDrafts] = usePageState<Draft[]>("drafts", []);
+  const saved = useOutline(job.job);
+  const shown = useOutline(job.job, drafts.at(-1));
   useTitle(job.title);
   return (
     <main className="page setup" tabIndex={-1}>
       <div className="plan">
-        <header className="setup-head">
-          <Cover title={job.title} author={job.author} />
-          <div>
-            {job.status !== "new" && (
-              <p className="kicker">
-                <a href={`#/books/${job.job}/versions`}>{t.views.versions}</a> · {t.versions.another}
-              </p>
-            )}
-            <h1 lang={job.language}>{job.title}</h1>
-            {job.author && <p className="author">{job.author}</p>}
-            <p className="faint">
-              {job.file_name} · {languageName(t, job.language)}
-            </p>
-          </div>
-        </header>
-        {outline ? <Plan job={job} move={move} outline={outline} /> : <Pending error={error} />}
+        {saved.data && shown.data ? (
+          <Plan
+            job={job}
+            move={move}
+            saved={saved.data}
+            outline={shown.data}
+            stale={shown.isPlaceholderData}
+            drafts={drafts}
+            setDrafts={setDrafts}
+          />
+        ) : (
+          <>
+            <Head job={job} />
+            <Pending error={saved.error ?? shown.error} />
+          </>
+        )}
       </div>
     </main>
   );
 }
 
-function Plan({ job, move, outline: { chapters: units, warnings } }: Props & { outline: Outline }) {
+function Head({ job, editor }: { job: Job; editor?: Editor }) {
+  const t = useWords();
+  const { title, author } = editor?.outline ?? job;
+  return (
+    <header className="setup-head">
+      <Cover title={title} author={author} />
+      <div>
+        {job.status !== "new" && (
+          <p className="kicker">
+            <a href={`#/books/${job.job}/versions`}>{t.views.versions}</a> · {t.versions.another}
+          </p>
+        )}
+        <h1 lang={job.language}>{title}</h1>
+        {author && <p className="author">{author}</p>}
+        <p className="faint">
+          {job.file_name} · {languageName(t, job.language)}
+        </p>
+        {editor && <EditBook editor={editor} />}
+      </div>
+    </header>
+  );
+}
+
+type PlanProps = Props & {
+  saved: Outline;
+  outline: Outline;
+  /** The outline on show is not yet the last draft's. */
+  stale: boolean;
+  drafts: Draft[];
+  setDrafts: (drafts: Draft[]) => void;
+};
+
+function Plan({ job, move, saved, outline, stale, drafts, setDrafts }: PlanProps) {
   const t = useWords();
   const server = useServerInfo();
-  const [chosen, setChosen] = useState<ReadonlySet<Unit>>(() => new Set(units.filter((unit) => unit.chosen)));
+  const { chapters: units, warnings, edits } = outline;
+  const [chosen, setChosen] = useChosen(units);
   const isNew = job.status === "new";
   // A book stays with the model that read it, or offline, until someone chooses otherwise.
   const offered = server.model && (move || sameModel(job, server) || (isNew && !job.model));
   const writer: Writer = offered ? "current" : job.model ? "saved" : "offline";
   const untouched = units.every((unit) => unit.chosen === chosen.has(unit));
+  const choice = untouched ? outline.choice : chaptersOption(units, chosen);
+
+  const editing = useEditOutline(job.job);
+  const busy = stale || editing.isPending;
+  const editor: Editor = {
+    outline,
+    error: editing.error,
+    clearError: editing.reset,
+    undo: drafts.length ? () => setDrafts(drafts.slice(0, -1)) : undefined,
+    change: (changes, then) => {
+      if (busy) return; // The indexes in a change count in the outline on show.
+      const onSuccess = (draft: Draft) => {
+        setDrafts([...drafts, draft]);
+        then?.();
+      };
+      editing.mutate({ edits, chapters: choice || null, changes }, { onSuccess });
+    },
+  };
+  const [opened, setOpened] = useState<Unit>();
+  const [changed, setChanged] = useState<{ chapter: number }>();
+  useEffect(() => {
+    if (!changed || stale) return;
+    document.getElementById(`edit-${changed.chapter}`)?.focus();
+    setChanged(undefined);
+  }, [changed, stale]);
+
   return (
     <>
+      <Head job={job} editor={editor} />
       <div className="stack">
-        {" "}
-        {warnings.map((warning) => (
-          <Notice key={warning} tone="warn">
-            {warning}
+        {warnings.length > 0 && (
+          <Notice tone="warn">
+            {warnings.map((warning) => (
+              <p key={warning}>{warning}</p>
+            ))}
+            <p className="faint">{t.edit.hint}</p>
           </Notice>
-        ))}
-        <ChapterPicker units={units} chosen={chosen} onChange={setChosen} />
+        )}
+        <SourceOf edits={edits}>
+          <ChapterPicker units={units} chosen={chosen} onChange={setChosen} onEdit={setOpened}>
+            <EditBar editor={editor} />
+          </ChapterPicker>
+        </SourceOf>
+        {opened ? (
+          <EditChapter
+            job={job.job}
+            editor={editor}
+            unit={opened}
+            onClose={(chapter) => {
+              setOpened(undefined);
+              editing.reset();
+              if (chapter !== undefined) setChanged({ chapter });
+            }}
+          />
+        ) : (
+          <Failure error={editing.error} />
+        )}
+        {drafts.length > 0 && <p className="faint">{t.edit.unsaved}</p>}
       </div>
       <section className="card stack order">
         <h2>{t.setup.choices}</h2>
@@ -67,11 +154,45 @@ function Plan({ job, move, outline: { chapters: units, warnings } }: Props & { o
           key={writer}
           job={job}
           writer={writer}
-          chapters={untouched ? undefined : chaptersOption(units, chosen)}
+          chapters={untouched && !drafts.length ? undefined : choice}
+          edits={drafts.length ? edits : undefined}
+          edited={differences(t, saved, outline)}
           action={isNew ? t.setup.start : t.versions.make}
-          onStarted={() => location.replace(`#/books/${job.job}`)}
+          onStarted={() => {
+            setDrafts([]);
+            location.replace(`#/books/${job.job}`);
+          }}
         />
       </section>
     </>
   );
+}
+
+/** The ticks. After an edit they start from the new outline's, which the server has carried over. */
+function useChosen(units: Unit[]) {
+  const [ticks, setTicks] = useState<{ units: Unit[]; chosen: Chosen }>();
+  const current = useCallback(
+    (state: typeof ticks): Chosen =>
+      state?.units === units ? state.chosen : new Set(units.filter((unit) => unit.chosen)),
+    [units],
+  );
+  const change = useCallback(
+    (update: (chosen: Chosen) => Chosen) => setTicks((state) => ({ units, chosen: update(current(state)) })),
+    [units, current],
+  );
+  return [current(ticks), change] as const;
+}
+
+function differences(t: Words, before: Outline, after: Outline): Difference[] {
+  const cut = ({ chapters, edits }: Outline) =>
+    t.edit.cut(chapters.filter((unit) => unit.included).length, !!edits.chapters?.length);
+  const found: Difference[] = [];
+  if (before.title !== after.title) found.push([t.edit.title, before.title, after.title]);
+  if (before.author !== after.author) {
+    found.push([t.edit.author, before.author ?? t.estimate.noFocus, after.author ?? t.estimate.noFocus]);
+  }
+  if (JSON.stringify(before.edits.chapters) !== JSON.stringify(after.edits.chapters)) {
+    found.push([t.edit.levels.chapters, cut(before), cut(after)]);
+  }
+  return found;
 }
