@@ -48,7 +48,7 @@ test("the reader mends the chapters by keyboard, and an earlier version keeps it
     "Chapters: 3, as found → 4, edited",
   ]);
   await app.button("Make this version").click();
-  await expect(page.getByRole("complementary", { name: "This book" })).toContainText("Ann Lee");
+  await expect(page.getByRole("complementary", { name: "This book" })).toContainText("Chapters 4");
   await app.reach("Ready");
 
   await app.view("Versions");

@@ -132,7 +132,7 @@ def _locate(found: Book, edit: ChapterEdit) -> Place | None:
         unit = found.units[index]
         return bool(edit.opening) and unit.text.startswith(edit.opening), unit.title == edit.found_title
 
-    best = max(nearest, key=likeness)
+    best = nearest[0] if all(likeness(nearest[0])) else max(nearest, key=likeness)
     return (best, 0) if any(likeness(best)) else None
 
 

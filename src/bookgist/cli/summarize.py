@@ -1,6 +1,5 @@
 """`bookgist summarize` and `bookgist resume`."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +11,7 @@ from bookgist.cli.progress import scan_progress
 from bookgist.cli.terminal import counted, print_err
 from bookgist.cli.wording import describe_estimate, describe_warnings
 from bookgist.errors import BadInput, Cause, Stopped, as_stop
-from bookgist.jobs import Job, default_folder, format_names, unicode_name
+from bookgist.jobs import Job, default_folder, format_names, holds_books, unicode_name
 from bookgist.library import Library
 
 _NAMED = 5  # files that were passed over
@@ -71,7 +70,7 @@ def summarize(
     library.environment.config.defaults.merged(options)  # A bad option is no fault of any one book.
     options |= {"model": model, "offline": offline, "publish": publish}
     options |= {"password": password, "on_scan": scan_progress}
-    many = len(paths) > 1 or os.path.isdir(paths[0])  # noqa: PTH112 (Path.is_dir raises on an unreadable path)
+    many = len(paths) > 1 or holds_books(paths[0])
     if many and slug:
         raise BadInput("--slug names one post, so it takes one book.")
     if many and (outline or level or as_found):
@@ -80,7 +79,8 @@ def summarize(
         items = _add_many(library, paths, out, options, refresh)
     else:
         options.pop("chapters", None)
-        job = library.inspect(paths[0], out=out or default_folder(unicode_name(paths[0].name)), **options)
+        out = out or default_folder(unicode_name(paths[0].absolute().name))
+        job = library.inspect(paths[0], out=out, **options)
         flags.edit_book(job, outline, level, as_found, chapters)
         items = [_add_one(job, paths[0], json, refresh)]
     batch = library.batch([item.job for item in items if item.job], max_total, until=until, refresh=refresh)

@@ -25,7 +25,8 @@ def describe_estimate(expected: Estimate, job: Job) -> str:
 def describe_warnings(warnings: list[str], job: Job) -> list[str]:
     lines = [f"Warning: {warning}" for warning in warnings]
     if job.record.settings.edits:
-        lines.append("The book has your edits. --as-found goes back to what was found.")
+        about = ", and its warnings are about the book without them" * bool(warnings)
+        lines.append(f"The book has your edits{about}. --as-found goes back to what was found.")
     elif warnings:
         lines.append(
             "If the chapters are wrong, mend them before you spend: "

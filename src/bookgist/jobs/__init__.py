@@ -9,6 +9,7 @@ from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
 from bookgist.jobs.corrections import LONGEST as LONGEST_CORRECTION
 from bookgist.jobs.delivery import Delivery, default_folder, unicode_name
+from bookgist.jobs.finding import holds_books
 from bookgist.jobs.job import Job, Revision
 from bookgist.jobs.questions import LONGEST_QUESTION
 from bookgist.jobs.records import JobRecord, State
@@ -27,52 +28,10 @@ from bookgist.steps.preview import ChaptersSoFar
 from bookgist.store import StoreError
 
 __all__ = [
-    "ASSUMED_PRICE",
-    "FILE_BYTES",
-    "FORMATS",
-    "LONGEST_CORRECTION",
-    "LONGEST_QUESTION",
-    "MB",
-    "OUTPUTS",
-    "PRESETS",
-    "BadOption",
-    "Batch",
-    "Busy",
-    "ChaptersSoFar",
-    "Delivery",
-    "Edits",
-    "Environment",
-    "Estimate",
-    "Halt",
-    "Job",
-    "JobCard",
-    "JobRecord",
-    "Level",
-    "NoReport",
-    "NotFound",
-    "Options",
-    "Outline",
-    "OverLimit",
-    "Reply",
-    "Report",
-    "ReviewTicket",
-    "Revision",
-    "RunOptions",
-    "SourceText",
-    "State",
-    "Status",
-    "StepView",
-    "StoreError",
-    "Usage",
-    "check_up",
-    "checked_target",
-    "decode",
-    "default_folder",
-    "fingerprint",
-    "first_problem",
-    "format_names",
-    "load_file",
-    "preset",
-    "save_endpoint",
-    "unicode_name",
+    "ASSUMED_PRICE", "FILE_BYTES", "FORMATS", "LONGEST_CORRECTION", "LONGEST_QUESTION", "MB", "OUTPUTS",
+    "PRESETS", "BadOption", "Batch", "Busy", "ChaptersSoFar", "Delivery", "Edits", "Environment", "Estimate",
+    "Halt", "Job", "JobCard", "JobRecord", "Level", "NoReport", "NotFound", "Options", "Outline", "OverLimit",
+    "Reply", "Report", "ReviewTicket", "Revision", "RunOptions", "SourceText", "State", "Status", "StepView",
+    "StoreError", "Usage", "check_up", "checked_target", "decode", "default_folder", "fingerprint",
+    "first_problem", "format_names", "holds_books", "load_file", "preset", "save_endpoint", "unicode_name",
 ]  # fmt: skip

@@ -137,6 +137,7 @@ export const en = {
   },
   edit: {
     hint: "If the chapters below are wrong, mend them before you start: the pencil beside each one renames, splits or joins it.",
+    aboutFound: "This is about the book as it was found, before your edits.",
     open: "Edit the chapters or the title",
     book: "Correct the title or author",
     chapter: (title: string) => `Edit ${title}`,

@@ -138,6 +138,7 @@ export const zh: Words = {
   },
   edit: {
     hint: "如果下面的章节划分有误，请在开始前修改：点击每章旁的铅笔即可重命名、拆分或合并。",
+    aboutFound: "以上提示针对的是修改前自动识别的结果。",
     open: "修改章节或书名",
     book: "更正书名或作者",
     chapter: (title) => `编辑 ${title}`,

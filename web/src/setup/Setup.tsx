@@ -124,7 +124,7 @@ function Plan({ job, move, saved, outline, stale, drafts, setDrafts }: PlanProps
             {warnings.map((warning) => (
               <p key={warning}>{warning}</p>
             ))}
-            <p className="faint">{t.edit.hint}</p>
+            <p className="faint">{edits.chapters?.length ? t.edit.aboutFound : t.edit.hint}</p>
           </Notice>
         )}
         <SourceOf edits={edits}>
