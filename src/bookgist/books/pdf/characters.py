@@ -26,6 +26,7 @@ NOTHING, SPACE, WIDE_GAP, NEW_LINE = 0, ord(" "), ord("\t"), ord("\n")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|CMB|SFBX|SFSX", re.I)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|(CM|SF|EC)\w?\w?TT", re.I)
 _MATHEMATICAL = re.compile(rb"math|CM(MI|SY|EX)|MS[AB]M|[pt]x(mi|sy|ex)|MT(MI|SY|EX)|EU[FRS]M", re.I)
+_EXTENSION = re.compile(rb"CMEX|LMEX|[pt]xex(?!a)|Math-?Extension", re.I)
 _LEADER = re.compile(rb"\. \. \. \.((?: \.)+) \.")
 _UNUSED = 0xFDD1  # This code stands in for a character that is left out.
 _SPECIAL, _SKIPPED, _BLANK, _BREAK = 1, 2, 3, 4
@@ -65,6 +66,7 @@ class Characters:
     bold: Mask
     monospaced: Mask
     mathematical: Mask
+    extension: Mask  # It is in one of TeX's fonts of large symbols.
     is_turned: bool
     is_plain: bool  # The page has no loose accent, and no script that needs shaping or turning.
     rewritten: dict[int, str] = field(default_factory=dict)  # Text to write in place of a code, by index.
@@ -230,7 +232,7 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
 
     fonts: dict[int, int] = {}
     font = np.array([fonts.setdefault(key, len(fonts)) for key in map(_get_font, addresses)]).repeat(counts)
-    bold, monospaced, mathematical = np.array([_style(_font_name(key)) for key in fonts]).T
+    bold, monospaced, mathematical, extension = np.array([_style(_font_name(key)) for key in fonts]).T
     size = size.clip(0.01).repeat(counts)
     unpainted = (mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE).repeat(counts)
     # The Latin letters of a Chinese font are often of even widths too.
@@ -253,6 +255,7 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
         bold=bold[font],
         monospaced=(monospaced[font] | even) & ~unpainted,
         mathematical=mathematical[font],
+        extension=extension[font],
         is_turned=bool(turns),
         is_plain=is_plain,
     )
@@ -337,8 +340,8 @@ def _font_name(font: int) -> bytes:
 
 
 @cache
-def _style(font: bytes) -> tuple[bool, bool, bool]:
-    return bool(_BOLD.search(font)), bool(_MONOSPACED.search(font)), bool(_MATHEMATICAL.search(font))
+def _style(font: bytes) -> tuple[bool, ...]:
+    return tuple(bool(name.search(font)) for name in (_BOLD, _MONOSPACED, _MATHEMATICAL, _EXTENSION))
 
 
 def _bare(function: Any, result: Any, *arguments: Any) -> Any:
