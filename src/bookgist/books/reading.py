@@ -67,9 +67,13 @@ def read_book(
 
 def book_from_draft(draft: BookDraft, name: str, format: str) -> Book:
     """Finds the chapters of a draft that was read from the file called `name`."""
+    from bookgist.books.formats.plain import join_wrapped_lines
     from bookgist.books.structure import find_structure
 
-    found = find_structure(draft, tidy(PurePath(name).stem.replace("_", " ")) or "Untitled")
+    if format in ("docx", "html", "epub"):
+        draft = join_wrapped_lines(draft)
+    stem = tidy(PurePath(name).stem.replace("_", " "))
+    found = find_structure(draft, stem or "Untitled", office_file=format in ("pdf", "docx"))
     body = [unit.text for unit in found.units if unit.included]
     if not body:
         raise Unreadable("it has no text to summarize")

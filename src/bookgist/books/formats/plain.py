@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from statistics import median_low
 
 from bookgist.books import limits
 from bookgist.books.cleaning import CJK, tidy, unwrap, visible
@@ -11,7 +12,11 @@ from bookgist.books.draft import Block, BookDraft
 from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import Rank, read_label
 
-_WIDEST_WRAP = 135
+_NARROWEST_WRAP, _WIDEST_WRAP = 30, 135  # Text is wrapped at a column between these.
+_FULL = 0.8  # A line of this share of the wrap width ended because the next word did not fit.
+_BLANK_LINES = 0.06  # Wrapped text that parts paragraphs by blank lines has this many for each line.
+_DOUBLE_SPACED = 0.97  # A double-spaced file has a blank line above this share of its lines.
+_BROKEN_LINES = 0.4  # In wrapped text, this share of the lines are full and end in mid-sentence.
 _PICTURE = "[Illustration]"  # all that Project Gutenberg leaves of one without a caption
 _WIDE = re.compile(f"[{CJK}]")
 _UNDERLINE = re.compile(r"([=\-*~^#+.])\1{2,}")
@@ -21,7 +26,7 @@ _LONG_RULE = re.compile(r"([-=_*─━])\1{9,}")
 _EMPHASIS = re.compile(r"(?<!\w)_([^\s_](?:[^_]*[^\s_])?)_(?!\w)")
 _LIST_ITEM = re.compile(r"([*•+-]|\d+(\.\d+)*[.)])\s")
 _PAGE_REFERENCE = re.compile(r"(\s\s|\.\. ?)\d+$")
-_SENTENCE_END = tuple(".!?:\"'”’»…。！？」』）")
+_SENTENCE_END = tuple(".!?:\"'”’»…。！？」』）।؟")
 # Aozora Bunko's notation: a reading after its word, the mark where that word starts, an editor's note.
 # After kana or punctuation, the same brackets hold a name, and no reading.
 _NOTE = "［＃[^］\n]{0,200}］"
@@ -49,8 +54,7 @@ def read_plain(file: InputFile) -> BookDraft:
 def parse_plain(text: str) -> BookDraft:
     lines = _lines(_AOZORA_LEGEND.sub("", text[:5000]) + text[5000:])
     width = _wrap_width(lines)
-    # Where blank lines are rare, it is a new line that begins a paragraph.
-    spaced = sum(line.gap > 0 for line in lines) > len(lines) * (0.06 if width else 0.5)
+    spaced = _is_spaced(lines, width)
     blocks: list[Block] = []
     underlines: dict[str, int] = {}
     for first, *rest in _logical_lines(lines, width):
@@ -65,6 +69,55 @@ def parse_plain(text: str) -> BookDraft:
         blocks[0].gap = max(block.gap for block in blocks)
     _drop_emphasis(blocks)
     return BookDraft(blocks)
+
+
+def join_wrapped_lines(draft: BookDraft) -> BookDraft:
+    """Hard-wrapped text that was pasted into a word processor has a paragraph for each of its lines."""
+    blocks = draft.blocks
+    broken = sum(
+        above.text[-1].isalnum() and not block.text[0].isupper() and _NARROWEST_WRAP < _columns(above.text)
+        for above, block in pairwise(blocks)
+        if len(above.text) <= _WIDEST_WRAP
+    )
+    if broken <= len(blocks) * _BROKEN_LINES:
+        return draft
+    usual_gap = median_low(block.gap for block in blocks)
+    starts = {entry.at for entry in draft.outline}
+    lines = [
+        _Line(
+            block.text,
+            0,
+            _columns(block.text),
+            max(0, block.gap - usual_gap),
+            block.level or block.verbatim or at in starts,
+        )
+        for at, block in enumerate(blocks)
+    ]
+    if not (width := _wrap_width(lines)):
+        return draft
+    spaced = _is_spaced(lines, width)
+    joined: list[Block] = []
+    moved: list[int] = []
+    for group in _logical_lines(lines, width):
+        members = blocks[len(moved) : len(moved) + len(group)]
+        moved += [len(joined)] * len(group)
+        text = unwrap([line.text for line in group]) if group[1:] else group[0].text
+        offsets = accumulate((len(block.text) + 1 for block in members), initial=0)
+        pages = [
+            (start + at, label)
+            for start, block in zip(offsets, members, strict=False)
+            for at, label in block.pages
+        ]
+        joined.append(replace(members[0], text=text, gap=group[0].gap + (not spaced), pages=tuple(pages)))
+    joined[0].gap = max(block.gap for block in joined)
+    moved.append(len(joined))
+    outline = [replace(entry, at=moved[entry.at]) for entry in draft.outline]
+    return replace(draft, blocks=joined, outline=outline)
+
+
+def _is_spaced(lines: list[_Line], width: int | None) -> bool:
+    """Whether blank lines part the paragraphs. Where they are rare, each new line begins a paragraph."""
+    return sum(line.gap > 0 for line in lines) > len(lines) * (_BLANK_LINES if width else 0.5)
 
 
 def _drop_emphasis(blocks: list[Block]) -> None:
@@ -98,12 +151,12 @@ def _lines(text: str) -> list[_Line]:
 
 def _single_spaced(lines: list[_Line]) -> list[_Line]:
     """A double-spaced file has a blank line even in the middle of its sentences."""
-    if sum(line.gap > 0 for line in lines) < len(lines) * 0.97:
+    if sum(line.gap > 0 for line in lines) < len(lines) * _DOUBLE_SPACED:
         return lines
     halved = [replace(line, gap=line.gap // 2) for line in lines]
     width = _wrap_width(halved)
-    full = sum(width * 0.8 < line.width <= width * 1.1 for line in lines) if width else 0
-    return halved if full > max(10, len(lines) * 0.4) else lines
+    full = sum(width * _FULL < line.width <= width * 1.1 for line in lines) if width else 0
+    return halved if full > max(10, len(lines) * _BROKEN_LINES) else lines
 
 
 def _columns(text: str) -> int:
@@ -112,13 +165,13 @@ def _columns(text: str) -> int:
 
 def _wrap_width(lines: list[_Line]) -> int | None:
     """The column at which the text is wrapped, if it is: many lines stop near it in mid-sentence."""
-    widths = sorted(line.width for line in lines if line.width > 30)
+    widths = sorted(line.width for line in lines if line.width > _NARROWEST_WRAP)
     if not widths or (width := widths[len(widths) * 9 // 10]) > _WIDEST_WRAP:
         return None
     ends = Counter(
         line.text.endswith(_SENTENCE_END)
         for line, below in pairwise(lines)
-        if line.width > width * 0.8 and not below.gap
+        if line.width > width * _FULL and not below.gap
     )
     return width if ends[False] > ends[True] else None
 
@@ -143,12 +196,14 @@ def _continues(group: list[_Line], line: _Line, width: int) -> bool:
     if line.text[0].islower() and not finished and above.width > width / 2:
         return True
     next_word = 2 if _WIDE.match(line.text) else len(line.text.split(maxsplit=1)[0])
-    if above.width + next_word < width * 0.82 or (finished and line.indent > above.indent):
+    if above.width + next_word < width * _FULL or (finished and line.indent > above.indent):
         return False
     if len(group) == 1 and _LIST_ITEM.match(line.text) and _LIST_ITEM.match(above.text):
         return False
     opening = read_label(tidy(group[0].text)) if len(group) < 4 else None
-    may_be_heading = finished and line.width < width * 0.8
+    may_be_heading = finished and line.width < width * _FULL
+    if may_be_heading and line.text.isupper() and line.text[-1].isalnum() and not above.text.isupper():
+        return False
     if not (opening or may_be_heading) or not (label := read_label(tidy(line.text))):
         return True
     listed = opening and (opening.word == label.word or opening.rank is label.rank is Rank.SECTION)

@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 from bookgist.books.book import Unit
 from bookgist.books.draft import BookDraft
+from bookgist.books.structure.bookmarks import check_outline
 from bookgist.books.structure.contents import mark_contents
+from bookgist.books.structure.doubts import doubts
 from bookgist.books.structure.inferred import infer_headings
 from bookgist.books.structure.labels import Rank, read_label
-from bookgist.books.structure.layout import FoundHeading, Layout, Role
+from bookgist.books.structure.layout import FoundHeading, Layout, Role, chapters_of
 from bookgist.books.structure.matter import mark_wrappers
+from bookgist.books.structure.missed import split_run_in_headings, with_missed
 from bookgist.books.structure.outline import marked_entries, outline_headings
-from bookgist.books.structure.title import find_title
+from bookgist.books.structure.title import TitlePage, find_title
 from bookgist.books.structure.units import build_units
 from bookgist.books.structure.unnumbered import unnumbered_peers
 
@@ -24,18 +27,35 @@ class Structure(NamedTuple):
     warnings: list[str]  # Each says why the chapters may be wrong.
 
 
-def find_structure(draft: BookDraft, last_resort_title: str) -> Structure:
+def find_structure(draft: BookDraft, last_resort_title: str, office_file: bool = False) -> Structure:
     mark_wrappers(draft.blocks)
     layout = Layout(draft.blocks)
     mark_contents(layout)
-    title, author = find_title(draft)
+    page = TitlePage(layout)
+    headings, outline_unused = _find_headings(layout, draft, find_title(draft, page, office_file)[0] or "")
+    page.forget_chapter_title(headings)
+    title, author = find_title(draft, page, office_file)
     title = title or last_resort_title
-    best = _with_unlisted(layout, outline_headings(layout, draft.outline, title))
-    if not _is_settled(layout, best):
-        best = _better(layout, best, outline_headings(layout, marked_entries(layout), title))
-    if not _is_settled(layout, best):
-        best = _better(layout, best, infer_headings(layout))
-    return Structure(title, author, build_units(layout, best, title), [])
+    layout, headings = split_run_in_headings(layout, with_missed(layout, headings))
+    headings = with_missed(layout, headings)
+    units = build_units(layout, headings, title)
+    return Structure(title, author, units, list(doubts(headings, units, outline_unused)))
+
+
+def _find_headings(layout: Layout, draft: BookDraft, title: str) -> tuple[list[FoundHeading], bool]:
+    """Returns the headings, and whether the file has an outline that was not believed."""
+    outline = check_outline(layout, draft.outline)
+    best = outlined = _with_unlisted(layout, outline_headings(layout, outline.entries, title))
+    for find in (
+        lambda: outline_headings(layout, marked_entries(layout), title),
+        lambda: infer_headings(layout),
+    ):
+        unprinted = best is outlined and not outline.is_printed
+        if _is_settled(layout, best) and not unprinted:
+            break
+        rival = find()
+        best = rival if unprinted and _is_settled(layout, rival) else _better(layout, best, rival)
+    return best, len(draft.outline) > 2 and (best is not outlined or not outline.entries)
 
 
 def _with_unlisted(layout: Layout, headings: list[FoundHeading]) -> list[FoundHeading]:
@@ -50,7 +70,7 @@ def _with_unlisted(layout: Layout, headings: list[FoundHeading]) -> list[FoundHe
 
 
 def _chapters(headings: list[FoundHeading]) -> list[int]:
-    return [heading.at for heading in headings if heading.role is Role.CHAPTER]
+    return [heading.at for heading in chapters_of(headings)]
 
 
 def _is_settled(layout: Layout, headings: list[FoundHeading]) -> bool:

@@ -1,6 +1,7 @@
 """The numbering at the start of a heading: "Chapter 3", "Zweites Buch", "IV.", "第十回"."""
 
 import re
+import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import islice
@@ -33,11 +34,13 @@ class NumberLabel(NamedTuple):
 _WORDS = {
     Rank.PART: "part book volume vol tome teil buch band abteilung partie livre parte libro livro tomo "
     "deel boek del bok liber część księga tom část díl kniha osa rész könyv часть книга том частина μέρος "
-    "βιβλίο 卷 巻 部 篇 編 编 集 부 권",
+    "βιβλίο kısım kitap bagian phần quyển भाग खंड खण्ड খণ্ড الجزء الباب الكتاب بخش חלק ภาค 卷 巻 部 篇 編 编 集 부 권",
     Rank.CHAPTER: "chapter chap kapitel capitel hauptstück chapitre capítulo capitolo capítol capitolul "
     "cap caput hoofdstuk kapittel rozdział kapitola luku fejezet bölüm глава розділ κεφάλαιο chương bab "
     "skyrius stave canto gesang chant песнь act akt aufzug acte acto atto ato bedrijf действие 章 回 話 话 "
-    "幕 장",
+    "幕 장 화 kapitulli poglavje poglavlje peatükk nodaļa kafli kabanata sura поглавље поглавје "
+    "अध्याय प्रकरण परिच्छेद অধ্যায় পরিচ্ছেদ அத்தியாயம் అధ్యాయం ಅಧ್ಯಾಯ അധ്യായം પ્રકરણ ਅਧਿਆਇ الفصل فصل باب "
+    "פרק บทที่ ตอนที่ თავი գլուխ",
     Rank.SECTION: "section scene abschnitt szene auftritt escena scena cena sección sezione seção "
     "раздел сцена явление § 节 節 场 場 절",
     Rank.OTHER: "letter lecture lesson story tale day night epilogue brief lettre jornada giornata письмо",
@@ -49,24 +52,29 @@ _CAPTIONS = frozenset(
         "figure fig table tab page p pp example exercise listing equation note footnote step plate "
         "illustration theorem lemma definition version no item abbildung tabelle seite beispiel tableau "
         "exemple figura tabla tabella tabela página ejemplo esempio рис рисунок таблица пример стр 图 圖 "
-        "図 表 例"
+        "図 表 例 चित्र तालिका पृष्ठ شكل الشكل جدول صفحة 그림 표 รูปที่ ตารางที่"
     ).split()
 )
 _ARTICLES = ("the", "das", "der", "die", "le", "la", "el", "il", "het")
 _POINTERS = ("see", "cf.", "in", "from", "to", "end", "voir", "siehe", "ver", "vedi", "см.")
 _BEFORE_NUMBER = ("the", "no", "no.", "nr.")
-_ORNAMENT = " *_=#~-–—[]【】〔〕()（）<>《》「」•·"
+_ORNAMENT = " *_=#~-–—[]【】〔〕()（）<>《》「」•·＊☆★◎●◇◆□■△▲▼※、"
 _SEPARATORS = " .:,;)]）】〕》」-–—_*=、．：，·"
 _NUMBER = rf"[\d{numerals.CHINESE_DIGITS}]{{1,8}}"
 _CJK_LABEL = re.compile(
-    rf"(?:[第제]\s*|(?=\d+[章장]))({_NUMBER})\s*(部分|[章回节節卷巻部篇編编幕話话集讲講课課折出齣场場夜장부권절])"
+    rf"(?:[第제]\s*|(?=\d+[章장]))({_NUMBER})\s*(部分|[章回节節卷巻部篇編编幕話话集讲講课課折出齣场場夜장부권절화])"
 )
 _CJK_VOLUME = re.compile(rf"([卷巻])[之第]?\s*({_NUMBER})(?!\w)")
 _CJK_BARE = re.compile(rf"(?:第|その|其の?)?([{numerals.CHINESE_DIGITS}]{{1,5}})(?!\w)")
 _CJK_THIRDS = re.compile(r"([上中下前後后])(?:[巻卷篇編编部册冊]|(?=\s|$))(?!\w)")  # upper, middle, lower
 _DOTTED = re.compile(r"(?:\d{1,3}|[A-Z])((?:\.\d{1,3})+)[.:]?(?:\s|$)")
-_TOKEN = re.compile(r"§|\d+(?:st|nd|rd|th|er|re|e|[ºª]|-[а-я]{1,2})?(?![^\W\d_])|\d+|[^\W\d_]+")
-_LONGEST = 400
+# Python counts the vowel signs of Indic scripts, Thai, Hebrew and Arabic as no part of a word.
+_MARKS = "".join(chr(code) for code in range(0x300, 0x1800) if unicodedata.category(chr(code))[0] == "M")
+_TOKEN = re.compile(
+    rf"§|\d+(?:st|nd|rd|th|er|re|e|[ºª]|-[а-я]{{1,2}})?(?![^\W\d_])|\d+|(?:[^\W\d_]|[{_MARKS}])+"
+)
+_CJK_COUNTED = re.compile(rf"([\u4e00-\u9fff]{{2,4}})之({_NUMBER})(?!\w)")  # as in 番外之一
+_LONGEST = 400  # A text of more characters than this is a paragraph, whatever it begins with.
 
 
 def read_label(text: str) -> NumberLabel | None:
@@ -101,7 +109,7 @@ def _closing_chapter(text: str) -> NumberLabel | None:
 
 def says_chapter(text: str) -> bool:
     """Such as "Chapter the Last", or a chapter's number spelled in a way that we do not know."""
-    words = fold(text).strip(".").split()
+    words = re.split(r"[.:—–]| - ", fold(text))[0].split()
     return 1 < len(words) < 4 and any(_RANKS.get(word) is Rank.CHAPTER for word in words[:2])
 
 
@@ -133,6 +141,9 @@ def _cjk_label(text: str) -> NumberLabel | None:
         return NumberLabel(
             found[1], numerals.chinese(found[2]), text[found.end() :].strip(_SEPARATORS), Rank.PART
         )
+    if found := _CJK_COUNTED.match(text):
+        title = text[found.end() :].strip(_SEPARATORS)
+        return NumberLabel(found[1], numerals.chinese(found[2]), title, Rank.OTHER)
     if found := _CJK_THIRDS.match(text):
         number = "上中下".find(found[1]) + 1 or 1 + (found[1] != "前")
         return NumberLabel("上", number, text[found.end() :].strip(_SEPARATORS), Rank.PART)
@@ -174,7 +185,7 @@ def _western_label(text: str) -> NumberLabel | None:
     between, following = text[tokens[0].end() : tokens[1].start()], text[tokens[end - 1].end() :]
     if between.strip(" .") or re.match(r"\.\d|['’]", following):
         return None
-    if words[0] not in _RANKS and not (text[0].isupper() and len(words[0]) > 2 and not between.strip()):
+    if words[0] not in _RANKS and (text[0].islower() or len(words[0]) <= 2 or between.strip()):
         return None
     return NumberLabel(words[0], number.value, rest(end), _RANKS.get(words[0], Rank.OTHER))
 

@@ -4,20 +4,27 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from bookgist.books.draft import LARGE, Block
-from bookgist.books.structure.labels import NumberLabel, read_label
+from bookgist.books.structure.bylines import find_bylines
+from bookgist.books.structure.labels import NumberLabel, Rank, read_label, says_chapter
 from bookgist.text import count_tokens
 
-TITLE_TOKENS = 45  # no heading is longer
+TITLE_TOKENS = 45  # No heading is longer than this.
+WIDEST_GAP = 4  # More blank lines than this do not make a heading more prominent.
+_LARGEST_SHARE = 0.55  # Cuts that leave more of the book in one piece do not divide it,
+_TIMES_EVEN_SHARE = 1.8  # unless they are so few that an even share is nearly that large.
+_CAPITALISED = 0.75  # A title in title case has capitals on this share of its long words.
+_ORNAMENTS = "*＊☆★◎●○◇◆□■△▲▼※❖"
 
 _UNFINISHED_OR_SPOKEN = re.compile(
-    r"""^["“„«‘'「『—–(\[|-].*[.,;:!?…。！？]["”“»’'」』)\]]?(\s|$)|[,;，；。]$"""
+    r"""^["“„«‘'「『—–(\[|-].*[.,;:!?…。！？]["”“»’'」』)\]]?(\s|$)|[,;，；。।؛،]$"""
 )
 _CLOSING = re.compile(
     r"^\W*((the )?end|fin|finis|ende|конец)\W*$|^(end of|fin d[eu]l?|ende des|конец) |[完终終]\W*$", re.I
 )
-_SENTENCE = re.compile(r"""[.!?:…]["”’»'_)]*$""")
+_SENTENCE = re.compile(r"""[.!?:…؟]["”’»'_)]*$""")
 
 
 class Role(Enum):
@@ -34,11 +41,36 @@ class FoundHeading:
     role: Role = Role.CHAPTER
 
 
+def chapters_of(headings: list[FoundHeading]) -> list[FoundHeading]:
+    return [heading for heading in headings if heading.role is Role.CHAPTER]
+
+
+class Look(NamedTuple):
+    """How a line is set. A more prominent look sorts later."""
+
+    size: float = 1.0
+    marked: float = 0.0  # This is 1 for a heading of the top level, and less for each level below.
+    gap: int = 0
+    ornament: str = ""
+    bold: bool = False
+    capitals: bool = False
+
+    @property
+    def type(self) -> "Look":
+        """The look without the space above the line."""
+        return self._replace(gap=0)
+
+
 class Layout:
     def __init__(self, blocks: list[Block]) -> None:
         self.blocks = blocks
         self.tokens = [count_tokens(block.text) for block in blocks]
         self.labels: list[NumberLabel | None] = [None if b.verbatim else read_label(b.text) for b in blocks]
+        self.bylines = {
+            at: name
+            for at, name in find_bylines(blocks).items()
+            if not (at and (label := self.labels[at - 1]) and label.rank is Rank.CHAPTER and not label.title)
+        }
         self.recount()
 
     def recount(self) -> None:
@@ -58,9 +90,20 @@ class Layout:
         """How much of the book the longest piece would hold, if it were cut at these blocks."""
         return max(self.lengths([0, *starts])) / max(1, self.total)
 
-    def is_spread(self, starts: list[int], most: float = 0.55) -> bool:
+    def is_spread(self, starts: list[int], most: float = _LARGEST_SHARE) -> bool:
         """Whether cuts at these blocks divide the whole book, and not just one stretch of it."""
-        return self.largest_share(starts) <= max(most, 1.8 / len(starts))
+        return self.largest_share(starts) <= max(most, _TIMES_EVEN_SHARE / len(starts))
+
+    def look(self, at: int) -> Look:
+        block = self.blocks[at]
+        return Look(
+            round(block.size, 1) if self.is_large(at) else 1.0,
+            1 / block.level if block.level else 0.0,
+            min(block.gap, WIDEST_GAP),
+            block.text[0] if block.text[0] in _ORNAMENTS else "",
+            block.bold,
+            block.text.isupper(),
+        )
 
     def is_large(self, at: int) -> bool:
         return self.blocks[at].size > LARGE
@@ -78,6 +121,9 @@ class Layout:
     def stands_alone(self, at: int) -> bool:
         return self.blocks[at].gap > 0 and (at + 1 == len(self.blocks) or self.blocks[at + 1].gap > 0)
 
+    def stands_over_prose(self, at: int) -> bool:
+        return at + 1 < len(self.blocks) and self.tokens[at + 1] > TITLE_TOKENS
+
     def is_set_off(self, at: int) -> bool:
         """Whether its type or the space above it says that this is no ordinary paragraph."""
         block = self.blocks[at]
@@ -90,8 +136,12 @@ def reads_as_title(text: str) -> bool:
     if not any(map(str.isalpha, text)) or text[0].islower() or _UNFINISHED_OR_SPOKEN.search(text):
         return False
     long_words = [word for word in text.split() if len(word) > 3]
-    capitalised = sum(not word[0].islower() for word in long_words) >= len(long_words) * 0.75
+    capitalised = sum(not word[0].islower() for word in long_words) >= len(long_words) * _CAPITALISED
     return capitalised or not _SENTENCE.search(text)
+
+
+def is_title(text: str) -> bool:
+    return (reads_as_title(text) or says_chapter(text)) and not is_closing(text)
 
 
 def is_closing(text: str) -> bool:
@@ -107,6 +157,8 @@ def bare_title(title: str) -> str:
         and title[-1] not in title[1:-1].strip(title[-1])
     ):
         title = title[1:-1].strip()
+    if title[:1] != title[-1:]:
+        title = title.lstrip(_ORNAMENTS + " 、") or title
     return title if "[" in title else title.removesuffix("]")  # it may close the caption of a picture
 
 

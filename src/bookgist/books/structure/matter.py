@@ -20,14 +20,14 @@ _LEGAL = re.compile(
     r"©|\bcopyright\b|all rights reserved|\bISBN\b|permission is (hereby )?granted|\blicen[cs]e"
     r"|warrant(y|ies)\b|redistribut|liab(le|ility)\b|public domain|lizenz|rechte vorbehalten"
     r"|droits réservés|derechos reservados|licen[cçz]i?a\b|лицензи|права защищены"
-    r"|版权|版權|许可证|著作権|ライセンス",
+    r"|版权|版權|许可证|著作権|ライセンス|利用許諾|라이선스|licentie|ліцензі",
     re.I,
 )
 _COPYRIGHT = re.compile(r"©|copyright\b.{0,20}\d{4}|all rights reserved|\bISBN\b", re.I)
-_YEAR = re.compile(r"\b(1[5-9]|20)\d\d\b|https?:")
+_YEAR = re.compile(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)|https?:")
 _SENTENCE_END = re.compile(r"[^\d][.!?…](?!\w)|[。！？।؟]|.{200}")
 _NUMBERED_NOTE = re.compile(r"^\W{0,3}(\d|Footnote)")
-_PAGE_REFERENCE = re.compile(r"[,.] ?\d+\b|\d\)")
+_PAGE_REFERENCE = re.compile(r"[,.，、،] ?\d+\b|\d\)")
 # In tokens. A longer "Dedication" or "Cover" is a chapter of that name, or is marked wrongly.
 _LONGEST = {"title page": 600, "dedication": 1500, "epigraph": 300, "advertisement": 2000, "copyright": 5000}
 # Likewise with more running text than this, since stories have chapters called "Praise" or "Characters".

@@ -1,6 +1,5 @@
 """Chapters in a book that has an outline or marked headings: the work is to choose the level."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -17,9 +16,6 @@ _ADJACENT = 12  # tokens that may stand between a number and its title, such as 
 _DEEPEST = 12
 _DIVIDER = 60  # tokens: a page with a title and an epigraph
 _LONG_CHAPTER = 1500
-_MACHINE_MADE = re.compile(
-    r"(page|seite|scan|img|image|section|split)[ _]?\d{3,}|page \d+|.*\.(pdf|x?html?|jpe?g|tiff?|png)", re.I
-)
 
 
 @dataclass(eq=False)
@@ -53,25 +49,25 @@ def outline_headings(layout: Layout, entries: list[OutlineEntry], book_title: st
 
 def _nodes(layout: Layout, entries: list[OutlineEntry]) -> list[_Node]:
     entries = sorted((e for e in entries if e.at < len(layout.blocks)), key=lambda entry: entry.at)
-    if sum(bool(_MACHINE_MADE.fullmatch(entry.title)) for entry in entries) > len(entries) / 2:
-        return []
     nodes: list[_Node] = []
     for entry, following in pairwise([*entries, OutlineEntry(len(layout.blocks), "", 0)]):
         only_matter = layout.blocks[entry.at].matter and not layout.between(entry.at, following.at)
         if only_matter and following.level <= entry.level:
             continue
+        if entry.at in layout.bylines and key(entry.title) in key(layout.blocks[entry.at].text):
+            continue
         if nodes and nodes[-1].heading.at == entry.at and key(entry.title) in key(nodes[-1].heading.title):
             continue
         start = max(entry.at, nodes[-1].heading.end if nodes else 0)
         stop = following.at if following.at > start else len(layout.blocks)
-        heading = _printed(layout, start, stop, entry.title)
+        heading = printed_heading(layout, start, stop, entry.title)
         if heading.title:
             first = layout.blocks[entry.at]
             nodes.append(_Node(heading, min(entry.level, _DEEPEST), first.gap >= NEW_FILE, first.level))
     return nodes
 
 
-def _printed(layout: Layout, at: int, stop: int, title: str) -> FoundHeading:
+def printed_heading(layout: Layout, at: int, stop: int, title: str) -> FoundHeading:
     """The heading as the page prints it, where that says what the outline does, or more."""
     label = read_label(title)
     wanted = key(label.title if label and label.title else title)

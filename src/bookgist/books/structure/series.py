@@ -30,7 +30,14 @@ def find_series(layout: Layout) -> list[Series]:
             block = layout.blocks[at]
             # A bare number says little, so its lines must also look alike.
             dashes = len(block.text) - len(block.text.lstrip("-"))
-            look = (bool(label.title), round(block.size * 10), block.level, label.title.isupper(), dashes)
+            look = (
+                bool(label.title),
+                round(block.size * 10),
+                block.level,
+                block.bold,
+                label.title.isupper(),
+                dashes,
+            )
             groups[label.word, look if label.bare else layout.is_large(at)][at] = label
     found = []
     for group in groups.values():

@@ -12,9 +12,12 @@ from bookgist.books.structure.layout import FoundHeading, Layout, Role, bare_tit
 from bookgist.books.structure.matter import has_copyright_notice, matter_by_title, prose_tokens
 from bookgist.books.structure.names import BODY, read_name
 
-_EVEN_PART = 6000  # tokens
-_PART_OPENING = 600  # a part's own text joins its first chapter, if it is no longer than this
-_FRONT_PROSE = 500  # more prose than this is never taken for a title page
+_EVEN_PART = 6000  # A book without headings is cut into parts of about this many tokens.
+_PART_OPENING = 600  # A part's own text joins its first chapter, if it has no more tokens than this.
+_FRONT_PROSE = 500  # More tokens of prose than this are never taken for a title page.
+_SCRAP = 60  # Fewer tokens than this make no unit of their own.
+_MINOR = 1 / 8  # A piece with less than this share of the usual chapter's length is no chapter.
+_LAST_PAGES = 1 / 20  # Endnotes have no more than this share of the book after them.
 
 
 @dataclass
@@ -32,7 +35,7 @@ def build_units(layout: Layout, headings: list[FoundHeading], book_title: str) -
     if cuts:
         pieces = _with_parts(layout, pieces)
         _leave_out_matter(layout, pieces, book_title)
-        pieces = _without_scraps(pieces)
+        pieces = _without_scraps(_with_title_pages(layout, pieces))
     else:
         pieces = _even_parts(layout, pieces, book_title)
     sections = {heading.at: heading.title for heading in headings if heading.role is Role.SECTION}
@@ -87,12 +90,14 @@ def _stays(layout: Layout, piece: _Piece, name: str | None, matter: str, members
     following = layout.between(members[-1], piece.members[-1] + 1)
     if matter == "notes":  # the book's endnotes have a heading, and come last
         headed = read_name(layout.blocks[members[0]].text) == "notes"
-        return not headed or bool(layout.between(members[-1], len(layout.blocks)) > layout.total / 20)
+        return not headed or bool(
+            layout.between(members[-1], len(layout.blocks)) > layout.total * _LAST_PAGES
+        )
     if name == "index" or following > length * 4:
         return True
     if following:
-        return length < 60 or _is_numbered(piece)
-    return length < 60 and not read_name(layout.blocks[members[0]].text)
+        return length < _SCRAP or _is_numbered(piece)
+    return length < _SCRAP and not read_name(layout.blocks[members[0]].text)
 
 
 def _with_parts(layout: Layout, pieces: list[_Piece]) -> list[_Piece]:
@@ -103,7 +108,7 @@ def _with_parts(layout: Layout, pieces: list[_Piece]) -> list[_Piece]:
     )
     for index, (piece, following) in enumerate(pairwise([*pieces, _Piece("", reason="end")])):
         if piece.is_part:
-            is_brief = sum(layout.tokens[at] for at in piece.members) <= _PART_OPENING
+            is_brief = _length(layout, piece) <= _PART_OPENING
             if following.is_part and is_brief:
                 volume = part = piece.title
             else:
@@ -120,7 +125,7 @@ def _leave_out_matter(layout: Layout, pieces: list[_Piece], book_title: str) -> 
     def blocks(piece: _Piece) -> list[Block]:
         return [layout.blocks[at] for at in piece.members]
 
-    lengths = [sum(layout.tokens[at] for at in piece.members) for piece in pieces]
+    lengths = [_length(layout, piece) for piece in pieces]
     usual = median([n for n, p in zip(lengths, pieces, strict=True) if n and p.title and not p.reason] or [0])
     chapters = [
         index for index, piece in enumerate(pieces) if lengths[index] and _is_ordinary(piece, book_title)
@@ -129,7 +134,7 @@ def _leave_out_matter(layout: Layout, pieces: list[_Piece], book_title: str) -> 
     if len(numbered) * 2 > len(chapters):
         first, last = numbered[0], numbered[-1]
     else:
-        substantial = [index for index in chapters if lengths[index] >= min(usual / 8, 100)] or [0]
+        substantial = [index for index in chapters if lengths[index] >= min(usual * _MINOR, _SCRAP)] or [0]
         first, last = substantial[0], substantial[-1]
     contents = max(
         (index for index, piece in enumerate(pieces[:first]) if piece.reason == "contents"), default=-1
@@ -143,19 +148,39 @@ def _leave_out_matter(layout: Layout, pieces: list[_Piece], book_title: str) -> 
             piece.reason = reason
         elif index < first and read_name(piece.title) != BODY:
             own_title = _is_ordinary(piece, book_title)
-            least = min(_FRONT_PROSE / (8 if own_title else 1), usual / (1 if index < contents else 6))
+            least = min(_SCRAP if own_title else _FRONT_PROSE, usual * (1 if index < contents else _MINOR))
             if has_copyright_notice(blocks(piece)):
                 least = min(_FRONT_PROSE, usual)
             if prose_tokens(blocks(piece)) < max(least, 1):
                 piece.reason = "title page"
             elif not piece.title:
                 piece.title = _opening_title(layout, piece)
-        elif index > last and not piece.title and prose_tokens(blocks(piece)) < min(60, usual / 6):
+        elif index > last and not piece.title and prose_tokens(blocks(piece)) < min(_SCRAP, usual * _MINOR):
             piece.reason = "back matter"
     if not any(piece.members and not piece.reason for piece in pieces):  # better a doubtful book than none
         for piece in pieces:
             if piece.reason == "title page" and prose_tokens(blocks(piece)):
                 piece.reason = None
+
+
+def _with_title_pages(layout: Layout, pieces: list[_Piece]) -> list[_Piece]:
+    """A title with only a byline or a motto under it names the text that follows the next heading."""
+    usual = median([_length(layout, piece) for piece in pieces if not piece.reason] or [0])
+    kept: list[_Piece] = []
+    for piece in pieces:
+        above = kept[-1] if kept else None
+        signed = above and not above.reason and not layout.bylines.keys().isdisjoint(above.members)
+        if above and signed and not (piece.reason or _is_numbered(piece) or _is_numbered(above)):
+            if _length(layout, above) < min(_SCRAP, usual * _MINOR):
+                above.title = f"{above.title}. {piece.title}"
+                above.members += piece.members
+                continue
+        kept.append(piece)
+    return kept
+
+
+def _length(layout: Layout, piece: _Piece) -> int:
+    return sum(layout.tokens[at] for at in piece.members)
 
 
 def _opening_title(layout: Layout, piece: _Piece) -> str:
@@ -195,8 +220,8 @@ def _even_parts(layout: Layout, pieces: list[_Piece], book_title: str) -> list[_
         if piece.reason:
             parts.append(piece)
             continue
-        total = sum(layout.tokens[at] for at in piece.members)
-        if total < min(100, layout.total / 20) and not prose_tokens(
+        total = _length(layout, piece)
+        if total < min(_SCRAP, layout.total * _MINOR) and not prose_tokens(
             [layout.blocks[at] for at in piece.members]
         ):
             parts.append(_Piece("Title page", piece.members, "title page"))

@@ -1,35 +1,37 @@
 """Headings without a number, known by the book's own contents, by their look or by their name."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from statistics import median, median_low
-from typing import NamedTuple
 
 from bookgist.books.cleaning import key
 from bookgist.books.draft import LARGE
-from bookgist.books.structure.labels import says_chapter
-from bookgist.books.structure.layout import FoundHeading, Layout, Role, is_closing, join_title, reads_as_title
+from bookgist.books.structure.layout import WIDEST_GAP, FoundHeading, Layout, Look, Role, is_title, join_title
 from bookgist.books.structure.names import BODY, read_name
 
-_SHORTEST_USUAL = 100  # tokens: lines that come more often than this are a list
-_WIDEST_GAP = 4
-_WORDED = re.compile(r"""[“"'‘«_\[(¿¡]?[^\W\u02b0-\u02ff]""")  # not a sign from a formula
-
-
-class _Look(NamedTuple):
-    """Sorts by prominence."""
-
-    size: float
-    gap: int = 0  # at least
-    bold: bool = False
-    capitals: bool = False
+_SHORTEST_USUAL = 100  # Lines that come more often than once in this many tokens are a list,
+_MOST_IN_SHORT_BOOK = 12  # unless the book is so short that they are no more than this many.
+_LONGEST_PLAIN = 25  # A title that no type marks has no more tokens than this.
+_SMALLEST = 0.95  # A title is not set smaller than the body.
+_DISTINCT = 0.8  # This share of the titles differ, unlike a play's speakers or a stamp on each page.
+_MOST_ADDED = 1.5  # A looser rule may add to a set of titles only until it is this many times as large.
+_ROOMY = 3  # This many blank lines mark a heading by themselves.
+_SAME_SIZE = 0.97  # Type of this share of the chapters' size is as large as theirs.
+_SMALLER_SIZE = 0.68  # A preface or an index may have a heading this much smaller.
+_WORDED = re.compile(r"""[^\w=<>+]{0,3}[^\W\u02b0-\u02ff]""")  # A sign from a formula is no title.
+_QUOTED_OR_UNFINISHED = re.compile(r"""^["“„«‘].*[.!?…]["”“»’]?$|^[—–]|[,;]$""")
 
 
 def divides_book(layout: Layout, starts: list[int], least: int) -> bool:
     if len(starts) < least:
         return False
-    spread = layout.is_spread(starts, 0.8 if layout.is_large(starts[-1]) and len(starts) > 2 else 0.55)
-    return spread and median(layout.lengths(starts)) >= min(_SHORTEST_USUAL, layout.total / 12)
+    if layout.is_large(starts[-1]) and len(starts) > 2:  # Large type may mark very uneven chapters.
+        spread = layout.between(0, starts[0]) < layout.total / 2
+    else:
+        spread = layout.is_spread(starts)
+    shortest = min(_SHORTEST_USUAL, layout.total / _MOST_IN_SHORT_BOOK)
+    return spread and median(layout.lengths(starts)) >= shortest
 
 
 def find_titles(layout: Layout, listed: set[str]) -> list[int]:
@@ -39,7 +41,11 @@ def find_titles(layout: Layout, listed: set[str]) -> list[int]:
 def _listed_titles(layout: Layout, listed: set[str]) -> list[int]:
     found: dict[str, int] = {}
     for at, block in enumerate(layout.blocks if listed else ()):
-        if layout.is_short(at) and block.gap and (title := key(block.text)) in listed:
+        if (
+            layout.is_short(at)
+            and (block.gap or layout.stands_over_prose(at))
+            and (title := key(block.text)) in listed
+        ):
             rival = layout.blocks[found.setdefault(title, at)]
             if (block.size, block.gap) > (rival.size, rival.gap):
                 found[title] = at
@@ -51,18 +57,18 @@ def _listed_titles(layout: Layout, listed: set[str]) -> list[int]:
 
 def _with_same_room(layout: Layout, listed: list[int]) -> list[int]:
     """Where wide gaps mark the titles, they correct the list, which may name sections or misquote a title."""
-    gap = min(_WIDEST_GAP, median_low(layout.blocks[at].gap for at in listed))
+    gap = min(WIDEST_GAP, median_low(layout.blocks[at].gap for at in listed))
     wide = [at for at in listed if layout.blocks[at].gap >= gap]
-    if gap < 3 or len(wide) < len(listed) * 0.7:
+    if gap < _ROOMY:
         return listed
     capitals = all(layout.blocks[at].text.isupper() for at in wide)
     kept = listed[:1] + [at for at in listed[1:] if layout.blocks[at].gap >= gap - 1]
     alike = [
         at
-        for at in _looks(layout).get(_Look(1.0, gap, False, capitals), [])
+        for at in _looks(layout).get(Look(gap=gap, capitals=capitals), [])
         if at > listed[0] and not layout.is_numbered(at) and not layout.blocks[at].matter
     ]
-    return sorted({*kept, *alike}) if len(alike) < len(listed) * 1.5 else kept
+    return sorted({*kept, *alike}) if len(alike) < len(listed) * _MOST_ADDED else kept
 
 
 def _titles_by_look(layout: Layout) -> list[int]:
@@ -70,11 +76,11 @@ def _titles_by_look(layout: Layout) -> list[int]:
     looks = _looks(layout)
     for look in sorted(looks, reverse=True):
         members = looks[look]
-        if look.gap > 2:  # one blank line more or less does not make another level
+        if look.gap >= _ROOMY:  # one blank line more or less does not make another level
             wider = looks[look._replace(gap=look.gap - 1)]
-            members = wider if len(wider) <= len(members) * 1.5 else members
-        if look == _Look(1.0, 1):  # with nothing to set it off, a line must at least lack a full stop
-            members = [at for at in members if layout.blocks[at].text[-1].isalnum()]
+            members = wider if len(wider) <= len(members) * _MOST_ADDED else members
+        if look == Look(gap=1):  # With nothing to set it off, a line must at least lack a full stop.
+            members = [at for at in members if unicodedata.category(layout.blocks[at].text[-1])[0] in "LMN"]
         counts = {
             at for at in members if (label := layout.labels[at]) and label.is_certain and not label.title
         }
@@ -84,27 +90,39 @@ def _titles_by_look(layout: Layout) -> list[int]:
         members = [at for at, length in zip(members, lengths, strict=True) if length > layout.tokens[at]]
         titles = {text for at in members if _WORDED.match(text := layout.blocks[at].text)}
         # The first line of a file has all the room above it, so it counts for little.
-        least = 3 if look.gap == 1 or (look.gap > 2 and members[:1] == [0]) else 2
-        if len(titles) >= len(members) * 0.8 and divides_book(layout, members, least):
+        least = 3 if look.gap <= 1 and look.size == 1 or (look.gap >= _ROOMY and members[:1] == [0]) else 2
+        if len(titles) >= len(members) * _DISTINCT and divides_book(layout, members, least):
             return members
     return []
 
 
-def _looks(layout: Layout) -> dict[_Look, list[int]]:
-    looks: dict[_Look, list[int]] = defaultdict(list)
+def _looks(layout: Layout) -> dict[Look, list[int]]:
+    """The lines that may be titles, by look. Each is listed under every narrower gap as well."""
+    looks: dict[Look, list[int]] = defaultdict(list)
     for at, block in enumerate(layout.blocks):
-        if not layout.is_short(at) or not block.gap or block.link or block.size < 0.95:
+        if not layout.is_short(at) or block.link or block.size < _SMALLEST or at in layout.bylines:
             continue
-        if layout.is_large(at) and any(map(str.isalpha, block.text)):
-            looks[_Look(round(block.size, 1))].append(at)
-        elif layout.stands_alone(at) and layout.tokens[at] <= 25 and _is_title(block.text):
-            for gap in range(1, min(block.gap, _WIDEST_GAP) + 1):
-                looks[_Look(1.0, gap, block.bold, block.text.isupper())].append(at)
+        look = layout.look(at)._replace(marked=0.0)
+        if layout.is_large(at):
+            if block.gap and not _is_display_text(layout, at):
+                looks[Look(look.size)].append(at)
+        elif layout.tokens[at] <= _LONGEST_PLAIN and is_title(block.text):
+            has_room = at + 1 == len(layout.blocks) or layout.blocks[at + 1].gap > 0
+            if has_room or layout.stands_over_prose(at):
+                # Without a blank line above it, a line needs capitals, bold type or an ornament.
+                for gap in range(look.type == Look(), look.gap + 1):
+                    looks[look._replace(gap=gap)].append(at)
     return looks
 
 
-def _is_title(text: str) -> bool:
-    return (reads_as_title(text) or says_chapter(text)) and not is_closing(text)
+def _is_display_text(layout: Layout, at: int) -> bool:
+    """Whether this large type is a pull quote, a drop capital or the like, and so no heading."""
+    text = layout.blocks[at].text
+    letters = [character for character in text if character.isalpha()]
+    if not letters or (len(letters) == 1 and text.isascii() and not layout.labels[at]):
+        return True
+    is_sentence = text.endswith((".", "。")) and not (is_title(text) or layout.is_numbered(at))
+    return is_sentence or bool(_QUOTED_OR_UNFINISHED.search(text))
 
 
 def unnumbered_peers(layout: Layout, headings: list[FoundHeading], listed: set[str]) -> list[FoundHeading]:
@@ -121,12 +139,13 @@ def unnumbered_peers(layout: Layout, headings: list[FoundHeading], listed: set[s
         at
         for at, block in enumerate(layout.blocks)
         if at not in taken
+        and at not in layout.bylines
         and layout.is_short(at)
         and block.gap
         and not block.link
         and not block.text[0].islower()
         and (block.text[0] not in '“"«„「' or layout.is_set_off(at))
-        if size <= LARGE or block.size >= size * 0.68
+        if size <= LARGE or block.size >= size * _SMALLER_SIZE
     ]
     names = {at: name for at in candidates if (name := read_name(layout.blocks[at].text))}
     repeats = Counter(key(layout.blocks[at].text) for at in names)
@@ -134,11 +153,19 @@ def unnumbered_peers(layout: Layout, headings: list[FoundHeading], listed: set[s
     def believed(at: int) -> bool:
         block, name, outside = layout.blocks[at], names.get(at), not first <= at <= last
         if not name:
-            prominent = block.size >= size * 0.97 if size > LARGE else block.gap >= max(2, gap - 1)
+            prominent = block.size >= size * _SAME_SIZE if size > LARGE else block.gap >= max(2, gap - 1)
             known = size > LARGE or key(block.text) in listed
-            return outside and prominent and known and not layout.is_numbered(at) and len(key(block.text)) > 1
+            return (
+                outside
+                and prominent
+                and known
+                and not layout.is_numbered(at)
+                and not _is_display_text(layout, at)
+            )
         if size > LARGE:
-            return block.size >= size * (0.68 if at < first else 0.8 if at > last and name != BODY else 0.97)
+            return block.size >= size * (
+                _SMALLER_SIZE if at < first or (at > last and name != BODY) else _SAME_SIZE
+            )
         if repeats[key(block.text)] > 2:
             return False  # what recurs in chapter after chapter is a section
         if at < first and name == BODY and layout.stands_alone(at) and not layout.is_short(at + 1):

@@ -1,0 +1,59 @@
+"""Lines that name an author, which are often set like headings."""
+
+import re
+
+from bookgist.books.cleaning import CJK, fold
+from bookgist.books.draft import Block
+
+_BY = "by|von|par|por|di|door|av|af|przez|написал"
+_LEAD = re.compile(rf"(?:(written|\w+(?: and \w+)?) )??(?:{_BY})\b:?(?: (.+))?", re.I)
+_AUTHOR = re.compile(
+    r"(?:authors?|autor|auteur|autore|автор|作者|著者|저자|지은이|लेखक|تأليف)\s?[:：]\s*(.{1,200})"
+    rf"|(?:[〔\[(（【].{{1,3}}[〕\])）】]\s*)?([{CJK} ]{{2,12}}?)(?: |/)(?:[编編]?著|撰)",
+    re.I,
+)
+_PARTICLES = frozenset("and & und et y e de da di du del della dos la le van von der den bin al".split())
+_NOT_NAMES = frozenset(
+    "the a an of on in for to with my your press books publishing publishers university inc ltd edition "
+    "verlag editions editorial editora edicion edizione ausgabe auflage version volume draft novel roman "
+    "manual guide tutorial handbook reference report introduction company library series".split()
+)
+_MOST_WORDS = 5  # This is the length of the longest name, with its initials.
+_LONGEST = 150  # This many characters hold the names of several authors.
+
+
+def is_name(text: str) -> bool:
+    """Whether the text has the form of one or more full names."""
+    if len(text) > _LONGEST or not re.fullmatch(r"(?:[^\W\d_]|[ .,'’&-])+", text):
+        return False
+    names = [name.split() for name in re.split(r",| (?:and|&|und|et) ", text, flags=re.I)]
+    words = [word for name in names for word in name if fold(word) not in _PARTICLES]
+    if not all(
+        word[0].isupper() and fold(word.rstrip(".") if word[2:] else word) not in _NOT_NAMES for word in words
+    ):
+        return False
+    return bool(words) and len(names[0]) > 1 and max(map(len, names)) <= _MOST_WORDS
+
+
+def find_bylines(blocks: list[Block]) -> dict[int, str | None]:
+    """Maps each line of a byline to the author that it names, or to None for a translator and the like."""
+    found: dict[int, str | None] = {}
+    for at, block in enumerate(blocks):
+        if block.verbatim or len(block.text) > _LONGEST:
+            continue
+        if author := _AUTHOR.fullmatch(block.text):
+            found[at] = author[1] or author[2]
+        elif (lead := _LEAD.fullmatch(block.text.strip("_*"))) and _follows_title(blocks, at):
+            role = fold(lead[1] or "written")
+            name = lead[2] or (blocks[at + 1].text if at + 1 < len(blocks) else "")
+            if role.endswith(("ed", "en", "t", "do")) and (is_name(name) or (not lead[2] and name.isalpha())):
+                lines = [at] if lead[2] else [at, at + 1]
+                found |= dict.fromkeys(lines, name.rstrip(",.") if role == "written" else None)
+    return found
+
+
+def _follows_title(blocks: list[Block], at: int) -> bool:
+    """After a paragraph, "By Still Waters" is the title of a chapter."""
+    above = blocks[at - 1].text if at else ""
+    is_sentence = above.endswith((".", "!", "?", '"', "”")) and not (above.isupper() or above.istitle())
+    return len(above) <= 2 * _LONGEST and not is_sentence
