@@ -75,7 +75,7 @@ def join_wrapped_lines(draft: BookDraft) -> BookDraft:
     """Hard-wrapped text that was pasted into a word processor has a paragraph for each of its lines."""
     blocks = draft.blocks
     broken = sum(
-        above.text[-1].isalnum() and not block.text[0].isupper() and _NARROWEST_WRAP < _columns(above.text)
+        above.text[-1].isalnum() and not block.text[0].isupper() and _columns(above.text) > _NARROWEST_WRAP
         for above, block in pairwise(blocks)
         if len(above.text) <= _WIDEST_WRAP
     )

@@ -3,7 +3,7 @@
 import re
 
 from bookgist.books.cleaning import CJK, fold
-from bookgist.books.draft import Block
+from bookgist.books.draft import LARGE, Block
 
 _BY = "by|von|par|por|di|door|av|af|przez|написал"
 _LEAD = re.compile(rf"(?:(written|\w+(?: and \w+)?) )??(?:{_BY})\b:?(?: (.+))?", re.I)
@@ -12,11 +12,11 @@ _AUTHOR = re.compile(
     rf"|(?:[〔\[(（【].{{1,3}}[〕\])）】]\s*)?([{CJK} ]{{2,12}}?)(?: |/)(?:[编編]?著|撰)",
     re.I,
 )
-_PARTICLES = frozenset("and & und et y e de da di du del della dos la le van von der den bin al".split())
-_NOT_NAMES = frozenset(
-    "the a an of on in for to with my your press books publishing publishers university inc ltd edition "
-    "verlag editions editorial editora edicion edizione ausgabe auflage version volume draft novel roman "
-    "manual guide tutorial handbook reference report introduction company library series".split()
+_PARTICLE = re.compile("and|&|und|et|y|e|d[aeiu]|del(la)?|dos|l[ae]|v[ao]n|de[rn]|bin|al")
+_NO_NAME = re.compile(
+    "the|an?|of|[oi]n|for|to|with|my|your|press|books|publish(ing|ers)|university|inc|ltd|verlag|company"
+    "|edi[tcz]ion[es]?|editora|editorial|ausgabe|auflage|version|volume|draft|novel|roman|library|series"
+    "|manual|guide|tutorial|handbook|reference|report|introduction"
 )
 _MOST_WORDS = 5  # This is the length of the longest name, with its initials.
 _LONGEST = 150  # This many characters hold the names of several authors.
@@ -27,10 +27,10 @@ def is_name(text: str) -> bool:
     if len(text) > _LONGEST or not re.fullmatch(r"(?:[^\W\d_]|[ .,'’&-])+", text):
         return False
     names = [name.split() for name in re.split(r",| (?:and|&|und|et) ", text, flags=re.I)]
-    words = [word for name in names for word in name if fold(word) not in _PARTICLES]
-    if not all(
-        word[0].isupper() and fold(word.rstrip(".") if word[2:] else word) not in _NOT_NAMES for word in words
-    ):
+    words = [word for name in names for word in name if not _PARTICLE.fullmatch(fold(word))]
+    # An initial keeps its full stop, so that "A." is not taken for the article.
+    folded = (fold(word.rstrip(".") if word[2:] else word) for word in words)
+    if not all(word[0].isupper() for word in words) or any(map(_NO_NAME.fullmatch, folded)):
         return False
     return bool(words) and len(names[0]) > 1 and max(map(len, names)) <= _MOST_WORDS
 
@@ -54,6 +54,8 @@ def find_bylines(blocks: list[Block]) -> dict[int, str | None]:
 
 def _follows_title(blocks: list[Block], at: int) -> bool:
     """After a paragraph, "By Still Waters" is the title of a chapter."""
-    above = blocks[at - 1].text if at else ""
+    if not at or blocks[at - 1].level or blocks[at - 1].size > LARGE:
+        return True
+    above = blocks[at - 1].text
     is_sentence = above.endswith((".", "!", "?", '"', "”")) and not (above.isupper() or above.istitle())
     return len(above) <= 2 * _LONGEST and not is_sentence

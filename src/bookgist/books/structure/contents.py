@@ -133,6 +133,8 @@ class _Finder:
     def _is_long_entry(self, at: int) -> bool:
         text = self._blocks[at].text
         labelled = read_label(text[:60]) is not None
+        if labelled and _PAGE.search(text):  # Several entries have run together.
+            return True
         if self._layout.tokens[at] > _LONGEST_ENTRY or not (labelled or self._layout.labels[at - 1]):
             return False
         if labelled:

@@ -34,15 +34,16 @@ class NumberLabel(NamedTuple):
 _WORDS = {
     Rank.PART: "part book volume vol tome teil buch band abteilung partie livre parte libro livro tomo "
     "deel boek del bok liber część księga tom část díl kniha osa rész könyv часть книга том частина μέρος "
-    "βιβλίο kısım kitap bagian phần quyển भाग खंड खण्ड খণ্ড الجزء الباب الكتاب بخش חלק ภาค 卷 巻 部 篇 編 编 集 부 권",
+    "βιβλίο kısım kitap bagian phần quyển भाग खंड खण्ड খণ্ড الجزء الباب الكتاب بخش חלק ภาค 卷 巻 部 篇 編 编 "
+    "集 부 권",
     Rank.CHAPTER: "chapter chap kapitel capitel hauptstück chapitre capítulo capitolo capítol capitolul "
     "cap caput hoofdstuk kapittel rozdział kapitola luku fejezet bölüm глава розділ κεφάλαιο chương bab "
     "skyrius stave canto gesang chant песнь act akt aufzug acte acto atto ato bedrijf действие 章 回 話 话 "
-    "幕 장 화 kapitulli poglavje poglavlje peatükk nodaļa kafli kabanata sura поглавље поглавје "
-    "अध्याय प्रकरण परिच्छेद অধ্যায় পরিচ্ছেদ அத்தியாயம் అధ్యాయం ಅಧ್ಯಾಯ അധ്യായം પ્રકરણ ਅਧਿਆਇ الفصل فصل باب "
-    "פרק บทที่ ตอนที่ თავი գլուխ",
-    Rank.SECTION: "section scene abschnitt szene auftritt escena scena cena sección sezione seção "
-    "раздел сцена явление § 节 節 场 場 절",
+    "幕 장 화 kapitulli poglavje poglavlje peatükk nodaļa kafli kabanata sura поглавље поглавје अध्याय "
+    "प्रकरण परिच्छेद অধ্যায় পরিচ্ছেদ அத்தியாயம் అధ్యాయం ಅಧ್ಯಾಯ അധ്യായം પ્રકરણ ਅਧਿਆਇ الفصل فصل باب פרק บทที่ ตอนที่ თავი "
+    "գլուխ",
+    Rank.SECTION: "section scene abschnitt szene auftritt escena scena cena sección sezione seção раздел "
+    "сцена явление § 节 節 场 場 절",
     Rank.OTHER: "letter lecture lesson story tale day night epilogue brief lettre jornada giornata письмо",
 }
 _RANKS = {fold(word): rank for rank, words in _WORDS.items() for word in words.split()}

@@ -19,7 +19,7 @@ _CAPITALISED = 0.75  # A title in title case has capitals on this share of its l
 _ORNAMENTS = "*＊☆★◎●○◇◆□■△▲▼※❖"
 
 _UNFINISHED_OR_SPOKEN = re.compile(
-    r"""^["“„«‘'「『—–(\[|-].*[.,;:!?…。！？]["”“»’'」』)\]]?(\s|$)|[,;，；。।؛،]$"""
+    r"""^["“„«‘'「『—–(\[|-].*[.,;:!?…。！？]["”“»’'」』)\]]?(\s|$)|[,;，；。।؛،]$|\.{5}"""
 )
 _CLOSING = re.compile(
     r"^\W*((the )?end|fin|finis|ende|конец)\W*$|^(end of|fin d[eu]l?|ende des|конец) |[完终終]\W*$", re.I

@@ -112,11 +112,13 @@ def _in_gap(layout: Layout, gap: Gap) -> Iterator[int]:
         label = layout.labels[at]
         if not label:  # The number may be misread or misspelt, as in "CHAPTER Il".
             return says_chapter(layout.blocks[at].text) and layout.look(at).type == model.type
-        if label.number != number or label.rank is not gap.model.rank or label.title[:1].islower():
+        if label.number != number or label.rank is not gap.model.rank:
             return False
         if label.bare:  # A list's item or a page number is told from a heading only by its look.
-            return bool(label.title) == bool(gap.model.title) and layout.look(at).type == model.type
-        return label.word == gap.model.word and (not label.title or is_title(label.title))
+            look = layout.look(at)
+            alike = look.size >= model.size and (look.bold, look.capitals) == (model.bold, model.capitals)
+            return alike and bool(label.title) == bool(gap.model.title) and _may_be_heading(layout, at)
+        return label.word == gap.model.word and _may_be_heading(layout, at)
 
     for number in gap.numbers:
         if found := [at for at in lines if at >= start and fits(at, number)]:
@@ -158,14 +160,24 @@ def _in_gap_at_end(layout: Layout, label: NumberLabel, chapter: FoundHeading, en
     number = label.number + 1
     for at in range(chapter.end, end):
         own = layout.labels[at]
-        if own and not own.bare and (own.word, own.number) == (label.word, number) and layout.is_short(at):
-            if not layout.blocks[at].link and (not own.title or is_title(own.title)):
-                yield at
-                number += 1
+        if (
+            own
+            and (own.word, own.number) == (label.word, number)
+            and not own.bare
+            and _may_be_heading(layout, at)
+        ):
+            yield at
+            number += 1
+
+
+def _may_be_heading(layout: Layout, at: int) -> bool:
+    label = layout.labels[at]
+    title = label.title if label else layout.blocks[at].text
+    return layout.is_short(at) and not layout.blocks[at].link and (not title or is_title(title))
 
 
 def _is_alike(layout: Layout, at: int, model: Look) -> bool:
-    if not layout.is_short(at) or not is_title(layout.blocks[at].text) or layout.blocks[at].link:
+    if not _may_be_heading(layout, at):
         return False
     look = layout.look(at)
     if look.type != model.type or at in layout.bylines:

@@ -10,19 +10,19 @@ _NAMES = {
     BODY: "preface, foreword, introduction, introductory, prologue, epilogue, afterword, conclusion, "
     "postscript, interlude, prelude, finale, proem, envoi, l'envoi, to the reader, an den leser, "
     "au lecteur, avertissement, al lector, proemio, от автора, παράρτημα, πρόλογος, εισαγωγή, phụ lục, "
-    "lampiran, anexo, anexa, appendiks, esipuhe, alkulause, はしがき, "
-    "appendix, appendices, glossary, vorwort, vorrede, einleitung, prolog, epilog, "
-    "nachwort, anhang, glossar, avant-propos, postface, annexe, appendice, prefacio, prólogo, "
-    "introducción, epílogo, apéndice, introdução, apêndice, prefazione, introduzione, conclusione, "
-    "voorwoord, inleiding, proloog, epiloog, nawoord, bijlage, förord, forord, przedmowa, wstęp, dodatek, "
-    "příloha, bilaga, liite, priedas, 부록, предисловие, введение, вступление, пролог, эпилог, "
-    "послесловие, заключение, приложение, 序, 序言, 自序, 前言, 引言, 引子, 楔子, 序章, 序幕, 绪论, 緒論, "
-    "尾声, 尾聲, 终章, 終章, 结语, 結語, 后记, 後記, 跋, 番外, 附录, 附錄, 付録, 序文, はじめに, まえがき, "
-    "あとがき, おわりに, プロローグ, エピローグ, 서문, 프롤로그, 에필로그, 머리말, 맺음말, प्रस्तावना, भूमिका, उपसंहार, परिशिष्ट, "
-    "مقدمة, المقدمة, تمهيد, خاتمة, الخاتمة, ملحق, הקדמה, מבוא, נספח, önsöz, giriş, sonsöz, előszó, utószó, "
-    "předmluva, úvod, doslov, posłowie, zakończenie, efterord, передмова, вступ, післямова, додаток, επίλογος, "
-    "lời nói đầu, kata pengantar, pendahuluan, คำนำ, บทนำ, posfácio, conclusão, conclusión, postfazione, "
-    "epilogo, schlusswort, einführung, glossaire, glosario, glossario, executive summary",
+    "lampiran, anexo, anexa, appendiks, esipuhe, alkulause, はしがき, appendix, appendices, glossary, "
+    "vorwort, vorrede, einleitung, prolog, epilog, nachwort, anhang, glossar, avant-propos, postface, "
+    "annexe, appendice, prefacio, prólogo, introducción, epílogo, apéndice, introdução, apêndice, "
+    "prefazione, introduzione, conclusione, voorwoord, inleiding, proloog, epiloog, nawoord, bijlage, "
+    "förord, forord, przedmowa, wstęp, dodatek, příloha, bilaga, liite, priedas, 부록, предисловие, "
+    "введение, вступление, пролог, эпилог, послесловие, заключение, приложение, 序, 序言, 自序, 前言, "
+    "引言, 引子, 楔子, 序章, 序幕, 绪论, 緒論, 尾声, 尾聲, 终章, 終章, 结语, 結語, 后记, 後記, 跋, 番外, "
+    "附录, 附錄, 付録, 序文, はじめに, まえがき, あとがき, おわりに, プロローグ, エピローグ, 서문, "
+    "프롤로그, 에필로그, 머리말, 맺음말, प्रस्तावना, भूमिका, उपसंहार, परिशिष्ट, مقدمة, المقدمة, تمهيد, خاتمة, "
+    "الخاتمة, ملحق, הקדמה, מבוא, נספח, önsöz, giriş, sonsöz, előszó, utószó, předmluva, úvod, doslov, "
+    "posłowie, zakończenie, efterord, передмова, вступ, післямова, додаток, επίλογος, lời nói đầu, "
+    "kata pengantar, pendahuluan, คำนำ, บทนำ, posfácio, conclusão, conclusión, postfazione, epilogo, "
+    "schlusswort, einführung, glossaire, glosario, glossario, executive summary",
     "contents": "contents, table of contents, brief contents, short contents, detailed contents, toc, "
     "contents at a glance, illustrations, list of illustrations, list of figures, list of tables, "
     "list of examples, inhalt, inhaltsverzeichnis, abbildungsverzeichnis, tabellenverzeichnis, "
@@ -30,10 +30,11 @@ _NAMES = {
     "contenidos, tabla de contenidos, índice de cuadros, índice de figuras, lista de tablas, sumário, "
     "conteúdo, lista de tabelas, sommario, elenco delle tabelle, inhoud, inhoudsopgave, innehåll, indhold, "
     "innhold, sisällys, spis treści, obsah, tartalom, содержание, оглавление, список таблиц, зміст, 目录, "
-    "mục lục, περιεχόμενα, πίνακας περιεχομένων, daftar isi, cuprins, içindekiler, sisältö, "
-    "目錄, 目次, 表目次, 表の一覧, 図の一覧, 図目次, 목차, 차례, विषय सूची, अनुक्रम, المحتويات, فهرس المحتويات, "
-    "فهرست مطالب, תוכן העניינים, תוכן עניינים, สารบัญ, turinys, saturs, sisukord, sadržaj, kazalo, съдържание, "
-    "tartalomjegyzék, innehållsförteckning, indholdsfortegnelse, sisällysluettelo, 표 차례, 표 목차",
+    "mục lục, περιεχόμενα, πίνακας περιεχομένων, daftar isi, cuprins, içindekiler, sisältö, 目錄, 目次, "
+    "表目次, 表の一覧, 図の一覧, 図目次, 목차, 차례, विषय सूची, अनुक्रम, المحتويات, فهرس المحتويات, "
+    "فهرست مطالب, תוכן העניינים, תוכן עניינים, สารบัญ, turinys, saturs, sisukord, sadržaj, kazalo, "
+    "съдържание, tartalomjegyzék, innehållsförteckning, indholdsfortegnelse, sisällysluettelo, 표 차례, "
+    "표 목차",
     "index": "index, indexes, indices, índice, register, stichwortverzeichnis, sachregister, "
     "sachverzeichnis, personenregister, índice alfabético, indice analitico, índice remissivo, indeks, "
     "skorowidz, rejstřík, указатель, предметный указатель, алфавитный указатель, 索引, 찾아보기, 색인, "
@@ -42,49 +43,52 @@ _NAMES = {
     "névmutató, dizin, ευρετήριο, покажчик, именной указатель, الفهرس, فهرس, نمایه, מפתח, अनुक्रमणिका, ดัชนี",
     "bibliography": "bibliography, references, works cited, select bibliography, selected bibliography, "
     "literatur, literaturverzeichnis, bibliographie, références, bibliografía, referencias, литература, "
-    "список литературы, библиография, 参考文献, 參考文獻, 参考书目, 參考書目, 参考资料, 參考資料, 引用文献, 문헌, "
-    "참고 문헌, further reading, sources, literature cited, quellen, quellenverzeichnis, bibliografie, "
-    "références bibliographiques, referencias bibliográficas, riferimenti bibliografici, literatuur, "
-    "literatuurlijst, literatura, litteratur, litteraturförteckning, referenser, referanser, källor, lähteet, "
-    "kirjallisuus, piśmiennictwo, irodalom, irodalomjegyzék, kaynakça, kaynaklar, βιβλιογραφία, література, "
-    "список літератури, список использованной литературы, список использованных источников, المراجع, "
-    "المصادر والمراجع, منابع, ביבליוגרפיה, संदर्भ, संदर्भ सूची, संदर्भ ग्रंथ सूची, tài liệu tham khảo, "
-    "daftar pustaka, บรรณานุกรม",
-    "notes": "notes, endnotes, footnotes, anmerkungen, fußnoten, notas, примечания, 注释, 註釋, 注, 註, 脚注, 주석, "
-    "endnoten, note, noten, noter, przypisy, poznámky, jegyzetek, viitteet, notlar, σημειώσεις, примітки, "
-    "сноски, комментарии, الهوامش, הערות, टिप्पणियाँ, chú thích",
-    "copyright": "copyright, copyright page, copyright notice, legal notice, imprint, colophon, uncopyright, "
-    "impressum, mentions légales, aviso legal, créditos, 版权, 版权信息, 版权页, 版權頁, 奥付, 版权声明, 판권, colofon, colofón, "
-    "kolofon, ficha técnica, ficha catalográfica, tiráž, выходные данные, strona redakcyjna",
-    "licence": "licence, license, lizenz, licencia, licenza, licença, лицензия, 许可证, 許可證, ライセンス, licentie, "
-    "licens, licencja, ліцензія, 라이선스",
+    "список литературы, библиография, 参考文献, 參考文獻, 参考书目, 參考書目, 参考资料, 參考資料, "
+    "引用文献, 문헌, 참고 문헌, further reading, sources, literature cited, quellen, quellenverzeichnis, "
+    "bibliografie, références bibliographiques, referencias bibliográficas, riferimenti bibliografici, "
+    "literatuur, literatuurlijst, literatura, litteratur, litteraturförteckning, referenser, referanser, "
+    "källor, lähteet, kirjallisuus, piśmiennictwo, irodalom, irodalomjegyzék, kaynakça, kaynaklar, "
+    "βιβλιογραφία, література, список літератури, список использованной литературы, "
+    "список использованных источников, المراجع, المصادر والمراجع, منابع, ביבליוגרפיה, संदर्भ, संदर्भ सूची, "
+    "संदर्भ ग्रंथ सूची, tài liệu tham khảo, daftar pustaka, บรรณานุกรม",
+    "notes": "notes, endnotes, footnotes, anmerkungen, fußnoten, notas, примечания, 注释, 註釋, 注, 註, "
+    "脚注, 주석, endnoten, note, noten, noter, przypisy, poznámky, jegyzetek, viitteet, notlar, "
+    "σημειώσεις, примітки, сноски, комментарии, الهوامش, הערות, टिप्पणियाँ, chú thích",
+    "copyright": "copyright, copyright page, copyright notice, legal notice, imprint, colophon, "
+    "uncopyright, impressum, mentions légales, aviso legal, créditos, 版权, 版权信息, 版权页, 版權頁, "
+    "奥付, 版权声明, 판권, colofon, colofón, kolofon, ficha técnica, ficha catalográfica, tiráž, "
+    "выходные данные, strona redakcyjna",
+    "licence": "licence, license, lizenz, licencia, licenza, licença, лицензия, 许可证, 許可證, "
+    "ライセンス, licentie, licens, licencja, ліцензія, 라이선스",
     "title page": "cover, title, title page, half title, half title page, front cover, back cover, "
     "frontispiece, titelseite, titelblatt, couverture, page de titre, portada, cubierta, copertina, capa, "
     "обложка, 封面, 扉页, 表紙",
     "dedication": "dedication, widmung, dédicace, dedicatoria, dedica, посвящение, 献词",
     "epigraph": "epigraph, motto, épigraphe, epígrafe, epigrafe, эпиграф",
     "acknowledgments": "acknowledgments, acknowledgements, acknowledgment, acknowledgement, danksagung, "
-    "remerciements, agradecimientos, agradecimentos, ringraziamenti, благодарности, 致谢, 致謝, 謝辞, 鸣谢, "
-    "dank, dankwoord, podziękowania, poděkování, kiitokset, köszönetnyilvánítás, teşekkür, ευχαριστίες, "
-    "подяки, 감사의 글, 감사의 말, आभार, شكر وتقدير, תודות, lời cảm ơn, ucapan terima kasih",
+    "remerciements, agradecimientos, agradecimentos, ringraziamenti, благодарности, 致谢, 致謝, 謝辞, "
+    "鸣谢, dank, dankwoord, podziękowania, poděkování, kiitokset, köszönetnyilvánítás, teşekkür, "
+    "ευχαριστίες, подяки, 감사의 글, 감사의 말, आभार, شكر وتقدير, תודות, lời cảm ơn, ucapan terima kasih",
     "about the author": "about the author, about the authors, about the publisher, about the translator, "
     "über den autor, über die autorin, à propos de l'auteur, sobre el autor, об авторе, 作者简介, "
     "作者簡介, 著者紹介, 著者略歴, 关于作者, 關於作者, 저자 소개, 지은이 소개, zum autor, zur autorin, "
-    "über die autoren, sobre la autora, acerca del autor, sobre o autor, sobre a autora, l'autore, l'autrice, "
-    "over de auteur, om författaren, om forfatteren, o autorze, o autorovi, про автора, yazar hakkında, "
-    "लेखक परिचय, लेखक के बारे में, عن المؤلف, על המחבר",
+    "über die autoren, sobre la autora, acerca del autor, sobre o autor, sobre a autora, l'autore, "
+    "l'autrice, over de auteur, om författaren, om forfatteren, o autorze, o autorovi, про автора, "
+    "yazar hakkında, लेखक परिचय, लेखक के बारे में, عن المؤلف, על המחבר",
     "cast list": "dramatis personae, dramatis personæ, persons represented, persons of the play, "
     "the persons of the play, characters in the play, personen, personnages, personajes, personaggi, "
     "действующие лица",
 }
 _KINDS = {key(name): kind for kind, names in _NAMES.items() for name in names.split(", ")}
-_LICENCE = "(licen[cszt]|lizenz|лицензи|许可|許可|ライセンス|利用許諾|라이선스)"
+_LICENSOR = "(gnu|apache|mit|bsd|creative commons|project gutenberg)"
 _PATTERNS = {
-    "licence": rf"(?=.*{_LICENCE})(.{{0,40}} )?(gnu|apache|mit|bsd|creative commons|project gutenberg)(?![a-z]).*",
+    "licence": rf"(the )?(full )?{_LICENSOR}\b.{{0,40}}\blicen[cs]e\b.{{0,25}}( \(.*\))?"
+    rf"|{_LICENSOR}\D{{0,40}}(lizenz|лицензия|许可证|許可證|ライセンス|利用許諾契約書|라이선스)"
+    rf"|(\w+ ){{0,3}}(licen[cz]i?[ae]|лицензия) \D{{0,40}}{_LICENSOR}",
     "index": r"([\w-]+ ){1,3}index|(\w+ )?index (of|to|des) .*|index \w|index, \w+",
-    "contents": r"contents of .{1,30}",
+    "contents": r"contents (of|and) .{1,30}",
     "advertisement": r"(also|other (books|titles|works)|books) by .*|(advance )?praise( for .*)?"
-    r"|newsletter( sign-?up)?|advertisements?|du meme auteur|de la meme auteure|del mismo autor|do mesmo autor"
+    r"|newsletter( sign-?up)?|advertisements?|du meme auteur|del mismo autor|do mesmo autor"
     r"|dello stesso autore|vom selben autor|weitere (bucher|titel)( .*)?",
     "about the author": r"a note (about|on) the (author|type|translator)s?",
     "transcriber's note": r"(original )?(transcriber|preparer).?s?.? notes?"

@@ -94,6 +94,13 @@ def _is_title_line(layout: Layout, at: int) -> bool:
 
 def _joined(layout: Layout, nodes: list[_Node]) -> list[_Node]:
     """Makes one heading of a number and a title that were marked as two."""
+    # Where most numbers have one heading under them, that is a title, even in a chapter that has more.
+    under_numbers = [
+        _has_sibling(nodes, index + 1)
+        for index, (node, inner) in enumerate(pairwise(nodes))
+        if (own := node.label) and not own.title and own.rank is not Rank.PART and inner.level > node.level
+    ]
+    titled = sum(under_numbers) < len(under_numbers) / 2
     joined: list[_Node] = []
     for index, node in enumerate(nodes):
         above = joined[-1] if joined else None
@@ -110,6 +117,7 @@ def _joined(layout: Layout, nodes: list[_Node]) -> list[_Node]:
                 node.heading.end, nodes[index + 1].heading.at
             )
             on_its_own = _has_sibling(nodes, index) if inside else label.rank is Rank.PART and has_text
+            on_its_own = on_its_own and not (titled and label.rank is not Rank.PART)
             if between <= _ADJACENT * inside and not on_its_own:
                 above.heading.title = join_title(above.heading.title, node.heading.title)
                 above.heading.end = above.heading.end if between else node.heading.end
@@ -192,7 +200,8 @@ def _inside_chapters(nodes: list[_Node]) -> set[_Node]:
         return [
             node
             for node in stretch
-            if node.length > _DIVIDER and node.rank is not Rank.CHAPTER and not node.children
+            if node.rank is not Rank.CHAPTER and not any(child.label for child in node.children)
+            if node.length > _DIVIDER or node is not stretch[-1]
             if not (node.opens_file and node.marked_level in levels)  # set as a chapter: an interlude, say
             if not read_name(node.heading.title) or repeats[key(node.heading.title)] > 2
         ]

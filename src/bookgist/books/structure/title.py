@@ -10,6 +10,7 @@ from bookgist.books.draft import BookDraft
 from bookgist.books.structure.bylines import is_name
 from bookgist.books.structure.labels import Rank
 from bookgist.books.structure.layout import FoundHeading, Layout, bare_title, chapters_of, reads_as_title
+from bookgist.books.structure.matter import has_copyright_notice
 from bookgist.books.structure.names import BODY, read_name
 
 _OPENING = 60  # The title page and the copyright page lie within this many blocks.
@@ -17,15 +18,19 @@ _LONGEST_LINE = 160  # A title has no more characters than this.
 _SAME_TYPE = 0.85  # The lines of one title may differ this much in size.
 _LITTLE_TEXT = 1 / 8  # A title has less than this share of a usual chapter under it.
 _NAME_LINES = 5  # An author's name stands within this many lines of the title.
+_TITLE_LINES = 20  # The cover and the title page have no more lines than this.
 _SAMPLE = 3000  # This many blocks show which words are everyday words.
 
 _PLACEHOLDER = re.compile(
-    r"(untitled|unknown|unbenannt|unbekannt|sans titre|sin título|inconnu|desconocido|неизвестн\w+|未命名|未知"
-    r"|无标题|無題|microsoft (word|powerpoint|office))\b.*"
-    r"|(new |word )?(document|dokument|documento|doc|book|layout|title|author|cover|print|main|index|none|null"
-    r"|default|admin|administrator|owner|(windows )?user|calibre|python-docx|pdf)[ _-]?\d*"
-    r"|(?-i:[a-z\d]+([_-][a-z\d]+)+)|\S*_\S*|[a-z]:\\.*|(https?|file|urn):.*|[\W\d]{8,}|\W+|.*(\ufffd|Ã[©¨¡³]|þÿ).*"
-    r"|.*\.(docx?|pdf|dvi|ps|tex|indd|indb|rtf|odt|x?html?|txt|md|qxd|qxp|fm|pmd|p65|epub|mobi)",
+    # What a program puts in where nobody has given a title or a name.
+    r"(untitled|unknown|unbenannt|unbekannt|sans titre|sin título|inconnu|desconocido|неизвестн\w+"
+    r"|未命名|未知|无标题|無題|microsoft (word|powerpoint|office))\b.*"
+    r"|(new |word )?(do[ck]umento?|doc|book|layout|title|author|cover|print|main|index|none|null|default"
+    r"|admin|administrator|owner|(windows )?user|calibre|python-docx|pdf)[ _-]?\d*"
+    # A file's name or address, a code, or text in the wrong encoding.
+    r"|.*\.(docx?|pdf|dvi|ps|tex|ind[db]|rtf|odt|x?html?|txt|md|qx[dp]|fm|pmd|p65|epub|mobi)"
+    r"|(?-i:[a-z\d]+(-[a-z\d]+)+)|\S*_\S*|[a-z]:\\.*|(https?|file|urn):.*"
+    r"|[\W\d]{10,}|\W+|.*(\ufffd|Ã[©¨¡³]|þÿ).*",
     re.I,
 )
 _GUTENBERG = re.compile(
@@ -85,13 +90,21 @@ class TitlePage:
 
     def forget_chapter_title(self, headings: list[FoundHeading]) -> None:
         """A book that has no title page opens with the heading of its first chapter."""
-        chapters = [chapter.at for chapter in chapters_of(headings) if chapter.end > chapter.at]
-        if len(chapters) > 1 and self.span and (at := self.span[-1]) in chapters:
-            lengths = dict(zip(chapters, self._layout.lengths(chapters), strict=True))
-            rank = self._layout.look(at)[:2]
-            peers = sum(self._layout.look(chapter)[:2] >= rank for chapter in chapters)
-            if peers > len(chapters) / 2 and lengths[at] > median(lengths.values()) * _LITTLE_TEXT:
-                self.span = range(0)
+        layout = self._layout
+        chapters = [
+            chapter.at
+            for chapter in chapters_of(headings)
+            if chapter.end > chapter.at and read_name(chapter.title) in (None, BODY)
+        ]
+        if not self.span or (at := self.span[-1]) not in chapters[:-1]:
+            return
+        under = self._blocks[at : chapters[chapters.index(at) + 1]]
+        if has_copyright_notice(under) or any(block.matter == "contents" for block in under):
+            return
+        lengths = dict(zip(chapters, layout.lengths(chapters), strict=True))
+        peers = sum(layout.look(chapter)[:2] >= layout.look(at)[:2] for chapter in chapters)
+        if peers > len(chapters) / 2 and lengths[at] > median(lengths.values()) * _LITTLE_TEXT:
+            self.span = range(0)
 
     @property
     def is_prominent(self) -> bool:
@@ -134,11 +147,18 @@ class TitlePage:
         texts = (block.text for block in self._blocks[:_SAMPLE] if not block.verbatim)
         return {fold(word) for word in {word for text in texts for word in text.split()} if word.islower()}
 
-    def prints(self, text: str) -> bool:
-        """Whether the opening has most of these words, in any order."""
-        words = [key(word) for word in text.split() if len(key(word)) > 1] or [key(text)]
-        opening = key("".join(self._blocks[at].text for at in self._opening))
-        return sum(word in opening for word in words) > len(words) / 2
+    def prints_title(self, title: str) -> bool:
+        return _has_words(title, [self._blocks[at].text for at in self._lines[:_TITLE_LINES]])
+
+    def prints_name(self, name: str) -> bool:
+        return _has_words(name, [self._blocks[at].text for at in self._opening])
+
+
+def _has_words(text: str, lines: list[str]) -> bool:
+    """Whether the lines have most of the text's words, in any order."""
+    words = [key(word) for word in text.split() if len(key(word)) > 1] or [key(text)]
+    printed = key("".join(lines))
+    return sum(word in printed for word in words) > len(words) / 2
 
 
 def find_title(draft: BookDraft, page: TitlePage, office_file: bool) -> tuple[str | None, str | None]:
@@ -151,8 +171,8 @@ def find_title(draft: BookDraft, page: TitlePage, office_file: bool) -> tuple[st
     stated = field[1] or (field[2] if field.string == opening[0] else None) if field else None
     ends = [title or "", *opening[:1], *(block.text[: 2 * _LONGEST_LINE] for block in draft.blocks[-1:])]
     if credit := next(filter(None, map(_GUTENBERG.fullmatch, ends)), None):
-        return stated or credit[1], credit[2] or page.byline or author
-    if office_file and title and page.is_prominent and not page.prints(title):
+        return stated or credit[1], page.byline or credit[2] or author
+    if office_file and title and page.is_prominent and not page.prints_title(title):
         title = None
     title = title or stated or page.title
     printed = page.byline or (field and field[3]) or page.likely_author
@@ -163,7 +183,7 @@ def find_title(draft: BookDraft, page: TitlePage, office_file: bool) -> tuple[st
     if (
         office_file
         and author
-        and not page.prints(author)
+        and not page.prints_name(author)
         and (printed or (author.isascii() and " " not in author))
     ):
         author = None

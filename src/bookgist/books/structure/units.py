@@ -15,7 +15,7 @@ from bookgist.books.structure.names import BODY, read_name
 _EVEN_PART = 6000  # A book without headings is cut into parts of about this many tokens.
 _PART_OPENING = 600  # A part's own text joins its first chapter, if it has no more tokens than this.
 _FRONT_PROSE = 500  # More tokens of prose than this are never taken for a title page.
-_SCRAP = 60  # Fewer tokens than this make no unit of their own.
+_SCRAP = 100  # Fewer tokens than this make no unit of their own.
 _MINOR = 1 / 8  # A piece with less than this share of the usual chapter's length is no chapter.
 _LAST_PAGES = 1 / 20  # Endnotes have no more than this share of the book after them.
 
@@ -149,7 +149,7 @@ def _leave_out_matter(layout: Layout, pieces: list[_Piece], book_title: str) -> 
         elif index < first and read_name(piece.title) != BODY:
             own_title = _is_ordinary(piece, book_title)
             least = min(_SCRAP if own_title else _FRONT_PROSE, usual * (1 if index < contents else _MINOR))
-            if has_copyright_notice(blocks(piece)):
+            if has_copyright_notice(blocks(piece)) or (index < contents and _has_byline(layout, piece)):
                 least = min(_FRONT_PROSE, usual)
             if prose_tokens(blocks(piece)) < max(least, 1):
                 piece.reason = "title page"
@@ -169,14 +169,21 @@ def _with_title_pages(layout: Layout, pieces: list[_Piece]) -> list[_Piece]:
     kept: list[_Piece] = []
     for piece in pieces:
         above = kept[-1] if kept else None
-        signed = above and not above.reason and not layout.bylines.keys().isdisjoint(above.members)
-        if above and signed and not (piece.reason or _is_numbered(piece) or _is_numbered(above)):
-            if _length(layout, above) < min(_SCRAP, usual * _MINOR):
-                above.title = f"{above.title}. {piece.title}"
-                above.members += piece.members
-                continue
+        if above and _is_signed_title(layout, above, usual) and not (piece.reason or _is_numbered(piece)):
+            above.title = f"{above.title}. {piece.title}"
+            above.members += piece.members
+            continue
         kept.append(piece)
     return kept
+
+
+def _is_signed_title(layout: Layout, piece: _Piece, usual: float) -> bool:
+    brief = _length(layout, piece) < min(_SCRAP, usual * _MINOR)
+    return brief and _has_byline(layout, piece) and not (piece.reason or _is_numbered(piece))
+
+
+def _has_byline(layout: Layout, piece: _Piece) -> bool:
+    return not layout.bylines.keys().isdisjoint(piece.members)
 
 
 def _length(layout: Layout, piece: _Piece) -> int:

@@ -90,10 +90,26 @@ def _titles_by_look(layout: Layout) -> list[int]:
         members = [at for at, length in zip(members, lengths, strict=True) if length > layout.tokens[at]]
         titles = {text for at in members if _WORDED.match(text := layout.blocks[at].text)}
         # The first line of a file has all the room above it, so it counts for little.
-        least = 3 if look.gap <= 1 and look.size == 1 or (look.gap >= _ROOMY and members[:1] == [0]) else 2
+        least = 3 if (look.gap <= 1 and look.size == 1) or (look.gap >= _ROOMY and members[:1] == [0]) else 2
         if len(titles) >= len(members) * _DISTINCT and divides_book(layout, members, least):
-            return members
+            return _with_kindred(layout, looks, look, members)
     return []
+
+
+def _with_kindred(layout: Layout, looks: dict[Look, list[int]], look: Look, members: list[int]) -> list[int]:
+    """Adds titles in other type that have as much room, and a first one that follows the book's title."""
+    if look.size > 1 or look.gap < 2:
+        return members
+    roomy = {
+        at
+        for other, lines in looks.items()
+        if other.gap == look.gap and other.type > look.type
+        for at in lines
+        if at > members[0] and layout.stands_over_prose(at)
+    }
+    first = next((at for at in range(1, members[0]) if layout.stands_over_prose(at)), 0)
+    opening = [first] if first and first in looks[look._replace(gap=1)] else []
+    return sorted({*members, *roomy, *opening}) if len(roomy) < len(members) * (_MOST_ADDED - 1) else members
 
 
 def _looks(layout: Layout) -> dict[Look, list[int]]:
@@ -130,7 +146,10 @@ def unnumbered_peers(layout: Layout, headings: list[FoundHeading], listed: set[s
     chapters = [
         heading for heading in headings if heading.role is Role.CHAPTER and heading.at < len(layout.blocks)
     ]
-    first, last = min(chapter.at for chapter in chapters), max(chapter.at for chapter in chapters)
+    # What stands before the book's contents is its title page, however it is set.
+    starts = sorted(chapter.at for chapter in chapters)
+    contents = next((chapter.at for chapter in chapters[:2] if read_name(chapter.title) == "contents"), -1)
+    first, last = next((at for at in starts if at > contents), starts[0]), starts[-1]
     size = median(max(b.size for b in layout.blocks[c.at : max(c.end, c.at + 1)]) for c in chapters)
     gap = median(layout.blocks[chapter.at].gap for chapter in chapters)
     taken = {at for heading in headings for at in range(heading.at, heading.end)}
@@ -163,6 +182,8 @@ def unnumbered_peers(layout: Layout, headings: list[FoundHeading], listed: set[s
                 and not _is_display_text(layout, at)
             )
         if size > LARGE:
+            if at > last and not layout.is_large(at):
+                return False
             return block.size >= size * (
                 _SMALLER_SIZE if at < first or (at > last and name != BODY) else _SAME_SIZE
             )
@@ -173,7 +194,7 @@ def unnumbered_peers(layout: Layout, headings: list[FoundHeading], listed: set[s
         if block.text[-1] in ".。:" and not layout.is_set_off(at):
             return False
         if outside:
-            return block.gap >= min(gap, 2) or (at < first and block.text.isupper())
+            return block.gap >= min(gap, 2) or layout.is_large(at) or (at < first and block.text.isupper())
         return name == BODY and block.gap >= gap
 
     peers: list[FoundHeading] = []
