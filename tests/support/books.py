@@ -182,7 +182,7 @@ _FONTS = ("Helvetica", "Helvetica-Bold", "Courier")
 _PADDING = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
 
 
-def pdf(pages, outline=(), labels="", password=None):
+def pdf(pages, outline=(), labels="", password=None, info=""):
     """`pages` are lists of Text, and `outline` is a list of (title, page index, *children)."""
     objects = [b"", b""]
 
@@ -217,7 +217,7 @@ def pdf(pages, outline=(), labels="", password=None):
     catalog += f"/PageLabels<</Nums[{labels}]>>" if labels else ""
     objects[0] = f"<</Type/Catalog/Pages 2 0 R{catalog}>>".encode()
     objects[1] = f"<</Type/Pages/Count {len(kids)}/Kids[{' '.join(f'{kid} 0 R' for kid in kids)}]>>".encode()
-    trailer = "/Root 1 0 R"
+    trailer = "/Root 1 0 R" + (f"/Info {add(f'<<{info}>>')} 0 R" if info else "")
     if secret:
         handler = f"<</Filter/Standard/V 1/R 2/P -4/O<{_PADDING.hex()}>/U<{_rc4(secret, _PADDING).hex()}>>>"
         trailer += f"/Encrypt {add(handler)} 0 R/ID[(id)(id)]"

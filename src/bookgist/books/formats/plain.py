@@ -17,6 +17,10 @@ _FULL = 0.8  # A line of this share of the wrap width ended because the next wor
 _BLANK_LINES = 0.06  # Wrapped text that parts paragraphs by blank lines has this many for each line.
 _DOUBLE_SPACED = 0.97  # A double-spaced file has a blank line above this share of its lines.
 _BROKEN_LINES = 0.4  # In wrapped text, this share of the lines are full and end in mid-sentence.
+_FEWEST_LINES = 10  # Fewer full lines than this do not show that a text is wrapped.
+_WIDE_LINES = 0.9  # This share of the lines stay within the wrap width.
+_UNDERLINE_SLACK = 3  # An underline may be this many columns longer or shorter than its heading.
+_EMPHASIS_SHARE = 0.75  # Underscores mark italics if this share of them come in such pairs.
 _PICTURE = "[Illustration]"  # all that Project Gutenberg leaves of one without a caption
 _WIDE = re.compile(f"[{CJK}]")
 _UNDERLINE = re.compile(r"([=\-*~^#+.])\1{2,}")
@@ -35,7 +39,7 @@ _RUBY = re.compile(
     f"(?:(?<=[^\\W\u3041-\u30f4ー])|(?<=］)){_READING}|｜([^《\n]{{1,20}})(?:{_READING}|(?=《))"
 )
 _AOZORA_HEADING = re.compile("([大中小])見出し］")
-_AOZORA_LEGEND = re.compile(r"-{20,}\s+【テキスト中に現れる記号について】(?s:.){0,2000}?\n-{20,}")
+_AOZORA_LEGEND = re.compile(r"(?<!-)-{20,}\s+【テキスト中に現れる記号について】(?s:.){0,2000}?\n-{20,}")
 
 
 @dataclass(slots=True)
@@ -52,7 +56,7 @@ def read_plain(file: InputFile) -> BookDraft:
 
 
 def parse_plain(text: str) -> BookDraft:
-    lines = _lines(_AOZORA_LEGEND.sub("", text[:5000]) + text[5000:])
+    lines = _lines(_AOZORA_LEGEND.sub("", text, count=1))
     width = _wrap_width(lines)
     spaced = _is_spaced(lines, width)
     blocks: list[Block] = []
@@ -117,14 +121,14 @@ def join_wrapped_lines(draft: BookDraft) -> BookDraft:
 
 def _is_spaced(lines: list[_Line], width: int | None) -> bool:
     """Whether blank lines part the paragraphs. Where they are rare, each new line begins a paragraph."""
-    return sum(line.gap > 0 for line in lines) > len(lines) * (_BLANK_LINES if width else 0.5)
+    return sum(line.gap > 0 for line in lines) > len(lines) * (_BLANK_LINES if width else 1 / 2)
 
 
 def _drop_emphasis(blocks: list[Block]) -> None:
     """Takes off the marks of _italics_, unless the book has another use for underscores, as code does."""
     marked = [block for block in blocks if "_" in block.text]
     bare = [_EMPHASIS.sub(r"\1", block.text) for block in marked]
-    if sum(text.count("_") for text in bare) * 4 < sum(block.text.count("_") for block in marked):
+    if sum(text.count("_") for text in bare) < sum(b.text.count("_") for b in marked) * (1 - _EMPHASIS_SHARE):
         for block, text in zip(marked, bare, strict=True):
             block.text = text
 
@@ -155,8 +159,8 @@ def _single_spaced(lines: list[_Line]) -> list[_Line]:
         return lines
     halved = [replace(line, gap=line.gap // 2) for line in lines]
     width = _wrap_width(halved)
-    full = sum(width * _FULL < line.width <= width * 1.1 for line in lines) if width else 0
-    return halved if full > max(10, len(lines) * _BROKEN_LINES) else lines
+    full = sum(width * _FULL < line.width <= width / _WIDE_LINES for line in lines) if width else 0
+    return halved if full > max(_FEWEST_LINES, len(lines) * _BROKEN_LINES) else lines
 
 
 def _columns(text: str) -> int:
@@ -166,7 +170,7 @@ def _columns(text: str) -> int:
 def _wrap_width(lines: list[_Line]) -> int | None:
     """The column at which the text is wrapped, if it is: many lines stop near it in mid-sentence."""
     widths = sorted(line.width for line in lines if line.width > _NARROWEST_WRAP)
-    if not widths or (width := widths[len(widths) * 9 // 10]) > _WIDEST_WRAP:
+    if not widths or (width := widths[int(len(widths) * _WIDE_LINES)]) > _WIDEST_WRAP:
         return None
     ends = Counter(
         line.text.endswith(_SENTENCE_END)
@@ -215,5 +219,5 @@ def _is_drawn(line: _Line) -> bool:
 
 
 def _underlines(line: _Line, above: Block) -> bool:
-    fits = abs(len(line.text) - _columns(above.text)) <= 3
+    fits = abs(len(line.text) - _columns(above.text)) <= _UNDERLINE_SLACK
     return fits and bool(_UNDERLINE.fullmatch(line.text)) and any(map(str.isalnum, above.text))

@@ -22,7 +22,10 @@ __all__ = ["Structure", "find_structure"]
 _CONVINCING = 5  # This many numbered chapters do not come about by chance,
 _EVEN_SHARE = 0.3  # and they divide the book if none holds more than this share of it.
 _NEARLY_ALL = 0.8  # Headings that leave this share of the book in one piece have missed its chapters.
-_FEWEST, _MOST = 1 / 3, 1.5  # Two sources whose counts differ by more than these ratios mean different levels.
+_FEWEST, _MOST = (
+    1 / 3,
+    1.5,
+)  # Two sources whose counts differ by more than these ratios mean different levels.
 
 
 class Structure(NamedTuple):
@@ -59,7 +62,11 @@ def _find_headings(layout: Layout, draft: BookDraft, title: str) -> tuple[list[F
         if _is_settled(layout, best) and not unprinted:
             break
         rival = find()
-        best = rival if unprinted and _is_settled(layout, rival) else _better(layout, best, rival, best is outlined)
+        best = (
+            rival
+            if unprinted and _is_settled(layout, rival)
+            else _better(layout, best, rival, best is outlined)
+        )
     return best, len(draft.outline) > 2 and (best is not outlined or not outline.entries)
 
 
@@ -82,12 +89,20 @@ def _is_settled(layout: Layout, headings: list[FoundHeading]) -> bool:
     """Whether these are numbered chapters that divide the whole book."""
     labels = [read_label(heading.title) for heading in headings if heading.role is Role.CHAPTER]
     numbered = sum(
-        label is not None and (label.rank is Rank.CHAPTER or label.word == "1" or (label.word == "I" and bool(label.title))) for label in labels
+        label is not None
+        and (label.rank is Rank.CHAPTER or label.word == "1" or (label.word == "I" and bool(label.title)))
+        for label in labels
     )
-    return numbered >= _CONVINCING and numbered > len(labels) / 2 and layout.is_spread(_chapters(headings), _EVEN_SHARE)
+    return (
+        numbered >= _CONVINCING
+        and numbered > len(labels) / 2
+        and layout.is_spread(_chapters(headings), _EVEN_SHARE)
+    )
 
 
-def _better(layout: Layout, held: list[FoundHeading], rival: list[FoundHeading], is_outline: bool) -> list[FoundHeading]:
+def _better(
+    layout: Layout, held: list[FoundHeading], rival: list[FoundHeading], is_outline: bool
+) -> list[FoundHeading]:
     """A less trusted source wins only where the more trusted one plainly misses the chapters."""
     ours, theirs = _chapters(held), _chapters(rival)
     if not ours or not theirs:
@@ -97,7 +112,7 @@ def _better(layout: Layout, held: list[FoundHeading], rival: list[FoundHeading],
         misses = not _FEWEST <= len(theirs) / len(ours) <= _MOST or share > _NEARLY_ALL
     else:
         numbered = sum(bool(read_label(heading.title)) for heading in held if heading.role is Role.CHAPTER)
-        most = 0.5 if not is_outline and _is_settled(layout, rival) else _NEARLY_ALL
+        most = 1 / 2 if not is_outline and _is_settled(layout, rival) else _NEARLY_ALL
         misses = numbered < 2 and share > most and layout.largest_share(theirs) < share * _NEARLY_ALL
     return rival if misses else held
 

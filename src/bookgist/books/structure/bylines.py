@@ -6,7 +6,9 @@ from bookgist.books.cleaning import CJK, fold
 from bookgist.books.draft import LARGE, Block
 
 _BY = "by|von|par|por|di|door|av|af|przez|написал"
-_LEAD = re.compile(rf"(?:(written|\w+(?: and \w+)?) )??(?:{_BY})\b:?(?: (.+))?", re.I)
+_WROTE = "written|a novel|roman|novela|romanzo|escrito|écrit"
+_HELPED = r"\w+ed(?: and \w+ed)?|übersetzt|herausgegeben|traduit|traducido|traduzido|tradotto|vertaald"
+_LEAD = re.compile(rf"(?:(?:{_WROTE}) |({_HELPED}) )?(?:{_BY})\b:?(?: (.+))?", re.I)
 _AUTHOR = re.compile(
     r"(?:authors?|autor|auteur|autore|автор|作者|著者|저자|지은이|लेखक|تأليف)\s?[:：]\s*(.{1,200})"
     rf"|(?:[〔\[(（【].{{1,3}}[〕\])）】]\s*)?([{CJK} ]{{2,12}}?)(?: |/)(?:[编編]?著|撰)",
@@ -44,11 +46,10 @@ def find_bylines(blocks: list[Block]) -> dict[int, str | None]:
         if author := _AUTHOR.fullmatch(block.text):
             found[at] = author[1] or author[2]
         elif (lead := _LEAD.fullmatch(block.text.strip("_*"))) and _follows_title(blocks, at):
-            role = fold(lead[1] or "written")
             name = lead[2] or (blocks[at + 1].text if at + 1 < len(blocks) else "")
-            if role.endswith(("ed", "en", "t", "do")) and (is_name(name) or (not lead[2] and name.isalpha())):
+            if is_name(name) or (not lead[2] and name.isalpha()):
                 lines = [at] if lead[2] else [at, at + 1]
-                found |= dict.fromkeys(lines, name.rstrip(",.") if role == "written" else None)
+                found |= dict.fromkeys(lines, None if lead[1] else name.rstrip(",."))
     return found
 
 

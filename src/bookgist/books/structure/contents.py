@@ -10,8 +10,13 @@ from bookgist.books.structure.names import read_name
 
 _LEADER = re.compile(r"(?:[.·…_] ?){3,}\s?(?:\d{1,4}|[ivxlc]{1,6})$")
 _PAGE = re.compile(r"[\s.·…_]\d{1,4}$")
-_LONGEST_HEADING = 42  # characters, of a list's own heading
-_LONGEST_ENTRY = 200  # tokens: old books list each chapter with a digest of it
+_LONGEST_HEADING = 42  # A list's own heading has no more characters than this.
+_LONGEST_ENTRY = 200  # Old books list each chapter with a digest of up to this many tokens.
+_FEWEST_ENTRIES = 3  # A list without a heading needs this many entries.
+_STRAY_COST = 1 / 3  # A line that is no entry counts this much against a list, where an entry counts 1.
+_EDGE = 1 / 8  # The contents stand within this share of the book from its start or its end.
+_HEADING_SIZE = 1.3  # Type larger than this ends a list, whose own entries may be somewhat large.
+_LINE_END = 60  # A label or a page number lies within this many characters of a line's start or end.
 
 
 def mark_contents(layout: Layout) -> None:
@@ -70,20 +75,20 @@ class _Finder:
         # The list ends where entries become rare: what follows may be verse or a cast list.
         end, lead, best = at, 0.0, 0.0
         for previous, entry in pairwise([first - 1, *filter(self._is_entry, range(first, stop))]):
-            lead += 1 - (entry - previous - 1) / 3
+            lead += 1 - (entry - previous - 1) * _STRAY_COST
             if lead >= best:
                 end, best = entry + 1, lead
-        if best >= (2 if name == "contents" else 3):
+        if best >= (2 if name == "contents" else _FEWEST_ENTRIES):
             return end
         # Titles that do not come again, as of illustrations, are a list only as far as a wide gap.
-        gaps = (index for index in range(first + 3, stop) if self._blocks[index].gap > 2)
+        gaps = (index for index in range(first + _FEWEST_ENTRIES, stop) if self._blocks[index].gap > 2)
         return next(gaps, at) if name == "contents" else at
 
     def _name(self, at: int) -> str | None:
         return read_name(self._blocks[at].text) if self._layout.is_short(at) else None
 
     def _is_early(self, at: int) -> bool:
-        return self._layout.between(0, at) < self._layout.total / 8
+        return self._layout.between(0, at) < self._layout.total * _EDGE
 
     def _opens_list(self, at: int) -> bool:
         """Without a heading it takes dot leaders, links, or numbered titles that come again."""
@@ -95,12 +100,12 @@ class _Finder:
         if not label or label.number > 1 or self._blocks[at].level or (label.bare and not self._is_early(at)):
             return False
         run = [at]
-        for index in range(at + 1, at + 7):
+        for index in range(at + 1, at + 1 + 2 * _FEWEST_ENTRIES):
             if not self._layout.is_short(index) or index - run[-1] > 2:
                 break
             if self._follows(index, label, len(run)):
                 run.append(index)
-        return len(run) >= 3 and all(map(self._recurs, run[:3]))
+        return len(run) >= _FEWEST_ENTRIES and all(map(self._recurs, run[:_FEWEST_ENTRIES]))
 
     def _follows(self, at: int, label: NumberLabel, step: int = 1) -> bool:
         other = self._layout.labels[at] if at < len(self._blocks) else None
@@ -116,7 +121,7 @@ class _Finder:
                 continue
             if block.matter or block.verbatim or self._name(at) == "contents":
                 return at
-            is_heading = block.level or (block.size > 1.3 and at > first + 1)
+            is_heading = block.level or (block.size > _HEADING_SIZE and at > first + 1)
             if is_heading and (self._name(at) or not (self._points(at + 1) or self._points(at + 2))):
                 return at
             if self._layout.tokens[at] > TITLE_TOKENS and not self._is_long_entry(at):
@@ -126,13 +131,13 @@ class _Finder:
             if (restarts or self._keys[at] & opening) and not self._list_goes_on(at):
                 return at
             counted = counted or bool(label and label.number > 1)
-            if at < first + 4:
+            if at <= first + _FEWEST_ENTRIES:
                 opening |= self._keys[at]
         return len(self._blocks)
 
     def _is_long_entry(self, at: int) -> bool:
         text = self._blocks[at].text
-        labelled = read_label(text[:60]) is not None
+        labelled = read_label(text[:_LINE_END]) is not None
         if labelled and _PAGE.search(text):  # Several entries have run together.
             return True
         if self._layout.tokens[at] > _LONGEST_ENTRY or not (labelled or self._layout.labels[at - 1]):
@@ -158,10 +163,10 @@ class _Finder:
         if at >= len(self._blocks):
             return False
         block = self._blocks[at]
-        return (block.link and not block.level) or bool(_LEADER.search(block.text[-30:]))
+        return (block.link and not block.level) or bool(_LEADER.search(block.text[-_LINE_END:]))
 
     def _recurs(self, at: int) -> bool:
-        if self._layout.between(at, len(self._blocks)) < self._layout.total / 10:  # a list at the back
+        if self._layout.between(at, len(self._blocks)) < self._layout.total * _EDGE:
             return any(self._first[found] < at for found in self._keys[at])
         return any(self._last[found] > at for found in self._keys[at])
 
@@ -171,4 +176,4 @@ class _Finder:
             return True
         if label and not label.title:
             return self._follows(at + 1, label)  # or it is the book's own first heading
-        return self._recurs(at) or (not label and bool(_PAGE.search(block.text[-12:])))
+        return self._recurs(at) or (not label and bool(_PAGE.search(block.text[-_LINE_END:])))

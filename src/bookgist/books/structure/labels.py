@@ -76,6 +76,9 @@ _TOKEN = re.compile(
 )
 _CJK_COUNTED = re.compile(rf"([\u4e00-\u9fff]{{2,4}})之({_NUMBER})(?!\w)")  # as in 番外之一
 _LONGEST = 400  # A text of more characters than this is a paragraph, whatever it begins with.
+_OPENING = 70  # A label lies within this many characters of the start.
+_MOST_TOKENS = 8  # The longest label is like "Chapter the One Hundred and Twenty-First".
+_MOST_DIGITS = 4  # A longer number is a code or an amount.
 
 
 def read_label(text: str) -> NumberLabel | None:
@@ -96,7 +99,7 @@ def read_label(text: str) -> NumberLabel | None:
 
 
 def _closing_chapter(text: str) -> NumberLabel | None:
-    if len(text) > 50 or not text[:1].isupper() or len(words := text.rsplit(None, 2)) < 3:
+    if len(text) > _OPENING or not text[:1].isupper() or len(words := text.rsplit(None, 2)) < 3:
         return None
     if not words[1][0].isupper() or _RANKS.get(fold(words[1])) is not Rank.CHAPTER:
         return None
@@ -116,7 +119,7 @@ def says_chapter(text: str) -> bool:
 
 def _may_count(text: str) -> bool:
     """A quick test that spares most lines of a book the full one."""
-    words = text[:40].split(None, 3)[:3]
+    words = text[:_OPENING].split(None, 3)[:3]
     if any(map(_holds_numeral, words[:2])):
         return True
     return len(words) > 2 and words[1].lower() in _BEFORE_NUMBER and _holds_numeral(words[2])
@@ -156,7 +159,7 @@ def _cjk_label(text: str) -> NumberLabel | None:
 
 
 def _western_label(text: str) -> NumberLabel | None:
-    tokens = list(islice(_TOKEN.finditer(text, 0, 70), 8))
+    tokens = list(islice(_TOKEN.finditer(text, 0, _OPENING), _MOST_TOKENS))
     if not tokens or tokens[0].start():
         return None
     words = [fold(token[0]) for token in tokens]
@@ -201,7 +204,7 @@ def _number(text: str, tokens: list[re.Match[str]]) -> _Number | None:
     if not tokens:
         return None
     if digits := re.match(r"\d+", tokens[0][0]):
-        return _Number(int(digits[0]), 1, "1") if len(digits[0]) <= 4 else None
+        return _Number(int(digits[0]), 1, "1") if len(digits[0]) <= _MOST_DIGITS else None
     if value := numerals.roman(tokens[0][0]):
         return _Number(value, 1, "I")
     run = 1

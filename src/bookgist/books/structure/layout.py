@@ -12,9 +12,11 @@ from bookgist.books.structure.labels import NumberLabel, Rank, read_label, says_
 from bookgist.text import count_tokens
 
 TITLE_TOKENS = 45  # No heading is longer than this.
+FEWEST_CHAPTERS = 3  # Two lines may look alike by chance, and two chapters have no usual length.
 WIDEST_GAP = 4  # More blank lines than this do not make a heading more prominent.
 _LARGEST_SHARE = 0.55  # Cuts that leave more of the book in one piece do not divide it,
 _TIMES_EVEN_SHARE = 1.8  # unless they are so few that an even share is nearly that large.
+_SIZE_TOLERANCE = 0.05  # Relative sizes that differ by less than this are one size.
 _CAPITALISED = 0.75  # A title in title case has capitals on this share of its long words.
 _ORNAMENTS = "*＊☆★◎●○◇◆□■△▲▼※❖"
 
@@ -104,6 +106,9 @@ class Layout:
             block.bold,
             block.text.isupper(),
         )
+
+    def same_size(self, at: int, other: int) -> bool:
+        return abs(self.blocks[at].size - self.blocks[other].size) < _SIZE_TOLERANCE
 
     def is_large(self, at: int) -> bool:
         return self.blocks[at].size > LARGE

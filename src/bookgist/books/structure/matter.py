@@ -32,6 +32,14 @@ _PAGE_REFERENCE = re.compile(r"[,.，、،] ?\d+\b|\d\)")
 _LONGEST = {"title page": 600, "dedication": 1500, "epigraph": 300, "advertisement": 2000, "copyright": 5000}
 # Likewise with more running text than this, since stories have chapters called "Praise" or "Characters".
 _MOST_PROSE = {"title page": 300, "copyright": 500, "advertisement": 800, "cast list": 800}
+_LONGEST_OTHER = 2500  # This is both limits for the other kinds.
+_HEADER_BLOCKS = 600  # Project Gutenberg's header ends within this many blocks.
+_LONGEST_CREDIT = 500  # The credit after that header has no more characters than this.
+_COLOPHON_BLOCKS = 40  # Aozora Bunko's colophon begins within this many blocks of the end.
+_SHORTEST_SENTENCE = 7  # A paragraph of fewer tokens than this is no running text.
+_SOME, _MOST = 0.4, 0.6  # A rare sign bears a title out in some of the text, and a common one in most.
+_REFERENCE_SPACING = 60  # An index has a page number at least once in this many characters.
+_LONGEST_ENTRY = 100  # An entry without a page number has fewer characters than this.
 
 
 def mark_wrappers(blocks: list[Block]) -> None:
@@ -47,7 +55,7 @@ def mark_wrappers(blocks: list[Block]) -> None:
     ended = False
     for at in range(start, len(blocks)):
         text = blocks[at].text
-        colophon = text.startswith(_AOZORA_COLOPHON) and len(blocks) - at < 40
+        colophon = text.startswith(_AOZORA_COLOPHON) and len(blocks) - at < _COLOPHON_BLOCKS
         ended = ended or colophon or bool(_GUTENBERG_END.match(text))
         if ended:
             blocks[at].matter = "licence"
@@ -56,7 +64,7 @@ def mark_wrappers(blocks: list[Block]) -> None:
 
 def _header_end(blocks: list[Block]) -> int:
     end = next(
-        (at + 1 for at, block in enumerate(blocks[:600]) if _GUTENBERG_START.search(block.text[:300])), 0
+        (at + 1 for at, block in enumerate(blocks[:_HEADER_BLOCKS]) if _GUTENBERG_START.search(block.text)), 0
     )
     if not 0 < end < len(blocks) - 2:
         return 0
@@ -64,7 +72,7 @@ def _header_end(blocks: list[Block]) -> int:
         return 0  # some of the oldest files have it at the end
     if not blocks[end - 1].text.endswith("*") and blocks[end].text.endswith("***"):
         end += 1
-    if _GUTENBERG_CREDIT.match(blocks[end].text) and len(blocks[end].text) < 500:
+    if _GUTENBERG_CREDIT.match(blocks[end].text) and len(blocks[end].text) < _LONGEST_CREDIT:
         end += 1
         while end < len(blocks) and not blocks[end].gap:
             end += 1
@@ -83,7 +91,7 @@ def prose_tokens(blocks: list[Block]) -> int:
     return sum(
         count_tokens(t)
         for t in texts
-        if _SENTENCE_END.search(t) and not _LEGAL.search(t) and count_tokens(t) > 6
+        if _SENTENCE_END.search(t) and not _LEGAL.search(t) and count_tokens(t) >= _SHORTEST_SENTENCE
     )
 
 
@@ -109,18 +117,22 @@ def matter_by_title(title: str, blocks: list[Block], at_edge: bool) -> str | Non
         return sum(found) / max(1, sum(lengths))
 
     if kind == "licence":
-        borne_out = share(_LEGAL) > 0.4 and (at_edge or not label)
+        borne_out = share(_LEGAL) > _SOME and (at_edge or not label)
     elif kind in ("index", "contents"):
         borne_out = at_edge and _is_listing(blocks)
     elif kind == "bibliography":
-        borne_out = share(_YEAR) > 0.4 and (at_edge or not label)
+        borne_out = share(_YEAR) > _SOME and (at_edge or not label)
     elif kind == "notes":
         # A note's number may have a line to itself.
         numbers = sum(block.text.strip("[].").isdecimal() for block in blocks) * 2 / len(blocks)
-        borne_out = at_edge and not label and max(share(_NUMBERED_NOTE), share(_YEAR), numbers) > 0.6
+        borne_out = at_edge and not label and max(share(_NUMBERED_NOTE), share(_YEAR), numbers) > _MOST
     else:
-        borne_out = not label and (at_edge or kind == "cast list") and sum(lengths) < _LONGEST.get(kind, 2500)
-        borne_out = borne_out and prose_tokens(blocks) <= _MOST_PROSE.get(kind, 2500)
+        borne_out = (
+            not label
+            and (at_edge or kind == "cast list")
+            and sum(lengths) < _LONGEST.get(kind, _LONGEST_OTHER)
+        )
+        borne_out = borne_out and prose_tokens(blocks) <= _MOST_PROSE.get(kind, _LONGEST_OTHER)
     return kind if borne_out else None
 
 
@@ -135,13 +147,13 @@ def _is_listing(blocks: list[Block]) -> bool:
     for block in blocks:
         length = len(block.text)
         total += length
-        numbered = len(_PAGE_REFERENCE.findall(block.text)) * 60 > length
+        numbered = len(_PAGE_REFERENCE.findall(block.text)) * _REFERENCE_SPACING > length
         if (
             block.link
             or numbered
             or block.text[0] == "|"
             or block.text[-1].isdigit()
-            or (length < 100 and block.text[-1] not in '.!?。”"')
+            or (length < _LONGEST_ENTRY and block.text[-1] not in '.!?。”"')
         ):
             listed += length
-    return listed >= total * 0.7
+    return listed >= total * _MOST

@@ -9,11 +9,18 @@ from typing import NamedTuple
 
 from bookgist.books.draft import Block
 from bookgist.books.structure.labels import NumberLabel, Rank, read_label, says_chapter
-from bookgist.books.structure.layout import FoundHeading, Layout, Look, Role, chapters_of, is_title
+from bookgist.books.structure.layout import (
+    FEWEST_CHAPTERS,
+    FoundHeading,
+    Layout,
+    Look,
+    Role,
+    chapters_of,
+    is_title,
+)
 from bookgist.books.structure.subtitles import with_subtitles
 
-_FEWEST_CHAPTERS = 3  # With fewer there is no usual length, and no count to speak of.
-_WIDEST_GAP = 10  # A count that skips more numbers than this is one of selections, years or poems.
+_MOST_SKIPPED = 10  # A count that skips more numbers than this is one of selections, years or poems.
 _LONG = 1.8  # A chapter of this many times the usual length may be two.
 _SHORTEST_SHARE = 0.25  # Each of the two must have this share of the usual length.
 _SENTENCE_BREAK = re.compile(r"""(?<=[.!?…"”’»।] )(?=\w)|(?<=[。！？」』”])(?=第)""")
@@ -41,7 +48,7 @@ def find_gaps(headings: list[FoundHeading]) -> Iterator[Gap]:
             others += 1  # A chapter without a number may stand for a missing one.
             continue
         # A second volume goes on from the first, so at the start only a missing first chapter counts.
-        if others < label.number - wanted <= (_WIDEST_GAP if start else 1):
+        if others < label.number - wanted <= (_MOST_SKIPPED if start else 1):
             yield Gap(range(wanted, label.number), start, chapter.at, label)
         start, wanted, others = max(chapter.end, chapter.at + 1), label.number + 1, 0
 
@@ -118,7 +125,8 @@ def _in_gap(layout: Layout, gap: Gap) -> Iterator[int]:
             look = layout.look(at)
             alike = look.size >= model.size and (look.bold, look.capitals) == (model.bold, model.capitals)
             return alike and bool(label.title) == bool(gap.model.title) and _may_be_heading(layout, at)
-        return label.word == gap.model.word and _may_be_heading(layout, at)
+        is_phrase = layout.stands_alone(at) and label.title[-1:].isalnum()  # It may begin in lower case.
+        return label.word == gap.model.word and (is_phrase or _may_be_heading(layout, at))
 
     for number in gap.numbers:
         if found := [at for at in lines if at >= start and fits(at, number)]:
@@ -129,14 +137,16 @@ def _in_gap(layout: Layout, gap: Gap) -> Iterator[int]:
 def _in_long_chapters(layout: Layout, headings: list[FoundHeading]) -> Iterator[int]:
     """Yields the lines that look like the chapters' headings, if no chapter of usual length has one."""
     chapters = [chapter for chapter in chapters_of(headings) if chapter.end > chapter.at]
-    if len(chapters) < _FEWEST_CHAPTERS:
+    if len(chapters) < FEWEST_CHAPTERS:
         return
     starts = [heading.at for heading in headings if heading.role is not Role.SECTION]
     ends = dict(pairwise([*starts, len(layout.blocks)]))
     usual = median(layout.between(chapter.at, ends[chapter.at]) for chapter in chapters)
     model = median_low(layout.look(chapter.end - 1) for chapter in chapters)
     labels = {chapter.at: read_label(chapter.title) for chapter in chapters}
-    counted = sum(bool(label and label.is_certain) for label in labels.values()) > len(chapters) / 2
+    counted = (
+        sum(bool(label and (label.bare or label.is_certain)) for label in labels.values()) > len(chapters) / 2
+    )
     last = max((at for at, label in labels.items() if label), default=-1)
     sections = {heading.at for heading in headings if heading.role is Role.SECTION}
     found: list[int] = []

@@ -5,6 +5,7 @@ import re
 from bookgist.books.cleaning import fold, key
 
 BODY = "body"  # an unnumbered part of the book proper; every other kind is a reason to leave a unit out
+_LONGEST = 100  # A title of more characters than this is the author's own.
 
 _NAMES = {
     BODY: "preface, foreword, introduction, introductory, prologue, epilogue, afterword, conclusion, "
@@ -109,7 +110,7 @@ _SUBTITLED = re.compile(r"(\w+)(?: ?[.:：—–]+ ?| - |(?<=[^\x00-\u2e7f]) )(.
 
 def read_name(title: str) -> str | None:
     """BODY, a kind of front or back matter, or None for a title of the author's own."""
-    if len(title) > 100:
+    if len(title) > _LONGEST:
         return None
     if title.rstrip(".") == "TABLE":  # French; in any other case it is an everyday word
         return "contents"

@@ -12,10 +12,17 @@ from bookgist.books.structure.labels import NumberLabel, Rank, read_label
 from bookgist.books.structure.layout import FoundHeading, Layout, Role, join_title
 from bookgist.books.structure.names import read_name
 
-_ADJACENT = 12  # tokens that may stand between a number and its title, such as a picture's caption
-_DEEPEST = 12
-_DIVIDER = 60  # tokens: a page with a title and an epigraph
-_LONG_CHAPTER = 1500
+_ADJACENT = 12  # This many tokens, such as a picture's caption, may stand between a number and its title.
+_HEADING_LINES = 4  # A printed heading has no more lines than this.
+_DEEPEST = 12  # Deeper levels count as this one, which bounds the recursion.
+_DIVIDER = 60  # A page with only a title and an epigraph has no more tokens than this.
+_PART_OPENING = 300  # In a flat outline, a part has fewer tokens of its own than this.
+_LONG_CHAPTER = 1500  # Files of this many tokens under a bare title are chapters and not sections.
+_MOST_PARTS = 8  # More bare titles than this are chapters.
+_SLIGHT = 0.01  # An entry with less than this share of the book does not decide the level.
+_NEARLY_ALL = 0.85  # An entry with this share of the book stands for the whole book.
+_ONLY_CHAPTER = 0.95  # A numbered entry needs this share.
+_MANY_SNIPPETS, _SNIPPET = 12, 500  # A part with more entries than this, of fewer tokens, is a chapter.
 
 
 @dataclass(eq=False)
@@ -72,7 +79,7 @@ def printed_heading(layout: Layout, at: int, stop: int, title: str) -> FoundHead
     label = read_label(title)
     wanted = key(label.title if label and label.title else title)
     printed = ""
-    for last in takewhile(layout.is_short, range(at, min(at + 4, stop))):
+    for last in takewhile(layout.is_short, range(at, min(at + _HEADING_LINES, stop))):
         printed = join_title(printed, layout.blocks[last].text) if printed else layout.blocks[last].text
         own = read_label(printed)
         same_number = bool(label and own and not label.title and own.number == label.number)
@@ -159,7 +166,7 @@ def _choose(nodes: list[_Node], total: int, book_title: str) -> Iterator[FoundHe
     continued = _numbering_continues(nodes)
     snippets = _hold_snippets([node for node in nodes if node.rank is Rank.PART])
     mixed = any(node.rank is not Rank.PART and not read_name(node.heading.title) for node in nodes)
-    ordinary = [node for node in nodes if not read_name(node.heading.title) and node.length > total / 100]
+    ordinary = [node for node in nodes if not read_name(node.heading.title) and node.length > total * _SLIGHT]
     grouping = _only_group_chapters(ordinary)
     inner = _inside_chapters(nodes)
     for node in nodes:
@@ -173,7 +180,9 @@ def _choose(nodes: list[_Node], total: int, book_title: str) -> Iterator[FoundHe
             yield from _choose(node.children, total, book_title)
         else:
             # In a flat outline, a part is a title with next to nothing under it.
-            divides = node.rank is Rank.PART and mixed and node.length < min(300, total / len(nodes) / 2)
+            divides = (
+                node.rank is Rank.PART and mixed and node.length < min(_PART_OPENING, total / len(nodes) / 2)
+            )
             yield replace(node.heading, role=Role.PART if divides else Role.CHAPTER)
             for child in node.children:
                 # An index after the last chapter is often filed under it.
@@ -219,7 +228,9 @@ def _inside_chapters(nodes: list[_Node]) -> set[_Node]:
 def _only_group_chapters(nodes: list[_Node]) -> bool:
     """Whether these are parts that do not say so: a few bare titles, each over several long, titled files."""
     children = [child for node in nodes for child in node.children]
-    if not 1 < len(nodes) <= 8 or any(len(node.children) < 2 or node.rank is Rank.CHAPTER for node in nodes):
+    if not 1 < len(nodes) <= _MOST_PARTS or any(
+        len(node.children) < 2 or node.rank is Rank.CHAPTER for node in nodes
+    ):
         return False
     if any(node.length - sum(child.length for child in node.children) > _DIVIDER for node in nodes):
         return False
@@ -233,15 +244,17 @@ def _only_group_chapters(nodes: list[_Node]) -> bool:
 def _hold_snippets(parts: list[_Node]) -> bool:
     """Whether these parts hold very many short entries, as a reference manual's or a book of poems' do."""
     lengths = [child.length for part in parts for child in part.children]
-    return len(lengths) > 12 * len(parts) and median(lengths) < 500
+    return len(lengths) > _MANY_SNIPPETS * len(parts) and median(lengths) < _SNIPPET
 
 
 def _is_whole_book(node: _Node, total: int, book_title: str, alone: bool) -> bool:
     if not node.children or node.rank in (Rank.CHAPTER, Rank.PART):
         return False
-    if node.label and node.label.bare and node.length < total * 0.95:
+    if node.label and node.label.bare and node.length < total * _ONLY_CHAPTER:
         return False
-    return node.length > total * (0.5 if alone or key(node.heading.title) == book_title else 0.85)
+    return node.length > (
+        total / 2 if alone or key(node.heading.title) == book_title else total * _NEARLY_ALL
+    )
 
 
 def _is_part(node: _Node, numbering_continues: bool, snippets: bool) -> bool:
@@ -261,7 +274,7 @@ def _numbering_continues(nodes: list[_Node]) -> bool:
     """Whether one count runs on through the children of these nodes: then the children are the chapters."""
     counts = [numbers for node in nodes if (numbers := _numbers(node))]
     onward = sum(after[0] == before[-1] + 1 for before, after in pairwise(counts))
-    return onward > 0 and onward >= (len(counts) - 1) * 0.6
+    return onward > max(0, len(counts) - 1) / 2
 
 
 def _numbers(node: _Node) -> list[int]:

@@ -8,9 +8,16 @@ from statistics import median
 from bookgist.books.structure.labels import NumberLabel, Rank, read_label
 from bookgist.books.structure.layout import Layout, reads_as_title
 
-_SKIP_COST = 0.6  # for each number that is missing; a heading is worth about 1
-_RESTART_COST = 1.2
-_LONGEST_ENTRY = 400  # tokens
+# A chain of headings is scored. Each heading with text under it is worth 1.
+_EMPTY_WORTH = 0.3  # A line with no text under it is more likely an entry in a list.
+_GAP_WORTH = 0.1  # Each blank line above a heading adds this.
+_SKIP_COST = 0.6  # Each missing number costs this.
+_RESTART_COST = 1.2  # So a lone "1" does not start a new run.
+_LONGEST_STEP = 4  # A count does not jump further than this.
+_FEW_WORDS = 5  # This many tokens under a line do not count as text.
+_SMALLEST = 0.85  # A numbered line in type smaller than this is a note.
+_LONGEST_ENTRY = 400  # A preface that outlines the chapters gives each no more tokens than this.
+_MINOR = 1 / 8  # What has less than this share of the usual length is no chapter.
 
 
 @dataclass
@@ -32,7 +39,7 @@ def find_series(layout: Layout) -> list[Series]:
             dashes = len(block.text) - len(block.text.lstrip("-"))
             look = (
                 bool(label.title),
-                round(block.size * 10),
+                round(block.size, 1),
                 block.level,
                 block.bold,
                 label.title.isupper(),
@@ -52,7 +59,7 @@ def find_series(layout: Layout) -> list[Series]:
 def could_be_heading(layout: Layout, at: int, label: NumberLabel) -> bool:
     block = layout.blocks[at]
     bulleted = block.text[:2] in ("* ", "- ", "• ") and block.text[-1] != block.text[0]
-    if block.matter or block.link or block.size < 0.85 or bulleted:
+    if block.matter or block.link or block.size < _SMALLEST or bulleted:
         return False
     named = label.rank is not Rank.OTHER and not label.bare
     if not label.title:
@@ -73,11 +80,13 @@ def _best_chain(layout: Layout, group: dict[int, NumberLabel]) -> list[int]:
     before: dict[int, int] = {}
     best = (0.0, -1)
     for (at, label), length in zip(group.items(), layout.lengths(list(group)), strict=True):
-        worth = (1.0 if length > layout.tokens[at] + 5 else 0.3) + 0.1 * min(layout.blocks[at].gap, 4)
+        worth = (1.0 if length > layout.tokens[at] + _FEW_WORDS else _EMPTY_WORTH) + _GAP_WORTH * layout.look(
+            at
+        ).gap
         options = [(0.0 if label.number <= 1 else -1.0, -1)]
         if label.number <= 1:
             options.append((best[0] - _RESTART_COST, best[1]))
-        for step in range(1, 5):
+        for step in range(1, _LONGEST_STEP + 1):
             if chain := ending.get(label.number - step):
                 options.append((chain[0] - (step - 1) * _SKIP_COST, chain[1]))
         score, before[at] = max(options)
@@ -96,12 +105,12 @@ def _with_misnumbered(layout: Layout, group: dict[int, NumberLabel], chain: list
     gap = min(2, median(layout.blocks[at].gap for at in chain))
     lengths = dict(zip(group, layout.lengths(list(group)), strict=True))
     usual = median(lengths[at] for at in chain)
-    size = layout.blocks[chain[len(chain) // 2]].size
+    model = chain[len(chain) // 2]
     chained = set(chain)
     members: list[int] = []
     for at, label in group.items():
         block = layout.blocks[at]
-        alike = block.gap >= gap and abs(block.size - size) < 0.05 and lengths[at] > usual / 8
+        alike = block.gap >= gap and layout.same_size(at, model) and lengths[at] > usual * _MINOR
         repeat = bool(members) and _repeats(label, group[members[-1]], block.gap)
         titled = not label.title or block.gap > 1 or reads_as_title(label.title)
         if at in chained or (alike and titled and not repeat):
@@ -129,5 +138,5 @@ def _without_lists(layout: Layout, runs: list[list[int]]) -> list[list[int]]:
     """A preface that outlines the chapters counts up too, as do notes, but in far less room."""
     strides = [median(layout.lengths(run)[: max(1, len(run) - 1)]) for run in runs]
     longest = max(zip(runs, strides, strict=True), key=lambda pair: len(pair[0]) * pair[1])[1]
-    least = min(longest / 10, _LONGEST_ENTRY)
+    least = min(longest * _MINOR, _LONGEST_ENTRY)
     return [run for run, stride in zip(runs, strides, strict=True) if stride >= least]

@@ -1,8 +1,18 @@
 """A number's title may stand on the next line. It is believed if most numbers have one."""
 
-from bookgist.books.structure.layout import FoundHeading, Layout, Role, join_title, reads_as_title
+from bookgist.books.structure.layout import (
+    FEWEST_CHAPTERS,
+    FoundHeading,
+    Layout,
+    Role,
+    join_title,
+    reads_as_title,
+)
 
-_LONGEST = 75  # tokens: old titles tell much of their chapter
+_LONGEST = 75  # Old titles tell much of their chapter, in up to this many tokens.
+_MOST = 0.6  # This share of the numbers must have a line that looks like a title,
+_NEARLY_ALL = 0.9  # or this share a short sentence,
+_CHANCE = 0.005  # and the odds of those sentences standing there by chance must be below this.
 _SPOKEN = tuple("\"“„«‘'「『—–-(")
 
 
@@ -33,14 +43,17 @@ def _subtitles(layout: Layout, below: list[int], numbers: int) -> set[int]:
     likely = [at for at in below if _looks_like_title(layout, at)]
     # Titles may repeat, but a line that always does is a speaker or a letter's address.
     varied = len({layout.blocks[at].text for at in likely}) > (numbers > 1)
-    if varied and len(likely) >= numbers * 0.6:
+    if varied and len(likely) >= numbers * _MOST:
         return {*likely, *(at for at in below if not layout.blocks[at].gap)}
     sentences = [at for at in below if _is_brief_statement(layout, at)]
-    if len(sentences) < max(4, numbers * 0.9) or len({layout.blocks[at].text for at in sentences}) < 2:
+    if (
+        len(sentences) < max(FEWEST_CHAPTERS + 1, numbers * _NEARLY_ALL)
+        or len({layout.blocks[at].text for at in sentences}) < 2
+    ):
         return set()
     # A title that is a sentence shows only in that so many short ones cannot open chapters by chance.
     chance = sum(_is_brief_statement(layout, at) for at in range(len(layout.blocks))) / len(layout.blocks)
-    return set(sentences) if chance ** len(sentences) < 0.005 else set()
+    return set(sentences) if chance ** len(sentences) < _CHANCE else set()
 
 
 def _may_be_subtitle(layout: Layout, at: int) -> bool:

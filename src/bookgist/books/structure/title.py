@@ -60,7 +60,9 @@ class TitlePage:
 
     def _begins_body(self, at: int) -> bool:
         block, label = self._blocks[at], self._layout.labels[at]
-        if label and (label.rank is Rank.CHAPTER or (label.bare and label.number == 1 and label.title)):
+        if label and (
+            label.rank is Rank.CHAPTER or (label.word == "1" and label.number == 1 and label.title)
+        ):
             return True
         return block.matter == "contents" or read_name(block.text) in (BODY, "contents")
 
@@ -148,7 +150,9 @@ class TitlePage:
         return {fold(word) for word in {word for text in texts for word in text.split()} if word.islower()}
 
     def prints_title(self, title: str) -> bool:
-        return _has_words(title, [self._blocks[at].text for at in self._lines[:_TITLE_LINES]])
+        return _has_words(
+            title.partition(":")[0], [self._blocks[at].text for at in self._lines[:_TITLE_LINES]]
+        )
 
     def prints_name(self, name: str) -> bool:
         return _has_words(name, [self._blocks[at].text for at in self._opening])

@@ -17,6 +17,8 @@ _PART_OPENING = 600  # A part's own text joins its first chapter, if it has no m
 _FRONT_PROSE = 500  # More tokens of prose than this are never taken for a title page.
 _SCRAP = 100  # Fewer tokens than this make no unit of their own.
 _MINOR = 1 / 8  # A piece with less than this share of the usual chapter's length is no chapter.
+_TIMES_LIST = 4  # A list stays in a chapter that has this many times as much text after it.
+_SHORTEST_MATCH = 8  # A title of more letters than this may be the start of the book's.
 _LAST_PAGES = 1 / 20  # Endnotes have no more than this share of the book after them.
 
 
@@ -93,7 +95,7 @@ def _stays(layout: Layout, piece: _Piece, name: str | None, matter: str, members
         return not headed or bool(
             layout.between(members[-1], len(layout.blocks)) > layout.total * _LAST_PAGES
         )
-    if name == "index" or following > length * 4:
+    if name == "index" or following > length * _TIMES_LIST:
         return True
     if following:
         return length < _SCRAP or _is_numbered(piece)
@@ -212,7 +214,9 @@ def _without_scraps(pieces: list[_Piece]) -> list[_Piece]:
 def _is_ordinary(piece: _Piece, book_title: str) -> bool:
     """Whether it has a title of its own: not the book's, nor one like "Preface"."""
     title, whole = key(piece.title), key(book_title)
-    repeats_book = title == whole or (len(title) > 8 and (whole.startswith(title) or title.startswith(whole)))
+    repeats_book = title == whole or (
+        len(title) > _SHORTEST_MATCH and (whole.startswith(title) or title.startswith(whole))
+    )
     return bool(piece.title) and not (piece.reason or read_name(piece.title) or repeats_book)
 
 
@@ -237,7 +241,7 @@ def _even_parts(layout: Layout, pieces: list[_Piece], book_title: str) -> list[_
         done, starts = 0, [0]
         for index, at in enumerate(piece.members):
             if index and done + layout.tokens[at] / 2 > size * len(starts) + (
-                0 if layout.blocks[at].gap else size / 10
+                0 if layout.blocks[at].gap else size * _MINOR
             ):
                 starts.append(index)
             done += layout.tokens[at]

@@ -7,7 +7,16 @@ from statistics import median, median_low
 
 from bookgist.books.cleaning import key
 from bookgist.books.draft import LARGE
-from bookgist.books.structure.layout import WIDEST_GAP, FoundHeading, Layout, Look, Role, is_title, join_title
+from bookgist.books.structure.layout import (
+    FEWEST_CHAPTERS,
+    WIDEST_GAP,
+    FoundHeading,
+    Layout,
+    Look,
+    Role,
+    is_title,
+    join_title,
+)
 from bookgist.books.structure.names import BODY, read_name
 
 _SHORTEST_USUAL = 100  # Lines that come more often than once in this many tokens are a list,
@@ -63,10 +72,13 @@ def _with_same_room(layout: Layout, listed: list[int]) -> list[int]:
         return listed
     capitals = all(layout.blocks[at].text.isupper() for at in wide)
     kept = listed[:1] + [at for at in listed[1:] if layout.blocks[at].gap >= gap - 1]
+    contents = max(
+        (at for at in range(listed[0]) if layout.blocks[at].matter == "contents"), default=listed[0]
+    )
     alike = [
         at
         for at in _looks(layout).get(Look(gap=gap, capitals=capitals), [])
-        if at > listed[0] and not layout.is_numbered(at) and not layout.blocks[at].matter
+        if at > contents and not layout.is_numbered(at) and not layout.blocks[at].matter
     ]
     return sorted({*kept, *alike}) if len(alike) < len(listed) * _MOST_ADDED else kept
 
@@ -90,7 +102,8 @@ def _titles_by_look(layout: Layout) -> list[int]:
         members = [at for at, length in zip(members, lengths, strict=True) if length > layout.tokens[at]]
         titles = {text for at in members if _WORDED.match(text := layout.blocks[at].text)}
         # The first line of a file has all the room above it, so it counts for little.
-        least = 3 if (look.gap <= 1 and look.size == 1) or (look.gap >= _ROOMY and members[:1] == [0]) else 2
+        opens_file = members[:1] == [0] and (look.gap >= _ROOMY or not layout.stands_over_prose(0))
+        least = FEWEST_CHAPTERS if opens_file or (look.gap <= 1 and look.size == 1) else 2
         if len(titles) >= len(members) * _DISTINCT and divides_book(layout, members, least):
             return _with_kindred(layout, looks, look, members)
     return []
