@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bookgist.books import load_file
+from bookgist.books import is_book_folder, load_file
 from bookgist.engine import Context, digest
 from bookgist.errors import BadInput
 from bookgist.export import FORMATS
@@ -118,7 +118,12 @@ def unicode_name(path: str | Path) -> str:
 
 def default_folder(file_name: str) -> Path:
     folder = Path(_stem(file_name))
-    return folder.with_name(f"{folder.name}-report") if folder.is_file() else folder
+    return folder.with_name(f"{folder.name}-report") if _is_taken(folder) else folder
+
+
+def _is_taken(path: Path) -> bool:
+    """Whether a file or a book has this name, so that a report's folder cannot."""
+    return path.is_file() or is_book_folder(path)
 
 
 def batch_folders(storage: Storage, parent: Path, records: list[JobRecord]) -> Iterator[Path]:
@@ -128,7 +133,7 @@ def batch_folders(storage: Storage, parent: Path, records: list[JobRecord]) -> I
     uses = Counter(folded)
     for record, stem, name in zip(records, stems, folded, strict=True):
         others = {_maker(storage, data) for data in _reports_in(parent / stem).values()} - {"", record.id}
-        taken = uses[name] > 1 or (parent / stem).is_file() or others
+        taken = uses[name] > 1 or _is_taken(parent / stem) or others
         yield parent / (f"{stem}-{record.id[:8]}" if taken else stem)
 
 
@@ -175,7 +180,7 @@ def _in_the_way(path: Path) -> BadInput:
 
 
 def _stem(file_name: str) -> str:
-    return Path(file_name).stem.strip(". ") or "book"
+    return Path(file_name.removesuffix(".zip")).stem.strip(". ") or "book"
 
 
 def _free_name(path: Path) -> Path:

@@ -102,7 +102,7 @@ def _glyphs(characters: Characters, start: int, end: int) -> list[list[int]]:
     glyphs.sort(key=lambda glyph: left[glyph[0]] + right[glyph[0]])
     firsts = [glyph[0] for glyph in glyphs]
     for at in loose:
-        centre = (left[at] + right[at]) / 2
+        centre = left[at] * 0.25 + right[at] * 0.75  # A mark sits at the left end of its letter.
         glyph = glyphs[int(np.maximum(left[firsts] - centre, centre - right[firsts]).argmin())]
         glyph.append(at)
         for measures in (left, right, characters.baseline):
@@ -187,8 +187,9 @@ def _face_brackets(characters: Characters, letters: Mask) -> None:
     for start, end in characters.line_spans(letters):
         signs = list(map(chr, characters.code[start:end].tolist()))
         free = [*(characters.before[start:end] != NOTHING).tolist(), True]
+        is_open = False
         for at, sign in enumerate(signs):
             if (pair := max(_OPENING.find(sign), _CLOSING.find(sign))) >= 0:
                 ends_word = free[at + 1] or signs[at + 1] in ".,:;!?،؛؟"
-                if free[at] != ends_word:
-                    characters.code[start + at] = ord((_CLOSING if ends_word else _OPENING)[pair])
+                is_open = not (is_open if free[at] == ends_word else ends_word)
+                characters.code[start + at] = ord((_OPENING if is_open else _CLOSING)[pair])
