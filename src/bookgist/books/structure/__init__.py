@@ -54,14 +54,11 @@ def _find_headings(layout: Layout, draft: BookDraft, title: str) -> tuple[list[F
     """Returns the headings, and whether the file has an outline that was not believed."""
     outline = check_outline(layout, draft.outline)
     best = outlined = _with_unlisted(layout, outline_headings(layout, outline.entries, title))
-    for find in (
-        lambda: outline_headings(layout, marked_entries(layout), title),
-        lambda: infer_headings(layout),
-    ):
+    for marked in (True, False):
         unprinted = best is outlined and not outline.is_printed
         if _is_settled(layout, best) and not unprinted:
             break
-        rival = find()
+        rival = outline_headings(layout, marked_entries(layout), title) if marked else infer_headings(layout)
         best = (
             rival
             if unprinted and _is_settled(layout, rival)

@@ -35,12 +35,15 @@ _QUOTED_OR_UNFINISHED = re.compile(r"""^["“„«‘].*[.!?…]["”“»’]?$
 def divides_book(layout: Layout, starts: list[int], least: int) -> bool:
     if len(starts) < least:
         return False
-    if layout.is_large(starts[-1]) and len(starts) > 2:  # Large type may mark very uneven chapters.
+    # Large type may mark very uneven chapters. So may space, if more of them follow the longest.
+    lengths = layout.lengths(starts)
+    roomy = lengths.index(max(lengths)) < len(starts) - 2 and all(layout.blocks[at].gap > 1 for at in starts)
+    if len(starts) >= FEWEST_CHAPTERS and (roomy or layout.is_large(starts[-1])):
         spread = layout.between(0, starts[0]) < layout.total / 2
     else:
         spread = layout.is_spread(starts)
     shortest = min(_SHORTEST_USUAL, layout.total / _MOST_IN_SHORT_BOOK)
-    return spread and median(layout.lengths(starts)) >= shortest
+    return spread and median(lengths) >= shortest
 
 
 def find_titles(layout: Layout, listed: set[str]) -> list[int]:
