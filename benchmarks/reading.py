@@ -73,7 +73,7 @@ def mentions(message: str, words: list[str]) -> bool:
 
 def read(path: Path, cache: Path | None) -> Book:
     """Reads the book. A cached draft spares the format's reader, so only the chapters are found anew."""
-    file = InputFile(load_file(path), path.name)
+    file = InputFile(load_file(path), path.name).unzipped()
     reader = reader_for(file)
     drafts = TypeAdapter(BookDraft)
     saved = cache / f"{hashlib.sha256(file.data).hexdigest()}.json" if cache else None
@@ -84,7 +84,7 @@ def read(path: Path, cache: Path | None) -> Book:
         if saved:
             saved.parent.mkdir(parents=True, exist_ok=True)
             saved.write_bytes(drafts.dump_json(draft))
-    return book_from_draft(draft, path.name, reader.name)
+    return book_from_draft(draft, file.name, reader.name)
 
 
 def chapter_faults(book: Book, expected: Expected) -> Iterator[str]:
