@@ -1,11 +1,13 @@
 """Makes lines of a page's text layer. Runs in the child process."""
 
+import ctypes
 import re
 from collections.abc import Iterator
 from contextlib import closing
 
 import numpy as np
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from bookgist.books.pdf.characters import (
     NEW_LINE,
@@ -16,6 +18,7 @@ from bookgist.books.pdf.characters import (
     Indexes,
     Mask,
     Numbers,
+    in_ranges,
     lengths_of,
     measure,
 )
@@ -27,17 +30,20 @@ from bookgist.books.pdf.letters import (
     remove_false_spaces,
     space_shaped_words,
 )
-from bookgist.books.pdf.page import Cell, TextLine
+from bookgist.books.pdf.page import Bar, Cell, TextLine
 from bookgist.books.pdf.raised import (
     join_broken_lines,
-    measure_hanging_glyphs,
     measure_raised_glyphs,
     write_raised,
 )
+from bookgist.books.pdf.tex_symbols import read_tex_symbols
 from bookgist.books.pdf.unprinted import drop_unprinted
 
 _WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and less than two in code.
 _WIDE_GAP_IN_CODE = 0.9
+_LETTERS = ((0x41, 0x5A), (0x61, 0x7A), (0xC0, 0x1FFF), (0x3040, 0x10FFFF))
+_STEP = 0.3  # In ems. A numerator stands higher than this, and the letters of a logo do not.
+_THICKEST_BAR = 2.5  # In points.
 _MONOSPACED = 0.85  # This share of a line makes it monospaced, since code may have a number or a symbol.
 _FULL_COLUMN = (
     0.36  # A line of two-column prose fills this share of the page's text. A table's cell does not.
@@ -59,7 +65,7 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
         if not characters.is_plain:
             characters = place_accents(drop_repeated_syllables(characters))
         characters = place_initials(characters)
-        measure_hanging_glyphs(characters)
+        read_tex_symbols(characters)
         measure_raised_glyphs(characters)
         join_broken_lines(characters)
         remove_false_spaces(characters)
@@ -70,7 +76,10 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
         centre = _split_columns(characters)
         if not characters.is_plain:
             characters = in_reading_order(characters)
-        lines = _lines(characters, write_raised(characters))
+        marks = write_raised(characters)
+        _part_at_steps(characters)
+        _bracket_roots(page, characters)
+        lines = _lines(characters, marks)
     return lines if centre is None else list(column_order(lines, centre))
 
 
@@ -79,7 +88,54 @@ def _mark_wide_gaps(characters: Characters) -> None:
     least = characters.size * np.where(characters.monospaced, _WIDE_GAP_IN_CODE, _WIDE_GAP)
     # Where letters are spaced out, the spaces between words grow with them.
     least[1:] += 2 * gaps[:-1].clip(0) * (characters.before[:-1] == NOTHING)
+    # A note in the margin may stand closer. Its first word is exactly above the start of its next line.
+    starts = characters.line_starts()
+    following = characters.left[np.append(starts[1:], 0)].repeat(lengths_of(starts, len(characters)))
+    least[(np.abs(characters.left - following) < 1) & ~characters.monospaced] *= 0.8
     characters.before[(gaps > least) & (characters.before == SPACE)] = WIDE_GAP
+
+
+def _part_at_steps(characters: Characters) -> None:
+    """Begins a cell where a line steps to another baseline, as a numerator does."""
+    stepped = np.abs(np.diff(characters.baseline)) > characters.size[1:] * _STEP
+    if not (stepped & (characters.before[1:] != NEW_LINE)).any():
+        return
+    places = (~np.isin(characters.index, list(characters.rewritten))).nonzero()[0]
+    earlier, later = places[:-1], places[1:]
+    em = np.maximum(characters.size[earlier], characters.size[later])
+    steps = np.abs(characters.baseline[later] - characters.baseline[earlier]) > em * _STEP
+    # Only in a formula does a step end a word, since an initial has a baseline of its own too.
+    steps &= (characters.before[later] == SPACE) | characters.mathematical.any()
+    line = np.cumsum(characters.before == NEW_LINE)
+    steps &= (line[later] == line[earlier]) & ~characters.unpainted[later]
+    characters.before[later[steps]] = WIDE_GAP
+
+
+def _bracket_roots(page: pdfium.PdfPage, characters: Characters) -> None:
+    """Puts brackets around what the bar of a root covers, if that is all on the root's own line."""
+    roots = (characters.code[:-1] == ord("√")).nonzero()[0].tolist()
+    bars = list(read_bars(page)) if roots else []
+    for root in roots:
+        em, height = characters.size[root], -characters.baseline[root]
+        ends = (
+            bar.right
+            for bar in bars
+            if abs(bar.left - characters.right[root]) < em / 3 and 0 < height - bar.height < em * 1.5
+        )
+        right, end = next(ends, 0), root + 1
+        while (
+            end < len(characters)
+            and characters.before[end] in (NOTHING, SPACE)
+            and characters.left[end] < right - em / 8
+        ):
+            end += 1
+        if end > root + 2 and characters.right[end - 1] > right - em / 3:
+            characters.before[root + 1] = NOTHING
+            for place, bracket in ((root, "("), (end - 1, ")")):
+                index = int(characters.index[place])
+                characters.rewritten[index] = (
+                    characters.rewritten.get(index, chr(characters.code[place])) + bracket
+                )
 
 
 def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLine]:
@@ -93,6 +149,11 @@ def _lines(characters: Characters, marks: list[tuple[int, str]]) -> list[TextLin
     even = count(characters.monospaced)
     widths = np.add.reduceat(characters.width * characters.monospaced, starts)
     monospaced = even >= lengths * _MONOSPACED
+    if even.any():  # In code, quotation marks, arrows and line numbers often come from another font.
+        letters = in_ranges(characters.code, _LETTERS)
+        monospaced |= (
+            (even * 2 >= lengths) & (count(letters) > 0) & (count(letters & ~characters.monospaced) == 0)
+        )
     texts = characters.text().split("\n")
     in_math_font = count(characters.mathematical).tolist()
     line_marks: list[tuple[str, ...]] = [()] * len(starts)
@@ -141,11 +202,20 @@ def _cells(characters: Characters, texts: list[str]) -> Iterator[tuple[Cell, ...
     starts = _cell_starts(characters)
     lefts = np.minimum.reduceat(characters.left, starts).round(1).tolist()
     rights = np.maximum.reduceat(characters.right, starts).round(1).tolist()
+    main = _main_characters(characters, starts, lengths_of(starts, len(characters)))
+    measures = (
+        lefts,
+        rights,
+        (-characters.baseline[main]).round(1).tolist(),
+        characters.size[main].round(1).tolist(),
+    )
     end = 0
     for text in texts:
         start, end = end, end + text.count("\t") + 1
         yield (
-            tuple(map(Cell, text.split("\t"), lefts[start:end], rights[start:end])) if end > start + 1 else ()
+            tuple(map(Cell, text.split("\t"), *(values[start:end] for values in measures)))
+            if end > start + 1
+            else ()
         )
 
 
@@ -188,3 +258,16 @@ def column_order(lines: list[TextLine], centre: float) -> Iterator[TextLine]:
             second = []
         yield line
     yield from second
+
+
+def read_bars(page: pdfium.PdfPage) -> Iterator[Bar]:
+    """Yields the page's thin horizontal rules. Some programs draw them as pictures."""
+    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
+    for index in range(raw.FPDFPage_CountObjects(page)):
+        item = raw.FPDFPage_GetObject(page.raw, index)
+        if raw.FPDFPageObj_GetType(item) in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+            raw.FPDFPageObj_GetBounds(item, *edges)
+            if top.value - bottom.value < _THICKEST_BAR < right.value - left.value:
+                yield Bar(
+                    round(left.value, 1), round(right.value, 1), round(-(top.value + bottom.value) / 2, 1)
+                )
