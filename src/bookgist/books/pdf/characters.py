@@ -14,7 +14,8 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from bookgist.books.cleaning import CJK
-from bookgist.books.pdf.page import BROKEN
+from bookgist.books.pdf.page import BROKEN, Bar
+from bookgist.books.pdf.pictures import read_bars
 
 Mask = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
@@ -75,10 +76,8 @@ class Characters:
         return len(self.code)
 
     @cached_property
-    def shapes(self) -> list[tuple[float, float, float, float]]:
-        """The boxes of the page's paths and pictures, either of which can be a rule."""
-        kinds = [raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE]
-        return [item.get_bounds() for item in self.textpage.page.get_objects(kinds, max_depth=1)]
+    def bars(self) -> list[Bar]:
+        return list(read_bars(self.textpage.page))
 
     def take(self, places: Indexes) -> Self:
         arrays: Any = {
@@ -264,14 +263,14 @@ def measure(textpage: pdfium.PdfTextPage) -> Characters | None:
 def _codes(textpage: pdfium.PdfTextPage) -> Numbers:
     """Returns one code for each character that PDFium counts."""
     count = textpage.count_chars()
-    units = np.zeros(count + 1, "<u2")
+    units = np.zeros(count * 2 + 1, "<u2")
     written = raw.FPDFText_GetText(textpage, 0, count, units.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort)))
-    codes = units[:-1].astype(np.uint32)
+    codes = units[:count].astype(np.uint32)
     if written - 1 != count:  # PDFium's text leaves out some control characters that it counts.
         codes = np.fromiter(map(_get_unicode, repeat(_handle(textpage)), range(count)), np.uint32)
         for place in (codes == 2).nonzero()[0].tolist():
             codes[place] = ord(BROKEN) if raw.FPDFText_IsHyphen(textpage, place) else 0
-        codes[codes > 0xFFFF] = 0xFFFD
+        codes[codes > 0x10FFFF] = 0xFFFD
     halves = codes >> 11 == 0xD800 >> 11
     if halves.any():  # It counts in UTF-16, so a rare character comes in two halves.
         first = ((codes[:-1] >> 10 == 0xD800 >> 10) & (codes[1:] >> 10 == 0xDC00 >> 10)).nonzero()[0]
@@ -303,7 +302,9 @@ def _text_objects(handle: Any, index: Indexes, before: Numbers) -> tuple[Numbers
         starts, lengths = starts[mixed[starts]], lengths[mixed[starts]]
         first = ask(starts)
         objects[mixed] = first.repeat(lengths)
-        mixed[mixed.copy()] = (first != ask(starts + lengths - 1)).repeat(lengths)
+        differs = np.append(first[:-1] != first[1:], True)[: len(first)] & (lengths > 1)
+        differs[differs] = first[differs] != ask((starts + lengths - 1)[differs])
+        mixed[mixed.copy()] = differs.repeat(lengths)
     objects[mixed] = ask(mixed.nonzero()[0])
     return objects, mixed
 

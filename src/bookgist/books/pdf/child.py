@@ -52,19 +52,27 @@ def _ask(data: bytes, job: dict[str, Any], seconds: float, memory: int) -> Itera
     )
     assert child.stdin and child.stdout
     deadline = _Deadline(child, seconds)
+    # A thread sends the file, so that a second child starts while the first one is still loading.
+    sender = threading.Thread(target=_send, args=(child.stdin, request, data), daemon=True)
+    sender.start()
     try:
-        with suppress(BrokenPipeError):  # its silence is reported below
-            child.stdin.write(json.dumps(request).encode() + b"\n")
-            child.stdin.write(data)
-            child.stdin.flush()  # and left open: the worker ends when this pipe does
         yield _answers(child.stdout, deadline)
     finally:
         deadline.cancel()
         child.kill()
         child.wait()
+        sender.join()
         child.stdout.close()
         with suppress(BrokenPipeError):
             child.stdin.close()
+
+
+def _send(pipe: IO[bytes], request: dict[str, Any], data: bytes) -> None:
+    """Leaves the pipe open, because the child ends when it is closed."""
+    with suppress(BrokenPipeError):  # A child that has died is reported when its answer is missing.
+        pipe.write(json.dumps(request).encode() + b"\n")
+        pipe.write(data)
+        pipe.flush()
 
 
 class _Deadline:

@@ -1,5 +1,6 @@
 """Finds a page's pictures, and tells without OCR whether they show text. Runs in the child process."""
 
+import ctypes
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,9 +9,12 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
+from bookgist.books.pdf.page import Bar
+
 Box = tuple[float, float, float, float]  # Left, bottom, right and top.
 
 _OUTLINED = 5000  # A page with this many path segments may have letters that are drawn as shapes.
+_THICKEST_BAR = 2.5  # In points.
 _LONGER_SIDE = 1200  # All lengths here are in pixels of a page drawn at this size.
 _LINE_HEIGHTS = range(5, 32)
 _STRIPS = 8  # Lines are counted in narrow strips, so that a tilted scan still has gaps between them.
@@ -39,6 +43,19 @@ def may_be_outlined(page: pdfium.PdfPage) -> bool:
         sum(int(raw.FPDFPath_CountSegments(part)) for kind, part in parts if kind == raw.FPDF_PAGEOBJ_PATH)
         > _OUTLINED
     )
+
+
+def read_bars(page: pdfium.PdfPage) -> Iterator[Bar]:
+    """Yields the page's thin horizontal rules. Some programs draw them as pictures."""
+    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
+    for index in range(raw.FPDFPage_CountObjects(page)):
+        item = raw.FPDFPage_GetObject(page.raw, index)
+        if raw.FPDFPageObj_GetType(item) in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+            raw.FPDFPageObj_GetBounds(item, *edges)
+            if top.value - bottom.value < _THICKEST_BAR < right.value - left.value:
+                yield Bar(
+                    round(left.value, 1), round(right.value, 1), round(-(top.value + bottom.value) / 2, 1)
+                )
 
 
 def _parts(item: Any) -> Iterator[tuple[int, Any]]:

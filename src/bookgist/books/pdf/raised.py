@@ -165,10 +165,7 @@ def _is_fraction(characters: Characters, top: _Run, bottom: _Run) -> bool:
     if abs(x - other) > characters.size[top.start] * 0.1:
         return False
     low, high = characters.baseline[[bottom.start, top.start]]
-    return any(
-        left < x < right and low < (lower + upper) / 2 < high and upper - lower < high - low
-        for left, lower, right, upper in characters.shapes
-    )
+    return any(bar.left < x < bar.right and low < -bar.height < high for bar in characters.bars)
 
 
 def _is_attached(characters: Characters, at: int) -> bool:

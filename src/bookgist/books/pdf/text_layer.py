@@ -1,13 +1,11 @@
 """Makes lines of a page's text layer. Runs in the child process."""
 
-import ctypes
 import re
 from collections.abc import Iterator
 from contextlib import closing
 
 import numpy as np
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
 from bookgist.books.pdf.characters import (
     NEW_LINE,
@@ -30,7 +28,7 @@ from bookgist.books.pdf.letters import (
     remove_false_spaces,
     space_shaped_words,
 )
-from bookgist.books.pdf.page import Bar, Cell, TextLine
+from bookgist.books.pdf.page import Cell, TextLine
 from bookgist.books.pdf.raised import (
     join_broken_lines,
     measure_raised_glyphs,
@@ -43,11 +41,8 @@ _WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and
 _WIDE_GAP_IN_CODE = 0.9
 _LETTERS = ((0x41, 0x5A), (0x61, 0x7A), (0xC0, 0x1FFF), (0x3040, 0x10FFFF))
 _STEP = 0.3  # In ems. A numerator stands higher than this, and the letters of a logo do not.
-_THICKEST_BAR = 2.5  # In points.
 _MONOSPACED = 0.85  # This share of a line makes it monospaced, since code may have a number or a symbol.
-_FULL_COLUMN = (
-    0.36  # A line of two-column prose fills this share of the page's text. A table's cell does not.
-)
+_FULL_COLUMN = 0.36  # A column of prose fills this share of the text's width. A table's cell does not.
 _PROSE_IN_FORMULA = 0.35  # Words make up less than this share of a mathematical line.
 _OPERATOR = re.compile("[=<>±×÷\u2200-\u22ff]")
 _WORD = re.compile(
@@ -78,7 +73,7 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
             characters = in_reading_order(characters)
         marks = write_raised(characters)
         _part_at_steps(characters)
-        _bracket_roots(page, characters)
+        _bracket_roots(characters)
         lines = _lines(characters, marks)
     return lines if centre is None else list(column_order(lines, centre))
 
@@ -111,15 +106,14 @@ def _part_at_steps(characters: Characters) -> None:
     characters.before[later[steps]] = WIDE_GAP
 
 
-def _bracket_roots(page: pdfium.PdfPage, characters: Characters) -> None:
+def _bracket_roots(characters: Characters) -> None:
     """Puts brackets around what the bar of a root covers, if that is all on the root's own line."""
     roots = (characters.code[:-1] == ord("√")).nonzero()[0].tolist()
-    bars = list(read_bars(page)) if roots else []
     for root in roots:
         em, height = characters.size[root], -characters.baseline[root]
         ends = (
             bar.right
-            for bar in bars
+            for bar in characters.bars
             if abs(bar.left - characters.right[root]) < em / 3 and 0 < height - bar.height < em * 1.5
         )
         right, end = next(ends, 0), root + 1
@@ -200,6 +194,9 @@ def _cell_starts(characters: Characters) -> Indexes:
 
 def _cells(characters: Characters, texts: list[str]) -> Iterator[tuple[Cell, ...]]:
     starts = _cell_starts(characters)
+    if len(starts) == len(texts):
+        yield from [()] * len(texts)
+        return
     lefts = np.minimum.reduceat(characters.left, starts).round(1).tolist()
     rights = np.maximum.reduceat(characters.right, starts).round(1).tolist()
     main = _main_characters(characters, starts, lengths_of(starts, len(characters)))
@@ -247,7 +244,7 @@ def _split_columns(characters: Characters) -> float | None:
 
 
 def column_order(lines: list[TextLine], centre: float) -> Iterator[TextLine]:
-    """Left column, then right, afresh below each line that spans both."""
+    """Gives the left column and then the right one, and begins again below each line that spans both."""
     second: list[TextLine] = []
     for line in lines:
         if line.left >= centre:
@@ -258,16 +255,3 @@ def column_order(lines: list[TextLine], centre: float) -> Iterator[TextLine]:
             second = []
         yield line
     yield from second
-
-
-def read_bars(page: pdfium.PdfPage) -> Iterator[Bar]:
-    """Yields the page's thin horizontal rules. Some programs draw them as pictures."""
-    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
-    for index in range(raw.FPDFPage_CountObjects(page)):
-        item = raw.FPDFPage_GetObject(page.raw, index)
-        if raw.FPDFPageObj_GetType(item) in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
-            raw.FPDFPageObj_GetBounds(item, *edges)
-            if top.value - bottom.value < _THICKEST_BAR < right.value - left.value:
-                yield Bar(
-                    round(left.value, 1), round(right.value, 1), round(-(top.value + bottom.value) / 2, 1)
-                )

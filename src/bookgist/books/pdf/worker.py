@@ -16,8 +16,8 @@ import pypdfium2.raw as raw
 
 from bookgist.books.limits import PAGES, PasswordProtected, Unreadable
 from bookgist.books.pdf.page import Bookmark
-from bookgist.books.pdf.pictures import count_text_lines, pictured_share
-from bookgist.books.pdf.text_layer import read_bars, read_lines
+from bookgist.books.pdf.pictures import count_text_lines, pictured_share, read_bars
+from bookgist.books.pdf.text_layer import read_lines
 
 _PLACE_OF_Y = {raw.PDFDEST_VIEW_XYZ: 1, raw.PDFDEST_VIEW_FITH: 0, raw.PDFDEST_VIEW_FITBH: 0}
 
