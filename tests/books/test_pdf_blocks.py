@@ -106,6 +106,12 @@ def test_a_table_keeps_its_rows_and_empty_cells():
     assert f"Soundings\n\n{written(PORTS)}\n\nAll is well." in text_of(page)
 
 
+def test_the_widest_cells_of_a_table_may_almost_touch():
+    rows = [["Port", "Depth"], ["Saltmarsh Landing", "3"], ["Ness", "140"], ["Ham", "12"]]
+    cells = ", ".join(f'"{cell}"' for row in rows for cell in row)
+    assert written(rows) in typeset_by_typst(f"#table(columns: 2, inset: (x: 2.5pt), {cells})")
+
+
 @pytest.mark.parametrize("align", ["left", "right + horizon", "center + bottom"])
 def test_the_lines_of_a_cell_are_joined(align):
     rows = [PORTS[0], ["Westhaven", "12.5", prose(1, 2)], ["Ness", "140", prose(2, 1)], PORTS[2]]

@@ -7,7 +7,7 @@ from statistics import median
 
 from bookgist.books.cleaning import CJK
 from bookgist.books.draft import LARGE
-from bookgist.books.pdf.measures import SYNTAX, Measures, Span, has_syntax
+from bookgist.books.pdf.measures import SYNTAX, Measures, Span, has_syntax, is_entry
 from bookgist.books.pdf.page import BROKEN, Cell, TextLine
 from bookgist.books.structure.labels import read_label
 
@@ -20,7 +20,7 @@ _UNSPACED = re.compile(f"[{CJK}]")
 def find_listings(lines: list[TextLine], measures: Measures) -> Iterator[Span]:
     if measures.typewritten:
         return
-    code = [line.monospaced and line.size < measures.size * LARGE * LARGE for line in lines]
+    code = [line.monospaced and line.size < measures.size * LARGE * LARGE and not is_entry(line) for line in lines]
     for start, end in _numbered_runs(lines):
         run = lines[start:end]
         if sum(bool(line.pitch or SYNTAX.search(line.text) or "(" in line.text) for line in run) * 2 > len(
@@ -49,6 +49,8 @@ def _is_heading(lines: list[TextLine], measures: Measures) -> bool:
     """Some books set their headings in a typewriter font."""
     if len(lines) > 2 or has_syntax(lines):
         return False
+    if not measures.has_code and lines[0].text[0].isupper():
+        return True
     label = read_label(lines[0].text)
     return lines[0].bold or lines[0].size > measures.size * LARGE or bool(label and label.is_certain)
 

@@ -14,7 +14,7 @@ _LINES_WITH_SYNTAX = 0.15  # In code, more than this share of the lines has sign
 BULLETS = tuple("•◦▪■●‣∙")
 SYNTAX = re.compile(r"[={}←_]|\w\(")  # Code has these signs, and prose seldom does.
 CAPTION = re.compile(
-    r"(fig(ure|ura|uur)?|tab(le|leau|elle|la|ela|ella|el)?|abb(ildung)?|listing|plate|exhibit|chart|box|map"
+    r"(fig(ure|ura|uur)?|tab(le|leau|elle|la|ela|ella|el)?|abb(ildung)?|listing|plate|exhibit|chart|box|(?-i:Map)"
     r"|рис(унок)?|табл(ица)?|[图圖図表]|그림|표)"
     r"\.? ?([A-Z][.-]?)?\d+([.–-]\d+)*[a-z]?([:：]|\.? (?-i:(?![a-zà-ÿа-я]))|\.?$)",
     re.I,
@@ -29,6 +29,7 @@ class Measures:
         body = [line for page in pages for line in page.lines if self.is_body(line)]
         even = [line for line in body if line.monospaced]
         self.typewritten = len(even) > len(body) * _TYPEWRITTEN and not has_syntax(even)
+        self.has_code = has_syntax([line for page in pages for line in page.lines if line.monospaced])
         prose = [line for line in body if self.typewritten or not line.monospaced]
         # A line that ends in another size may have a note in the margin joined to it.
         widths = sorted(
@@ -46,6 +47,10 @@ class Measures:
 
     def fills_column(self, line: TextLine | Cell) -> bool:
         return line.right - line.left >= self.width * _FULL
+
+    def is_outside(self, line: TextLine | Cell, margin: float) -> bool:
+        """Whether it lies beside the column that has this left edge."""
+        return line.left > margin + self.width or line.right < margin
 
     def margin(self, page: int, left: float) -> float:
         """Returns the left edge of the column in which a line begins. Facing pages may differ in it."""

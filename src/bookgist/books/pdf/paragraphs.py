@@ -23,6 +23,7 @@ _WIDE_STEP = 2.3  # In lines. A longer step down is a gap such as stands above a
 _INDENT = 0.6  # In ems. A line that begins farther in than the one above is indented.
 _LONGEST_INTERRUPTION = 4  # In pages. Figures and tables may fill whole pages in the middle of a sentence.
 _MOST_ASIDES = 60  # No more paragraphs than this are searched for the rest of a sentence.
+_MOST_DOUBTS = 4  # A sidebar in the type of the body has no more paragraphs, with its title.
 _LABEL_LENGTH = 30  # In characters. A label in a drawing is shorter.
 
 
@@ -121,8 +122,7 @@ class Typesetting:
         measures = self._measures
         if len(note) > 1 or len(body) > 3 or not same_size(body[0].size, measures.size):
             return False
-        margin = measures.margin(index, body[0].left)
-        outside = note[0].left > margin + measures.width or note[0].right < margin
+        outside = measures.is_outside(note[0], measures.margin(index, body[0].left))
         fills = abs(body[-1].right - body[0].left - measures.width) < measures.size / 3
         smaller = note[0].size < body[0].size and not same_size(note[0].size, body[0].size)
         return outside and (fills or smaller) and sum(map(str.isalpha, note[0].text)) > 2
@@ -267,46 +267,64 @@ class Typesetting:
     def _find_rest(self, pieces: list[TypesetParagraph], place: int, taken: set[int]) -> int | None:
         """Returns the place of the piece that carries on this one after a page's end or an interruption."""
         piece = pieces[place]
+        is_open = piece.full and piece.last.size <= self._measures.size * LARGE and not is_entry(piece.last)
+        if piece.kind is not Kind.CODE and (not is_open or piece.is_caption):
+            return None
         later = (at for at in range(place + 1, min(len(pieces), place + _MOST_ASIDES)) if at not in taken)
         if piece.kind is Kind.CODE:
-            at = next(
-                (at for at in later if _has_turned(piece, pieces[at]) or not self._is_small(pieces[at])),
-                place,
-            )
+            return self._rest_of_code(piece, pieces, later)
+        return (self._rest_of_note if self._is_small(piece) else self._rest_of_body)(piece, pieces, later)
+
+    def _rest_of_code(self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]) -> int | None:
+        for at in later:
             rest = pieces[at]
-            goes_on = rest.kind is Kind.CODE and _has_turned(piece, rest) and rest.page <= piece.last_page + 1
-            return at if goes_on and same_size(rest.first.size, piece.last.size) else None
-        if not piece.full or piece.last.size > self._measures.size * LARGE or is_entry(piece.last):
-            return None
-        is_note = self._is_small(piece)
-        adjacent = True  # Nothing but asides has come between.
+            if _has_turned(piece, rest) or not self._is_small(rest):
+                goes_on = rest.kind is Kind.CODE and _has_turned(piece, rest) and rest.page <= piece.last_page + 1
+                return at if goes_on and same_size(rest.first.size, piece.last.size) else None
+        return None
+
+    def _rest_of_note(self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]) -> int | None:
+        """Small type goes on at the head of the next column, or at its foot if it is a footnote."""
+        at_head = True
+        for at in later:
+            rest = pieces[at]
+            if not _has_turned(piece, rest):
+                if rest.first.size >= piece.last.size:
+                    break
+            elif rest.page > piece.last_page + 1:
+                break
+            elif rest.kind is Kind.PROSE and same_size(rest.first.size, piece.last.size) and not rest.is_caption:
+                at_foot = all(self._is_small(after) or _has_turned(rest, after) for after in pieces[at + 1 : at + 2])
+                if at_head or at_foot:
+                    return at if _resumes(piece, rest, at_head or not _is_finished(piece.last)) else None
+            else:
+                at_head = False
+        return None
+
+    def _rest_of_body(self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]) -> int | None:
+        doubts = 0  # So many of the pieces in between may be part of the body.
         floated = False  # Something has come between that may stand in the middle of a column.
         for at in later:
             other = pieces[at]
-            if other.page > piece.last_page + (1 if is_note else _LONGEST_INTERRUPTION) or (
-                not is_note and self._is_heading(pieces, at)
-            ):
+            if other.page > piece.last_page + _LONGEST_INTERRUPTION or self._is_heading(pieces, at):
                 break
-            if other.kind in (Kind.CODE, Kind.FORMULA) and not is_note:
-                if not any(near.is_caption for near in pieces[at - 1 : at + 2]):
-                    break
-            elif other.kind is not Kind.PROSE or other.is_caption:
-                floated |= other.is_caption
-            elif not same_size(other.first.size, piece.last.size):
-                if is_note:  # Only the last note of a page goes on below the next page's body.
-                    adjacent &= pieces[place + 1].page > piece.last_page
-                elif other.first.size > self._measures.size * LARGE:
-                    adjacent, floated = False, True
-            elif ((turned := _has_turned(piece, other)) or floated) and self._resumes(
-                piece, other, adjacent and turned
-            ):
+            if other.is_caption or (other.kind is not Kind.PROSE and any(near.is_caption for near in pieces[at - 1 : at + 2])):
+                floated = True
+            elif other.kind is Kind.LABELS or self._is_small(other) or self._is_in_margin(other):
+                continue
+            elif other.kind in (Kind.CODE, Kind.FORMULA) or other.first.text.startswith(BULLETS):
+                break
+            elif other.kind is Kind.TABLE or not same_size(other.first.size, piece.last.size):
+                doubts += 1
+                floated |= other.kind is Kind.PROSE
+            elif ((turned := _has_turned(piece, other)) or floated) and _resumes(piece, other, turned and not doubts):
                 return at
-            elif _is_finished(piece.last) or (
-                other.full and not _is_finished(other.last) and other.lines[1:]
-            ):
-                break
             else:
-                adjacent = False
+                doubts += 1
+            if doubts > (_MOST_DOUBTS if piece.lines[1:] and not _is_finished(piece.last) else 0):
+                break
+            if doubts and other.full and other.lines[1:] and not _is_finished(other.last) and self._measures.is_body(other.last):
+                break  # Any rest is more likely this one's.
         return None
 
     def _is_heading(self, pieces: list[TypesetParagraph], at: int) -> bool:
@@ -323,23 +341,15 @@ class Typesetting:
             after.first.text[0].islower() for after in pieces[at + 1 : at + 2]
         )
 
+    def _is_in_margin(self, piece: TypesetParagraph) -> bool:
+        line, measures = piece.first, self._measures
+        return not measures.fills_column(line) and measures.is_outside(line, measures.margin(piece.page, line.left))
+
     def _is_small(self, piece: TypesetParagraph) -> bool:
         line = piece.first
         return (
             piece.kind is Kind.PROSE and line.size < self._measures.size and not self._measures.is_body(line)
         )
-
-    def _resumes(self, piece: TypesetParagraph, rest: TypesetParagraph, adjacent: bool) -> bool:
-        """Whether the rest carries on the piece. Without a lower-case start, only asides may lie between."""
-        above, line = piece.last, rest.first
-        if line.text[0].islower():
-            return adjacent or not _is_finished(above)
-        if not adjacent or _is_finished(above) or line.text.startswith(BULLETS) or _begins_note(line):
-            return False
-        if above.text.endswith(BROKEN):
-            return True
-        label = read_label(line.text)
-        return line.bold == above.bold and not (label and not label.title)
 
     def block(self, paragraph: TypesetParagraph) -> Block:
         lines = [line for _, line in paragraph.lines]
@@ -422,6 +432,19 @@ def _with_floats_in_place(found: list[TypesetParagraph]) -> list[TypesetParagrap
         return found
     place = next((at for at, piece in enumerate(rest) if piece.first.baseline > top), len(rest))
     return rest[:place] + floats + rest[place:]
+
+
+def _resumes(piece: TypesetParagraph, rest: TypesetParagraph, adjacent: bool) -> bool:
+    """Whether the rest carries on the piece. Without a lower-case start, only asides may lie between."""
+    above, line = piece.last, rest.first
+    if line.text[0].islower():
+        return adjacent or not _is_finished(above)
+    if not adjacent or _is_finished(above) or line.text.startswith(BULLETS) or _begins_note(line):
+        return False
+    if above.text.endswith(BROKEN):
+        return True
+    label = read_label(line.text)
+    return line.bold == above.bold and not (label and not label.title)
 
 
 def _has_turned(piece: TypesetParagraph, other: TypesetParagraph) -> bool:

@@ -256,6 +256,7 @@ def _is_table(lines: list[TextLine], rows: list[Row], measures: Measures) -> boo
     if _is_scattered(rows) or _is_annotated_prose(filled, measures):
         return False
     code = sum(line.monospaced for line in lines) * 2 > len(lines) and not measures.typewritten
+    code = code and bool(lines[0].pitch)  # A table of names from a program has a heading in the body's type.
     formula = any(line.mathematical and _FORMULA_PART.search(line.text) for line in lines) or (
         lines[0].mathematical and ("=" in lines[0].text or not all(line.cells for line in lines))
     )

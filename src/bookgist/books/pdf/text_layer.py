@@ -42,6 +42,8 @@ from bookgist.books.pdf.unprinted import drop_unprinted
 _WIDE_GAP = 0.75  # In ems. It is more than a space in most justified lines, and less than two in code.
 _WIDE_GAP_IN_CODE = 0.9
 _LETTERS = ((0x41, 0x5A), (0x61, 0x7A), (0xC0, 0x1FFF), (0x3040, 0x10FFFF))
+_LINED_UP = 0.3  # In points.
+_MOST_CELLS = 200  # No more cells of a page are compared with its words, to bound the work.
 _STEP = 0.3  # In ems. A numerator stands higher than this, and the letters of a logo do not.
 _THICKEST_BAR = 2.5  # In points.
 _MONOSPACED = 0.85  # This share of a line makes it monospaced, since code may have a number or a symbol.
@@ -73,6 +75,7 @@ def read_lines(page: pdfium.PdfPage) -> list[TextLine]:
             characters = as_printed(characters)
             space_shaped_words(page, characters)
         _mark_wide_gaps(characters)
+        _part_tight_cells(characters)
         centre = _split_columns(characters)
         if not characters.is_plain:
             characters = in_reading_order(characters)
@@ -93,6 +96,19 @@ def _mark_wide_gaps(characters: Characters) -> None:
     following = characters.left[np.append(starts[1:], 0)].repeat(lengths_of(starts, len(characters)))
     least[(np.abs(characters.left - following) < 1) & ~characters.monospaced] *= 0.8
     characters.before[(gaps > least) & (characters.before == SPACE)] = WIDE_GAP
+
+
+def _part_tight_cells(characters: Characters) -> None:
+    """Begins a cell at a word that lines up with two cells nearby. A table's widest cells may almost touch."""
+    prose = ~characters.monospaced
+    cells = ((characters.before == WIDE_GAP) & prose).nonzero()[0][:_MOST_CELLS]
+    if len(cells) < 2:
+        return
+    words = ((characters.before == SPACE) & prose).nonzero()[0]
+    left, baseline = characters.left, characters.baseline
+    word, cell = (np.abs(left[words, None] - left[cells]) < _LINED_UP).nonzero()
+    near = np.abs(baseline[words[word]] - baseline[cells[cell]]) < characters.size[cells[cell]] * 5
+    characters.before[words[np.bincount(word[near], minlength=len(words)) > 1]] = WIDE_GAP
 
 
 def _part_at_steps(characters: Characters) -> None:
