@@ -67,9 +67,16 @@ def test_line_numbers_are_dropped(drawn):
     assert FENCED in text_of(typeset(body()) + lines)
 
 
-@pytest.mark.parametrize("output", [["1 1", "2 4", "3 9"], ["  port  depth", "1 Ness  140", "2 Quay  3"]])
+@pytest.mark.parametrize(
+    "output", [["1 1", "2 4", "3 9"], ["1 a", "2 b", "3 c"], ["  port  depth", "1 Ness  140", "2 Quay  3"]]
+)
 def test_the_numbers_of_a_programs_output_stay(output):
     assert "\n".join(output) in text_of(typeset(body()) + listing(output, 420))
+
+
+def test_equal_steps_of_indentation_get_equally_many_spaces():
+    steps = [Text("if (a)", 420 + 12 * n, 72 + 22 * n, font="Courier") for n in range(4)]
+    assert "\n".join("    " * n + "if (a)" for n in range(4)) in text_of(typeset(body()) + steps)
 
 
 def test_loosely_set_code_gains_no_spaces():

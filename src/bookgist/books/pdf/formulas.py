@@ -27,6 +27,7 @@ _OPERATOR = re.compile(r"([∑∏∐∫∬∭∮⋀⋁⋂⋃⨁⨂]|\b(?:lim|max
 _LIMIT_BEFORE_SIGN = re.compile(
     r"(?<![\w)\]])([⁰¹²³⁴-ⁿⁱ]+) ?([∑∏][₀-ₜᵢⱼ]*)"
 )  # A wide limit begins left of its sign.
+_EXPONENT_IN_TWO = re.compile(r"\^\(([^()]*)\)([⁰¹²³⁴-ⁿⁱ]+)")
 _MATRIX_IN_BRACKETS = re.compile(r"\[(\[[^][]*;[^][]*\])\]")
 _TERM = re.compile(r"[\w.!′]+|\([^()]*\)|√\([^()]*\)")
 _BRACKET_PART = re.compile("[\u239b-\u23b3\uf8e5-\uf8fe]")
@@ -127,6 +128,9 @@ def write_formula(lines: list[TextLine], bars: tuple[Bar, ...]) -> str:
         rows[-1] += level
     text = "\n".join(_write_row(row, em) for row in rows)
     text = _MATRIX_IN_BRACKETS.sub(r"\1", _LIMIT_BEFORE_SIGN.sub(r"\2\1", text))
+    text = _EXPONENT_IN_TWO.sub(
+        lambda found: raised(found[1] + unicodedata.normalize("NFKC", found[2])), text
+    )
     return f"{UNREADABLE} {_UNKNOWN.sub('?', text)}" if _UNKNOWN.search(text) else text
 
 

@@ -20,7 +20,9 @@ _UNSPACED = re.compile(f"[{CJK}]")
 def find_listings(lines: list[TextLine], measures: Measures) -> Iterator[Span]:
     if measures.typewritten:
         return
-    code = [line.monospaced and line.size < measures.size * LARGE * LARGE and not is_entry(line) for line in lines]
+    code = [
+        line.monospaced and line.size < measures.size * LARGE * LARGE and not is_entry(line) for line in lines
+    ]
     for start, end in _numbered_runs(lines):
         run = lines[start:end]
         if sum(bool(line.pitch or SYNTAX.search(line.text) or "(" in line.text) for line in run) * 2 > len(
@@ -121,17 +123,29 @@ def write_listing(lines: list[tuple[int, TextLine]], measures: Measures) -> list
         steps.append(line.baseline - above.baseline if page == next_page else 0)
     for (page, line), step in zip(lines, steps, strict=True):
         margins.append(margins[-1] if step > 0 else measures.margin(page, line.left))
-    edge = min((row[0].left - margin for row, margin in zip(rows, margins, strict=True) if row), default=0)
+    lefts = [row[0].left - margin for row, margin in zip(rows, margins, strict=True) if row]
+    indents = _indents(lefts, pitch)
     size = max(line.size for _, line in lines)
     leading = min([size * 1.5, *(step for step in steps if step > size * 0.8)])
     texts = []
     for row, margin, step in zip(rows, margins, [*steps[1:], 0], strict=True):
+        indent = indents[row[0].left - margin] if row else 0
         text = ""
         for cell in row:
-            spaces = round((cell.left - margin - edge) / pitch) - len(text)
+            spaces = indent + round((cell.left - row[0].left) / pitch) - len(text)
             text += " " * min(_DEEPEST, max(spaces, 1 if text else 0)) + cell.text.replace(BROKEN, "-")
         texts.append(text + ("\n\n" if step > leading * 1.7 else "\n"))
     return texts
+
+
+def _indents(lefts: list[float], pitch: float) -> dict[float, int]:
+    """Returns the spaces before a line that begins at each place. Equal steps get equally many."""
+    edge = min(lefts, default=0)
+    depths = {left: (left - edge) / pitch for left in lefts}
+    step = min((depth for depth in depths.values() if depth > 1.5), default=1)
+    if all(abs(depth - round(depth / step) * step) < 0.4 for depth in depths.values()):
+        return {left: round(depth / step) * round(step) for left, depth in depths.items()}
+    return {left: round(depth) for left, depth in depths.items()}
 
 
 def _without_numbers(lines: list[TextLine]) -> list[tuple[Cell, ...]]:
@@ -144,15 +158,14 @@ def _without_numbers(lines: list[TextLine]) -> list[tuple[Cell, ...]]:
     rows = [line.parts for line in lines]
     if not counting or counting < (len(numbered) - 1) * 0.8:
         return rows
-    rests = {place: _after_number(rows[place]) for place in numbered}
     gutter = max(lines[place].left for place in numbered)
-    # The numbers of a program's output stand among its other lines, or beside other numbers.
-    if any(line.left <= gutter + 1 for place, line in enumerate(lines) if place not in numbered) or not any(
-        sign.isalpha() for rest in rests.values() for cell in rest for sign in cell.text
-    ):
+    if any(line.left <= gutter + 1 for place, line in enumerate(lines) if place not in numbered):
         return rows
-    if 0 not in numbered and all(rows[place][0].size == lines[0].size for place in numbered):
+    # Numbers in the type of the code may be a program's output, unless they count statements.
+    smaller = any(rows[place][0].size < rows[place][-1].size * 0.95 for place in numbered)
+    if not (smaller or (0 in numbered and numbered[0] > 0 and has_syntax(lines))):
         return rows
+    rests = {place: _after_number(rows[place]) for place in numbered}
     return [rests.get(place, row) for place, row in enumerate(rows)]
 
 

@@ -74,7 +74,11 @@ def _edges(index: int, page: Page, top: bool) -> list[_Edge]:
 def _is_footnote(line: TextLine, page: Page) -> bool:
     """Notes such as "4 Ibid." can recur and count up as a running foot does, but the page refers to them."""
     mark, _, rest = line.text.partition(" ")
-    return bool(rest) and (mark[0] == "[" or rest[-1] == ".") and any(mark.strip("[].") in other.marks for other in page.lines)
+    return (
+        bool(rest)
+        and (mark[0] == "[" or rest[-1] == ".")
+        and any(mark.strip("[].") in other.marks for other in page.lines)
+    )
 
 
 def _edge(index: int, line: TextLine) -> _Edge:

@@ -275,15 +275,21 @@ class Typesetting:
             return self._rest_of_code(piece, pieces, later)
         return (self._rest_of_note if self._is_small(piece) else self._rest_of_body)(piece, pieces, later)
 
-    def _rest_of_code(self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]) -> int | None:
+    def _rest_of_code(
+        self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]
+    ) -> int | None:
         for at in later:
             rest = pieces[at]
             if _has_turned(piece, rest) or not self._is_small(rest):
-                goes_on = rest.kind is Kind.CODE and _has_turned(piece, rest) and rest.page <= piece.last_page + 1
+                goes_on = (
+                    rest.kind is Kind.CODE and _has_turned(piece, rest) and rest.page <= piece.last_page + 1
+                )
                 return at if goes_on and same_size(rest.first.size, piece.last.size) else None
         return None
 
-    def _rest_of_note(self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]) -> int | None:
+    def _rest_of_note(
+        self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]
+    ) -> int | None:
         """Small type goes on at the head of the next column, or at its foot if it is a footnote."""
         at_head = True
         for at in later:
@@ -293,22 +299,32 @@ class Typesetting:
                     break
             elif rest.page > piece.last_page + 1:
                 break
-            elif rest.kind is Kind.PROSE and same_size(rest.first.size, piece.last.size) and not rest.is_caption:
-                at_foot = all(self._is_small(after) or _has_turned(rest, after) for after in pieces[at + 1 : at + 2])
+            elif (
+                rest.kind is Kind.PROSE
+                and same_size(rest.first.size, piece.last.size)
+                and not rest.is_caption
+            ):
+                at_foot = all(
+                    self._is_small(after) or _has_turned(rest, after) for after in pieces[at + 1 : at + 2]
+                )
                 if at_head or at_foot:
                     return at if _resumes(piece, rest, at_head or not _is_finished(piece.last)) else None
             else:
                 at_head = False
         return None
 
-    def _rest_of_body(self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]) -> int | None:
+    def _rest_of_body(
+        self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]
+    ) -> int | None:
         doubts = 0  # So many of the pieces in between may be part of the body.
         floated = False  # Something has come between that may stand in the middle of a column.
         for at in later:
             other = pieces[at]
             if other.page > piece.last_page + _LONGEST_INTERRUPTION or self._is_heading(pieces, at):
                 break
-            if other.is_caption or (other.kind is not Kind.PROSE and any(near.is_caption for near in pieces[at - 1 : at + 2])):
+            if other.is_caption or (
+                other.kind is not Kind.PROSE and any(near.is_caption for near in pieces[at - 1 : at + 2])
+            ):
                 floated = True
             elif other.kind is Kind.LABELS or self._is_small(other) or self._is_in_margin(other):
                 continue
@@ -317,13 +333,21 @@ class Typesetting:
             elif other.kind is Kind.TABLE or not same_size(other.first.size, piece.last.size):
                 doubts += 1
                 floated |= other.kind is Kind.PROSE
-            elif ((turned := _has_turned(piece, other)) or floated) and _resumes(piece, other, turned and not doubts):
+            elif ((turned := _has_turned(piece, other)) or floated) and _resumes(
+                piece, other, turned and not doubts
+            ):
                 return at
             else:
                 doubts += 1
             if doubts > (_MOST_DOUBTS if piece.lines[1:] and not _is_finished(piece.last) else 0):
                 break
-            if doubts and other.full and other.lines[1:] and not _is_finished(other.last) and self._measures.is_body(other.last):
+            if (
+                doubts
+                and other.full
+                and other.lines[1:]
+                and not _is_finished(other.last)
+                and self._measures.is_body(other.last)
+            ):
                 break  # Any rest is more likely this one's.
         return None
 
@@ -343,7 +367,9 @@ class Typesetting:
 
     def _is_in_margin(self, piece: TypesetParagraph) -> bool:
         line, measures = piece.first, self._measures
-        return not measures.fills_column(line) and measures.is_outside(line, measures.margin(piece.page, line.left))
+        return not measures.fills_column(line) and measures.is_outside(
+            line, measures.margin(piece.page, line.left)
+        )
 
     def _is_small(self, piece: TypesetParagraph) -> bool:
         line = piece.first

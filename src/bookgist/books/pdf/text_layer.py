@@ -99,7 +99,7 @@ def _mark_wide_gaps(characters: Characters) -> None:
 
 
 def _part_tight_cells(characters: Characters) -> None:
-    """Begins a cell at a word that lines up with two cells nearby. A table's widest cells may almost touch."""
+    """Begins a cell at a word that lines up with two cells nearby, since cells may almost touch."""
     prose = ~characters.monospaced
     cells = ((characters.before == WIDE_GAP) & prose).nonzero()[0][:_MOST_CELLS]
     if len(cells) < 2:
