@@ -67,9 +67,16 @@ def test_line_numbers_are_dropped(drawn):
     assert FENCED in text_of(typeset(body()) + lines)
 
 
-@pytest.mark.parametrize("output", [["1 1", "2 4", "3 9"], ["  port  depth", "1 Ness  140", "2 Quay  3"]])
+@pytest.mark.parametrize(
+    "output", [["1 1", "2 4", "3 9"], ["1 a", "2 b", "3 c"], ["  port  depth", "1 Ness  140", "2 Quay  3"]]
+)
 def test_the_numbers_of_a_programs_output_stay(output):
     assert "\n".join(output) in text_of(typeset(body()) + listing(output, 420))
+
+
+def test_equal_steps_of_indentation_get_equally_many_spaces():
+    steps = [Text("if (a)", 420 + 12 * n, 72 + 22 * n, font="Courier") for n in range(4)]
+    assert "\n".join("    " * n + "if (a)" for n in range(4)) in text_of(typeset(body()) + steps)
 
 
 def test_loosely_set_code_gains_no_spaces():
@@ -104,6 +111,12 @@ def test_an_address_that_fills_a_line_stays_in_its_sentence():
 def test_a_table_keeps_its_rows_and_empty_cells():
     page = [*typeset(body()), Text("Soundings", 400, 90), *table(PORTS), Text("All is well.", 484, 90)]
     assert f"Soundings\n\n{written(PORTS)}\n\nAll is well." in text_of(page)
+
+
+def test_the_widest_cells_of_a_table_may_almost_touch():
+    rows = [["Port", "Depth"], ["Saltmarsh Landing", "3"], ["Ness", "140"], ["Ham", "12"]]
+    cells = ", ".join(f'"{cell}"' for row in rows for cell in row)
+    assert written(rows) in typeset_by_typst(f"#table(columns: 2, inset: (x: 2.5pt), {cells})")
 
 
 @pytest.mark.parametrize("align", ["left", "right + horizon", "center + bottom"])
