@@ -138,6 +138,8 @@ def test_leader_dots_make_no_cells():
         row("/Helvetica 50 Tf .7 .7 -.7 .7 100 300 Tm (REVIEW COPY) Tj"),
         row(".8 g .7 .7 -.7 .7 100 300 Tm (Review copy) Tj"),
         row(".8 g /Helvetica 40 Tf (REVIEW COPY) Tj", y=430),
+        row(".8 g /Helvetica 60 Tf (DRAFT) Tj", y=345, x=210),
+        row("1 0 0 rg /Helvetica 14 Tf .7 .7 -.7 .7 100 300 Tm (Review copy) Tj"),
         row("0 1 -1 0 20 300 Tm (Downloaded on Monday) Tj"),
     ],
 )
@@ -152,6 +154,15 @@ def test_line_numbers_that_are_cut_off_are_dropped(box):
 
     texts = [text for n, line in enumerate(PROSE) for text in (Text(str(n), line.y, x=20), line)]
     assert texts_of(drawn("", texts, cut)) == PROSE_TEXT
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "shown"),
+    [("50 0 500 792 re W n", "", False), ("", "1 g 0 0 50 792 re f", False), ("", "", True)],
+)
+def test_line_numbers_that_are_clipped_or_covered_are_dropped(before, after, shown):
+    numbers = "".join(row(f"({n}) Tj", 792 - line.y, 20) for n, line in enumerate(PROSE))
+    assert texts_of(drawn(f"{before} {numbers} {after}", PROSE)) == PROSE_TEXT + list("012345678") * shown
 
 
 @pytest.mark.parametrize(("state", "shown"), [("/OFF", []), ("/ON", ["On a layer"])])

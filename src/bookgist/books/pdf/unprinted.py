@@ -12,6 +12,9 @@ from bookgist.books.pdf.pictures import Box, may_be_outlined, picture_boxes
 _WHITE = 0.93  # Text this pale shows only on a dark ground.
 _FAINT = 0.45  # A stamp is at least this pale, unless it is large.
 _LARGE = 1.8  # This many times the usual size makes a stamp large.
+_LARGE_IF_SLANTED = 1.2  # The slanted headings of a table are smaller.
+_CENTRED = 0.06  # A centred stamp is within this share of the page from its middle.
+_LINE_NUMBERS = 5  # Fewer numbers in a margin are no count.
 _SLANT = 8  # In degrees. A crooked scan is tilted by less.
 _SPECK = 1.5  # In points. Nobody can read type that is lower than this.
 _LONGEST_STAMP = 150  # In characters.
@@ -51,7 +54,7 @@ def _hidden(page: pdfium.PdfPage, characters: Characters) -> Mask:
     doubtful = (characters.paleness > _WHITE) | (
         marks_of(characters, "OC") > 0
     )  # A layer may be switched off.
-    doubtful &= ~characters.unpainted
+    doubtful = (doubtful | _line_numbers(characters)) & ~characters.unpainted
     hidden = characters.unpainted | (_leave_no_ink(page, characters, doubtful) if doubtful.any() else False)
     if hidden.any():
         shown = ~hidden
@@ -66,6 +69,21 @@ def _hidden(page: pdfium.PdfPage, characters: Characters) -> Mask:
     if specks.any() and np.median(characters.size) > _SPECK * 4:
         hidden |= specks & (np.abs(characters.box[:, :2] - characters.box[:, 2:]).max(axis=1) < _SPECK * 1.5)
     return hidden
+
+
+def _line_numbers(characters: Characters) -> Mask:
+    """Finds numbers that count lines in a margin. A proof's are often clipped away or covered."""
+    letters = characters.code > ord("9")
+    left, right = characters.left, characters.right
+    beside: Mask = (right < left.min(initial=np.inf, where=letters)) | (
+        left > right.max(initial=-np.inf, where=letters)
+    )
+    if beside.sum() >= _LINE_NUMBERS:
+        texts = (characters.text(start, end) for start, end in characters.stretches(beside))
+        steps = np.diff([int(text) for text in texts if text.isdecimal() and len(text) < 5])
+        if ((steps == 1) | (steps == 5)).sum() >= max(_LINE_NUMBERS - 1, len(steps) * 0.7):
+            return beside
+    return np.zeros_like(beside)
 
 
 def _leave_no_ink(page: pdfium.PdfPage, characters: Characters, doubtful: Mask) -> Mask:
@@ -104,29 +122,37 @@ def _leave_no_ink(page: pdfium.PdfPage, characters: Characters, doubtful: Mask) 
 
 
 def _stamps(page: pdfium.PdfPage, characters: Characters) -> Mask:
-    """Finds watermarks, which are slanted or lie across other text, and notices that run up the margin."""
-    stamps = np.zeros(len(characters), bool)
-    upright = characters.angle < _SLANT
-    if upright.all() and characters.size.max() < characters.size.min() * _LARGE:
+    """Finds watermarks, and notices that run up the margin."""
+    stamps: Mask = np.zeros(len(characters), bool)
+    size, angle, left, right = characters.size, characters.angle, characters.left, characters.right
+    upright = angle < _SLANT
+    if not upright.any():
+        return stamps | (len(characters) < _LONGEST_STAMP)
+    if upright.all() and size.max() < size.min() * _LARGE:
         return stamps
-    large = (
-        characters.size >= np.median(characters.size[upright] if upright.any() else characters.size) * _LARGE
-    )
-    if not upright.all():
-        sideways = np.abs(characters.angle - 90) < _SLANT
-        slanted = ~upright & ~sideways & (characters.angle < 180 - _SLANT)
-        stamps = slanted & (
-            large | (characters.paleness > _FAINT) | (len(characters) < _LONGEST_STAMP and not upright.any())
-        )
-        left, right = characters.left, characters.right
-        in_margin = sideways & (
-            (right < left[upright].min(initial=np.inf)) | (left > right[upright].max(initial=-np.inf))
-        )
-        if in_margin.sum() < min(_LONGEST_STAMP, upright.sum() / 2):
-            stamps |= in_margin
+    usual, faint = np.median(size[upright]), characters.paleness > _FAINT
+    sideways = np.abs(angle - 90) < _SLANT
+    slanted = ~upright & ~sideways & (angle < 180 - _SLANT)
+    stamps = slanted & (faint | (size > usual * _LARGE_IF_SLANTED))
+    in_margin = sideways & ((right < left[upright].min()) | (left > right[upright].max()))
+    if in_margin.sum() < min(_LONGEST_STAMP, upright.sum() / 2):
+        stamps |= in_margin
+    large = size >= usual * _LARGE
     for start, end in characters.stretches(large & ~stamps & ~characters.unpainted):
-        stamps[start:end] = 4 <= end - start < _LONGEST_STAMP and _lies_across(characters, start, end, ~large)
+        if 4 <= end - start < _LONGEST_STAMP:
+            is_behind = (
+                faint[start]
+                and size[start] > usual * _LARGE * 2
+                and _is_centred(page, characters.box[start:end])
+            )
+            stamps[start:end] = is_behind or _lies_across(characters, start, end, ~large)
     return stamps
+
+
+def _is_centred(page: pdfium.PdfPage, boxes: Numbers) -> bool:
+    corners, edges = boxes.reshape(-1, 2), np.reshape(page.get_bbox(), (2, 2))
+    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    return bool((np.abs(middle - edges.mean(axis=0)) < (edges[1] - edges[0]) * _CENTRED).all())
 
 
 def _lies_across(characters: Characters, start: int, end: int, others: Mask) -> bool:
