@@ -156,8 +156,8 @@ def score_book(folder: Path, expected: Expected, cache: Path | None, show: bool)
 def score_folder(folder: Path, cache: Path | None, only: str, show: bool) -> bool:
     entries = map(Expected.model_validate, json.loads((folder / "manifest.json").read_text("utf-8")))
     scores = [score_book(folder, entry, cache, show) for entry in entries if only in entry.file]
-    right, named = sum(score[0] for score in scores), sum(score[1] for score in scores)
-    print(f"{folder}: {right} of {len(scores)} read right, {named} with the right title and author")
+    right, misnamed = sum(score[0] for score in scores), sum(not score[1] for score in scores)
+    print(f"{folder}: {right} of {len(scores)} read right, {misnamed} with a wrong title or author")
     return right == len(scores)
 
 

@@ -155,6 +155,28 @@ def test_a_far_longer_chapter_is_a_warning_unless_the_next_number_follows_it():
     assert read(novel(NUMBERED).replace(body(2), body(2, 60))).warnings == []
 
 
+def test_a_long_preface_may_hide_an_introduction():
+    text = f"\n\n\nPREFACE\n\n{body(8)}\n\n\nTHE OLD HARBOUR\n\n{body(9, 8)}\n\n\n{novel(NUMBERED)}"
+    assert titles(read(f"The Tide Table{text}")) == ["PREFACE", "THE OLD HARBOUR", *NUMBERED]
+
+
+def test_a_title_in_capitals_may_take_two_lines():
+    headings = ["OF FROST", "OF THE THAW,\nWITH SOME REMARKS", "OF HIGH WATER", "OF DROUGHT"]
+    assert titles(read(wrapped(novel(headings)))) == [heading.replace("\n", " ") for heading in headings]
+
+
+def test_a_chapters_first_words_may_cite_a_chapter():
+    headings = [f"第{number}回 潮来帆去" for number in "一二三四"]
+    text = novel(headings, "\n\n").replace(headings[2], f"{headings[2]}\n\n第二回中既将潮水说明")
+    assert titles(read(text)) == headings
+
+
+def test_a_preface_that_is_filed_under_the_contents_keeps_its_title():
+    listing = "\n".join(f"- [{heading}](#c{at})" for at, heading in enumerate(NUMBERED))
+    text = f"# Contents\n\n{listing}\n\n" + novel(["## Preface", *(f"# {heading}" for heading in NUMBERED)])
+    assert titles(read(text, "a.md")) == ["Preface", *NUMBERED]
+
+
 def test_a_long_text_without_headings_is_a_warning():
     assert read(body(1, 170)).warnings == [
         "No chapter headings were found, so the text is cut into 3 even parts."
@@ -239,6 +261,7 @@ def test_metadata_that_the_title_page_bears_out_is_kept():
         ),
         ("Die Gezeiten\n\nRoman von Ines Fable", ("Die Gezeiten", "Ines Fable")),
         ("《潮汐表》\n\n作者：林海", ("潮汐表", "林海")),
+        ("《潮汐表》林海", ("潮汐表", "林海")),
         ("潮汐表\n\n林海 著", ("潮汐表", "林海")),
     ],
 )

@@ -196,6 +196,8 @@ def _continues(group: list[_Line], line: _Line, width: int) -> bool:
         return False
     if above.text[-1].isdigit() and _PAGE_REFERENCE.search(above.text[-8:]):
         return False
+    if above.text.endswith(",") and len(group) == 1 and above.gap > 1 and (above.text + line.text).isupper():
+        return True  # A title in capitals takes two lines.
     finished = above.text.endswith(_SENTENCE_END)
     if line.text[0].islower() and not finished and above.width > width / 2:
         return True

@@ -21,7 +21,7 @@ _CAPITALISED = 0.75  # A title in title case has capitals on this share of its l
 _ORNAMENTS = "*＊☆★◎●○◇◆□■△▲▼※❖"
 
 _UNFINISHED_OR_SPOKEN = re.compile(
-    r"""^["“„«‘'「『—–(\[|-].*[.,;:!?…。！？]["”“»’'」』)\]]?(\s|$)|[,;，；。।؛،]$|\.{5}"""
+    r"""^["“„«‘'「『—–(\[|-].*[.,;:!?…。！？]["”“»’'」』)\]]?(\s|$)|[,;，；。।؛،]$|\.{5}|，.*：$"""
 )
 _CLOSING = re.compile(
     r"^\W*((the )?end|fin|finis|ende|конец)\W*$|^(end of|fin d[eu]l?|ende des|конец) |[完终終]\W*$", re.I
@@ -151,7 +151,7 @@ def is_title(text: str) -> bool:
 
 def is_closing(text: str) -> bool:
     """Such as "End of the second act", which is set like a heading."""
-    return bool(_CLOSING.search(text))
+    return bool(_CLOSING.search(text) or _CLOSING.search(text.replace(" ", "")))
 
 
 def bare_title(title: str) -> str:

@@ -135,35 +135,37 @@ def _in_gap(layout: Layout, gap: Gap) -> Iterator[int]:
 
 
 def _in_long_chapters(layout: Layout, headings: list[FoundHeading]) -> Iterator[int]:
-    """Yields the lines that look like the chapters' headings, if no chapter of usual length has one."""
     chapters = [chapter for chapter in chapters_of(headings) if chapter.end > chapter.at]
     if len(chapters) < FEWEST_CHAPTERS:
         return
     starts = [heading.at for heading in headings if heading.role is not Role.SECTION]
     ends = dict(pairwise([*starts, len(layout.blocks)]))
     usual = median(layout.between(chapter.at, ends[chapter.at]) for chapter in chapters)
-    model = median_low(layout.look(chapter.end - 1) for chapter in chapters)
-    labels = {chapter.at: read_label(chapter.title) for chapter in chapters}
-    counted = (
-        sum(bool(label and (label.bare or label.is_certain)) for label in labels.values()) > len(chapters) / 2
-    )
-    last = max((at for at, label in labels.items() if label), default=-1)
+    long = [chapter for chapter in chapters if layout.between(chapter.end, ends[chapter.at]) > usual * _LONG]
     sections = {heading.at for heading in headings if heading.role is Role.SECTION}
-    found: list[int] = []
-    for chapter in chapters:
-        start, end, label = chapter.end, ends[chapter.at], labels[chapter.at]
-        is_long = layout.between(start, end) > usual * _LONG
-        if counted:  # An unbroken count leaves room for a missed chapter only at its end.
-            if label and is_long and chapter.at == last:
-                yield from _in_gap_at_end(layout, label, chapter, end)
-            continue
+
+    def alike(chapter: FoundHeading, model: Look) -> Iterator[int]:
+        """Yields the lines that are set like the model and would cut the chapter into two of fair length."""
+        start, end = chapter.end, ends[chapter.at]
         for at in range(start, end):
-            if at not in sections and _is_alike(layout, at, model):
-                if not is_long and at > chapter.end:
-                    return
-                if min(layout.between(start, at), layout.between(at, end)) > usual * _SHORTEST_SHARE:
-                    found.append(start := at)
-    yield from found
+            shorter = min(layout.between(start, at), layout.between(at, end))
+            if shorter > usual * _SHORTEST_SHARE and at not in sections and _is_alike(layout, at, model):
+                yield (start := at)
+
+    labels = {chapter.at: label for chapter in chapters if (label := read_label(chapter.title))}
+    if sum(label.bare or label.is_certain for label in labels.values()) <= len(chapters) / 2:
+        # A look that chapters of the usual length have inside them is that of their sections.
+        model = median_low(layout.look(chapter.end - 1) for chapter in chapters)
+        if not any(next(alike(chapter, model), 0) for chapter in chapters if chapter not in long):
+            yield from (at for chapter in long for at in alike(chapter, model))
+        return
+    # An unbroken count leaves room for a missed chapter only at its end, or in a preface or an appendix.
+    for chapter in long:
+        if chapter.at == max(labels):
+            yield from _in_gap_at_end(layout, labels[chapter.at], chapter, ends[chapter.at])
+        elif chapter.at not in labels and (model := layout.look(chapter.at)).gap > 1:
+            found = alike(chapter, model)
+            yield from (at for at in found if layout.look(at).gap >= model.gap and not layout.labels[at])
 
 
 def _in_gap_at_end(layout: Layout, label: NumberLabel, chapter: FoundHeading, end: int) -> Iterator[int]:

@@ -10,7 +10,7 @@ from bookgist.books.cleaning import key
 from bookgist.books.draft import NEW_FILE, OutlineEntry
 from bookgist.books.structure.labels import NumberLabel, Rank, read_label
 from bookgist.books.structure.layout import FoundHeading, Layout, Role, join_title
-from bookgist.books.structure.names import read_name
+from bookgist.books.structure.names import BODY, read_name
 
 _ADJACENT = 12  # This many tokens, such as a picture's caption, may stand between a number and its title.
 _HEADING_LINES = 4  # A printed heading has no more lines than this.
@@ -185,9 +185,11 @@ def _choose(nodes: list[_Node], total: int, book_title: str) -> Iterator[FoundHe
             )
             yield replace(node.heading, role=Role.PART if divides else Role.CHAPTER)
             for child in node.children:
-                # An index after the last chapter is often filed under it.
-                stray = node is nodes[-1] and child is node.children[-1] and not child.label
-                stray = stray and read_name(child.heading.title) in ("index", "licence")
+                # An index is often filed under the last chapter, and a preface under the contents.
+                name = read_name(child.heading.title)
+                is_last = node is nodes[-1] and child is node.children[-1] and not child.label
+                stray = is_last and name in ("index", "licence")
+                stray = stray or (name == BODY and read_name(node.heading.title) == "contents")
                 yield replace(child.heading, role=Role.CHAPTER if stray else Role.SECTION)
 
 

@@ -112,8 +112,14 @@ def _with_misnumbered(layout: Layout, group: dict[int, NumberLabel], chain: list
         block = layout.blocks[at]
         alike = block.gap >= gap and layout.same_size(at, model) and lengths[at] > usual * _MINOR
         repeat = bool(members) and _repeats(label, group[members[-1]], block.gap)
+        # A chapter's first words may cite its number, or the one before.
+        echo = (
+            bool(members)
+            and lengths[members[-1]] < usual * _MINOR
+            and label.number <= group[members[-1]].number
+        )
         titled = not label.title or block.gap > 1 or reads_as_title(label.title)
-        if at in chained or (alike and titled and not repeat):
+        if at in chained or (alike and titled and not (repeat or echo)):
             members.append(at)
     return members
 

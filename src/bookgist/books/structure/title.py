@@ -36,7 +36,11 @@ _PLACEHOLDER = re.compile(
 _GUTENBERG = re.compile(
     r"(?:End of )?(?:the )?Project Gutenberg(?:['’]s| e-?(?:book|text),?(?: of)?) (.+?)(?:, by (.+))?", re.I
 )
-_TITLE_FIELD = re.compile(r"(?:title|书名|書名)\s?[:：]\s*(.+)|《([^》]+)》\s*(?:作者[:：]\s*(.+))?", re.I)
+_TITLE_FIELD = re.compile(
+    r"(?:title|书名|書名)\s?[:：]\s*(.+)"
+    r"|《([^》]+)》\s*(?:(?:作者[:：]\s*)?([^\W\d]{2,4})(?:（.{1,3}）)?(?: ?著)?)?",
+    re.I,
+)
 _SIGNED = re.compile(r"(.+?)(?:, by| by| By| BY) (.+)")
 _COPYRIGHT = re.compile(r"(?:©|[Cc]opyright)[ ©(c)]*\d{4}[-–\d, ]*(?:by )?((?:\b\w\.|[^.,(<])+)")
 

@@ -205,7 +205,12 @@ def unnumbered_peers(layout: Layout, headings: list[FoundHeading], listed: set[s
             )
         if repeats[key(block.text)] > 2:
             return False  # what recurs in chapter after chapter is a section
-        if at < first and name == BODY and layout.stands_alone(at) and not layout.is_short(at + 1):
+        if (
+            at < first
+            and name == BODY
+            and layout.stands_alone(at)
+            and not (layout.is_short(at + 1) and layout.is_short(at + 2))
+        ):
             return True
         if block.text[-1] in ".。:" and not layout.is_set_off(at):
             return False
