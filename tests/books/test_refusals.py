@@ -99,8 +99,8 @@ def writing(make):
 @pytest.mark.parametrize(
     ("write", "name", "cause"),
     [
-        (huge_file, "a.txt", "500 MB"),
-        (huge_chapter, "a.epub", "64 MB"),
+        (huge_file, "a.txt", "300 MB"),
+        (huge_chapter, "a.epub", "32 MB"),
         (huge_page, "a.pdf", "memory limit"),
         (
             writing(lambda: zipped({str(n): "" for n in range(limits.ARCHIVE_ENTRIES + 1)})),
@@ -108,12 +108,16 @@ def writing(make):
             "20,000 entries",
         ),
         (writing(lambda: pdf([[]] * (limits.PAGES + 1))), "a.pdf", "10,000 pages"),
-        (writing(lambda: b"a\n" * (limits.BLOCKS + 1)), "a.txt", "1,000,000 lines"),
+        (writing(lambda: b"a\n" * (limits.BLOCKS + 1)), "a.txt", "400,000 lines"),
+        (writing(lambda: b"ab " * limits.PARAGRAPH_LENGTH), "a.txt", "3,000,000 characters"),
+        (writing(lambda: b"<p>" + b"ab " * limits.PARAGRAPH_LENGTH), "a.html", "3,000,000 characters"),
+        (writing(lambda: docx("<a/>" * limits.MARKUP)), "a.docx", "2,000,000 tags"),
+        (writing(lambda: b"<FictionBook>" + b"<p/>" * limits.MARKUP), "a.fb2", "2,000,000 tags"),
         (writing(lambda: b"<div>" * 100_000), "a.html", "nested deeper"),
         (writing(lambda: b">" * 100_000 + b" deep"), "a.md", "nested deeper"),
         (writing(lambda: docx("<w:sdt>" * 9999 + "</w:sdt>" * 9999)), "a.docx", "nested deeper"),
     ],
-    ids=["file", "unpacked", "page", "entries", "pages", "lines", "html", "markdown", "xml"],
+    ids=["file", "unpacked", "page", "entries", "pages", "lines", "line", "paragraph", "docx", "fb2", "html", "markdown", "xml"],
 )
 def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, write, name, cause):
     write(tmp_path / name)
@@ -128,6 +132,12 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, write, name,
     last = run.stderr.splitlines()[-1]
     assert last.startswith(f"bookgist.errors.BadInput: Cannot read {name}: ")
     assert cause in last
+
+
+@pytest.mark.parametrize("piece", ["- a\n", "*a* "])
+def test_markdown_is_refused_at_its_limit_of_tokens(monkeypatch, piece):
+    monkeypatch.setattr(limits, "MARKDOWN_TOKENS", 100)
+    assert "100 pieces of Markdown" in refusal(piece * 50, "a.md")
 
 
 def test_importing_the_package_loads_no_parser():

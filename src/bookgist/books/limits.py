@@ -5,20 +5,24 @@ from bookgist.errors import BadInput, EncodingNeeded, PasswordNeeded
 MB = 1024 * 1024
 
 # Together, the limits keep the reading of any file under 1 GB of memory, apart from OCR.
-FILE_BYTES = 500 * MB  # Illustrated and scanned books are mostly pictures.
-TEXT_BYTES = 64 * MB  # This is for a text file, or for all the markup unpacked from an EPUB or a DOCX.
+FILE_BYTES = 300 * MB  # Scanned books are mostly pictures.
+PARSED_FILE_BYTES = 200 * MB  # Any file but a PDF stays in memory beside its parsed markup.
+TEXT_BYTES = 32 * MB  # This is for a text file, or for all the markup unpacked from an EPUB or a DOCX.
 ARCHIVE_ENTRIES = 20_000
-BLOCKS = 1_000_000
+BLOCKS = 400_000
+PARAGRAPH_LENGTH = 3_000_000  # Some books come as one line, and its words are split apart all at once.
+RUN_LENGTH = 10  # Each change of look in a paragraph takes as much memory as this many characters.
 MARKUP = 2_000_000  # This counts tags and attributes.
+MARKDOWN_TOKENS = 1_000_000
 NESTING = 250
 PICTURE_BYTES = 30 * MB
 PICTURE_PIXELS = 25_000_000
-PICTURED_PAGES_BYTES = 150 * MB
+PICTURED_PAGES_BYTES = 120 * MB
 PAGES = 10_000
 PAGE_SECONDS = 60
 OCR_PAGE_SECONDS = 300
 CONVERSION_SECONDS = 600
-PDF_MEMORY = 2048 * MB
+PDF_MEMORY = 1000 * MB
 OCR_MEMORY = 6144 * MB
 CONVERSION_MEMORY = 1000 * MB
 
@@ -76,11 +80,11 @@ class Budget:
         check_blocks(self._blocks)
 
 
-def check_file_size(size: int) -> None:
+def check_file_size(size: int, limit: int = PARSED_FILE_BYTES) -> None:
     if not size:
         raise Unreadable("the file is empty")
-    if size > FILE_BYTES:
-        raise Unreadable(f"it is larger than the limit of {FILE_BYTES // MB} MB")
+    if size > limit:
+        raise Unreadable(f"it is larger than the limit of {limit // MB} MB")
 
 
 def check_text_size(size: int) -> None:
@@ -91,6 +95,11 @@ def check_text_size(size: int) -> None:
 def check_blocks(count: int) -> None:
     if count > BLOCKS:
         raise Unreadable(f"it has more than the limit of {BLOCKS:,} lines or paragraphs")
+
+
+def check_paragraph(length: int) -> None:
+    if length > PARAGRAPH_LENGTH:
+        raise Unreadable(f"one of its paragraphs is longer than the limit of {PARAGRAPH_LENGTH:,} characters")
 
 
 def check_nesting(depth: int) -> None:

@@ -68,7 +68,7 @@ class InputFile:
         if len(books) != 1 or any(name.lower().endswith((".opf", ".rels")) for name in names):
             return self
         size = self.archive.size(books[0])
-        limits.check_file_size(len(self.data) + size)
+        limits.check_file_size(len(self.data) + size)  # Both stay in memory.
         return replace(self, data=self.archive.unpack(books[0], size), name=PurePath(books[0]).name)
 
     @cached_property
@@ -87,9 +87,14 @@ class Reader:
     recognises: Callable[[InputFile], bool]  # It looks at the content, not at the name.
     function: str  # "module:name", under bookgist.books, of a function from InputFile to BookDraft.
     by_extension: bool = False  # The format has no signature, so its extension is enough.
+    largest: int = limits.PARSED_FILE_BYTES
 
     def read(self, file: InputFile) -> BookDraft:
+        limits.check_file_size(len(file.data), self.largest)
         draft: BookDraft = resolve_name(f"{__package__}.{self.function}")(file)
+        # Tables, lists and formulas can be longer as text than they are as markup.
+        limits.check_paragraph(max((len(block.text) for block in draft.blocks), default=0))
+        limits.check_text_size(sum(len(block.text) for block in draft.blocks))
         draft.warnings = list(dict.fromkeys(file.warnings + draft.warnings))
         return draft
 
@@ -135,7 +140,7 @@ _MARKDOWN_EXTENSIONS = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".
 READERS = {
     reader.name: reader
     for reader in (
-        Reader("pdf", "PDF", (".pdf",), _is_pdf, "pdf.reader:read_pdf"),
+        Reader("pdf", "PDF", (".pdf",), _is_pdf, "pdf.reader:read_pdf", largest=limits.FILE_BYTES),
         Reader("epub", "EPUB", (".epub", ".epub.zip"), _is_epub, "formats.epub:read_epub"),
         Reader("docx", "DOCX", (".docx",), _is_docx, "formats.docx:read_docx"),
         Reader("fb2", "FB2", (".fb2", ".fb2.zip", ".fbz"), _is_fb2, "formats.fb2:read_fb2"),

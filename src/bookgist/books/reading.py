@@ -36,7 +36,7 @@ def load_file(path: Path) -> bytes:
             raise Unreadable("it is a folder, not a file")
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("it is not an ordinary file")
-        limits.check_file_size(status.st_size)
+        limits.check_file_size(status.st_size, limits.FILE_BYTES)
         return path.read_bytes()
     except FileNotFoundError:
         raise BadInput(f"Cannot read {path}: there is no such file.") from None
@@ -69,7 +69,7 @@ def read_book(
     """
     file = InputFile(data, name, password, encoding, scans, progress)
     try:
-        limits.check_file_size(len(data))
+        limits.check_file_size(len(data), limits.FILE_BYTES)
         file = file.unzipped()
         reader = reader_for(file)
         return book_from_draft(reader.read(file), file.name, reader.name)

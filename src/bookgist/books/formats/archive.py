@@ -106,7 +106,9 @@ def canonical(name: str) -> str:
 
 
 def text_of(element: Element | None) -> str:
-    return "" if element is None else " ".join("".join(map(str, element.itertext())).split())
+    text = "" if element is None else "".join(map(str, element.itertext()))
+    limits.check_paragraph(len(text))
+    return " ".join(text.split())
 
 
 def local_name(name: object) -> str:

@@ -9,6 +9,7 @@ from functools import partial
 
 from lxml import etree
 
+from bookgist.books import limits
 from bookgist.books.cleaning import tidy, visible
 from bookgist.books.decoding import to_text
 from bookgist.books.draft import Block, BookDraft, code_block, table_block
@@ -59,6 +60,7 @@ class _Content:
     """The text of a paragraph or a cell, and what is anchored in it but shown apart from it."""
 
     runs: list[tuple[str, Position]] = field(default_factory=list)
+    length: int = 0
     look: _Style | None = None  # that of its first words
     boxes: list[Element] = field(default_factory=list)
     notes: list[tuple[str, Element]] = field(default_factory=list)
@@ -66,6 +68,8 @@ class _Content:
 
     def add(self, text: str, position: Position = Position.BASELINE) -> None:
         if text:
+            self.length += len(text) + limits.RUN_LENGTH
+            limits.check_paragraph(self.length)
             self.runs.append((text, position))
 
 
@@ -228,7 +232,7 @@ class _Document:
         cells = [list(_children(row, "tc")) for row in _children(table, "tr") if not _is_deleted(row)]
         holds_chapters = any(self._styles.of_paragraph(each).level == 1 for each in table.iter("{*}p"))
         is_layout = len(cells) < 2 or max(map(len, cells)) < 2 or table.find(".//{*}altChunk") is not None
-        if is_layout or (holds_chapters and len(text_of(table)) > _LONGEST_HEADED_TABLE):
+        if is_layout or (holds_chapters and sum(map(len, table.itertext())) > _LONGEST_HEADED_TABLE):
             for cell in (cell for row in cells for cell in row):
                 self._add(cell)
             return
@@ -284,9 +288,10 @@ class _Document:
         """Returns the paragraphs of a cell or a note as one line."""
         lines = []
         for paragraph in _children(holder, "p"):
-            style, content = self._styles.of_paragraph(paragraph), replace(anchored, runs=[])
+            style, content = self._styles.of_paragraph(paragraph), replace(anchored, runs=[], length=0)
             self._gather(paragraph, style, content)
             lines.append(self._labelled(paragraph, style, joined(content.runs)))
+        limits.check_paragraph(sum(map(len, lines)))
         return tidy(" ".join(lines))
 
     def _labelled(self, paragraph: Element, style: _Style, text: str) -> str:

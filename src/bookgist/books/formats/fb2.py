@@ -31,7 +31,8 @@ _HTML_NAMES |= dict.fromkeys(("emphasis", "strikethrough", "style", "v"), "span"
 
 
 def read_fb2(file: InputFile) -> BookDraft:
-    root, pictures = _parse(file)
+    markup, pictures = _without_pictures(file)
+    root = _parse(markup)
     bodies = list(root.iter("fb-body"))
     note_bodies = [body for body in bodies[1:] if body.get("name", "").lower() in _NOTE_BODIES]
     texts = [body for body in bodies if body not in note_bodies]
@@ -51,8 +52,8 @@ def read_fb2(file: InputFile) -> BookDraft:
     return draft
 
 
-def _parse(file: InputFile) -> tuple[Element, dict[str, memoryview]]:
-    """Returns the tree, and the pictures by their ids. Pictures do not count as text."""
+def _without_pictures(file: InputFile) -> tuple[bytes, dict[str, memoryview]]:
+    """Returns the markup as the parser needs it, and the pictures by their ids."""
     data, budget = memoryview(file.data), limits.Budget()
     pictures, pieces, start = {}, [], 0
     for binary in _BINARY.finditer(file.data):
@@ -69,13 +70,17 @@ def _parse(file: InputFile) -> tuple[Element, dict[str, memoryview]]:
     )
     if not re.search(r"</(\w+:)?FictionBook|</(\w+:)?body>\s*(<binary|$)", text):
         raise Unreadable("it is truncated or damaged")
-    # Many of these files are not well-formed XML, so the HTML parser reads them. The prefix keeps it
-    # from giving <title> and <body> their HTML meanings.
+    # The prefix keeps the HTML parser from giving <title> and <body> their HTML meanings.
+    return _TAG_START.sub(rf"<\1{_PREFIX}", text).encode(errors="replace"), pictures
+
+
+def _parse(markup: bytes) -> Element:
+    """Many of these files are not well-formed XML, so the HTML parser reads them."""
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    root = etree.fromstring(_TAG_START.sub(rf"<\1{_PREFIX}", text).encode(errors="replace"), parser)
+    root = etree.fromstring(markup, parser)
     if root is None or any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
         raise Unreadable("its markup is too damaged to read to the end")
-    return root, pictures
+    return root
 
 
 class _Writer:

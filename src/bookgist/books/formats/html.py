@@ -119,7 +119,7 @@ class HtmlBlocks:
         self._stack = [_Context()]
         self._runs: list[tuple[str, _Context]] = []
         self._pictures: list[Picture] = []  # They stand before the text of the open paragraph.
-        self._has_text = False
+        self._has_text, self._length = False, 0
         self._tables: list[_Table] = []
         self._lists: list[_List] = []
         self._gap, self._blocks_in_link = 1, 0
@@ -128,7 +128,7 @@ class HtmlBlocks:
         self._unplaced: list[str] = []  # Anchors point at the next text.
         self._source: list[str] = []  # This is the content of an open title, style sheet or TeX script.
         self._source_kind = ""
-        self._math, self._math_depth = TreeBuilder(), 0
+        self._math, self._math_depth, self._math_length = TreeBuilder(), 0, 0
         self._display_formula = ""
         self._hidden_length, self._shows_hidden = 0, False
         self._note_start = 0
@@ -232,7 +232,7 @@ class HtmlBlocks:
                 and self._runs
                 and self._runs[-1][1].position is context.position
             ):
-                self._runs.append((",", context))  # Marks 1 and 2 side by side are not mark 12.
+                self._add_run(",", context)  # Marks 1 and 2 side by side are not mark 12.
         elif tag == "code" and context.preformatted:
             language = re.search(r"language-([\w+#-]+)", attributes.get("class", ""))
             self._language = language[1] if language else ""
@@ -255,6 +255,7 @@ class HtmlBlocks:
             picture = Picture(initial[1] if initial else "", self._gap, matter=context.matter, load=load)
             picture.is_cover = is_cover
             picture.may_be_initial = context.initial or bool(initial) or attributes.get("align") == "left"
+            self._budget.add_blocks(1)
             self._pictures.append(picture)
             self._place_anchors()
 
@@ -300,6 +301,8 @@ class HtmlBlocks:
     def data(self, text: str) -> None:
         context = self._stack[-1]
         if self._math_depth:
+            self._math_length += len(text)
+            limits.check_paragraph(self._math_length)
             self._math.data(text)
         elif self._source_kind:
             self._source.append(text)
@@ -315,6 +318,8 @@ class HtmlBlocks:
             self._add_run(in_font(text, context.font) if context.font else text, context)
 
     def _add_run(self, text: str, context: _Context) -> None:
+        self._length += len(text) + limits.RUN_LENGTH
+        limits.check_paragraph(self._length)
         if self._runs and self._runs[-1][1] is context and len(self._runs[-1][0]) < 1000 and not self._pages:
             text = self._runs.pop()[0] + text  # The parser gives each entity by itself.
         self._runs.append((text, context))
@@ -349,16 +354,18 @@ class HtmlBlocks:
         element = self._math.end(local_name(tag))
         self._math_depth -= 1
         if not self._math_depth:
-            self._math = TreeBuilder()
+            self._math, self._math_length = TreeBuilder(), 0
             self._add_formula(from_mathml(element), element.get("display") == "block")
 
     def _end_source(self) -> None:
         kind, source = self._source_kind, "".join(self._source)
         self._source_kind, self._source = "", []
+        if kind == "style":
+            self._sheets.add(source)
+            return
+        limits.check_paragraph(len(source))
         if kind == "title":
             self.title = source
-        elif kind == "style":
-            self._sheets.add(source)
         else:
             self._add_formula(tidy(source), is_display=False)
 
@@ -369,14 +376,14 @@ class HtmlBlocks:
     def _flush(self) -> bool:
         """Ends the open paragraph, and returns whether it had any text."""
         runs, pictures = self._runs, self._pictures
-        self._runs, self._pictures, self._has_text = [], [], False
+        self._runs, self._pictures, self._has_text, self._length = [], [], False, 0
         text = "".join(text for text, _ in runs)
         blocks = self._blocks_of(runs, text) if tidy(text) else []
         if blocks and pictures and not text[0].isspace() and re.match(r"[a-z]|[A-Z]+\b", text):
             pictures[-1].may_be_initial = True
         if blocks and pictures and pictures[-1].text and not re.match(r"[^\W\d_]", blocks[0].text):
             blocks[0].text, pictures[-1].text = pictures[-1].text + blocks[0].text, ""
-        self._budget.add_blocks(len(pictures) + len(blocks))
+        self._budget.add_blocks(len(blocks))
         self.blocks += pictures + blocks
         if not blocks or isinstance(blocks[0], Picture):
             self._pages = [(0, page) for _, page in self._pages] if runs else self._pages

@@ -1,14 +1,16 @@
 """Markdown, read as it renders: CommonMark with tables, formulas and front matter."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from html import escape
+from itertools import count
 
 from markdown_it import MarkdownIt
 from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.ruler import RuleOptionsType
 from markdown_it.rules_block import StateBlock, html_block, reference
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
@@ -38,8 +40,32 @@ _LINK_DEFINITION = re.compile(r"\[(?!\^)[^\]]{1,999}\]:\s*\S*([/#:<]|\.\w)")
 _HEADING_ATTRIBUTES = re.compile(r" \{[#.:-][^{}]*\}$")
 
 
+class _Tokens(list[Token]):
+    """A list for the parser to fill. All lists of one file count their tokens together."""
+
+    def __init__(self, counter: Iterator[int]) -> None:
+        self._counter = counter
+
+    def append(self, token: Token) -> None:
+        if next(self._counter) > limits.MARKDOWN_TOKENS:
+            raise Unreadable(f"it has more than the limit of {limits.MARKDOWN_TOKENS:,} pieces of Markdown")
+        super().append(token)
+
+
 def read_markdown(file: InputFile) -> BookDraft:
-    source = file.text
+    markup, front_matter = _render(file.text)
+    draft = parse_html(markup, limits.Budget())
+    read_pictures(draft, file)
+    for block in draft.blocks:
+        if block.level:
+            block.text = _HEADING_ATTRIBUTES.sub("", block.text)
+    if front_matter:
+        draft.title, draft.author = (_field(front_matter, name) for name in ("title", "author"))
+    return draft
+
+
+def _render(source: str) -> tuple[str, str]:
+    """Returns the HTML and the front matter."""
     limits.check_blocks(source.count("\n"))
     source = visible(source).replace("\xa0", " ").lstrip("\r\n")
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
@@ -52,18 +78,30 @@ def read_markdown(file: InputFile) -> BookDraft:
     interrupts: RuleOptionsType = {"alt": ["paragraph", "reference", "blockquote"]}
     parser.block.ruler.at("html_block", _only_if(partial(_is_markup, closed), html_block), interrupts)
     parser.block.ruler.at("reference", _only_if(_LINK_DEFINITION.match, reference))
+    _limit_tokens(parser)
     tokens = parser.parse(source)
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper
         raise Unreadable(f"its lists or quotes are nested deeper than the limit of {_MAX_NESTING} levels")
     _keep_as_text(tokens)
-    draft = parse_html(parser.renderer.render(tokens, parser.options, {}), limits.Budget())
-    read_pictures(draft, file)
-    for block in draft.blocks:
-        if block.level:
-            block.text = _HEADING_ATTRIBUTES.sub("", block.text)
-    if tokens and tokens[0].type == "front_matter":
-        draft.title, draft.author = (_field(tokens[0].content, name) for name in ("title", "author"))
-    return draft
+    front_matter = tokens[0].content if tokens and tokens[0].type == "front_matter" else ""
+    return parser.renderer.render(tokens, parser.options, {}), front_matter
+
+
+def _limit_tokens(parser: MarkdownIt) -> None:
+    """Stops the parser at the limit, because a token takes hundreds of times the memory of its source."""
+    counter = count(1)
+
+    def for_blocks(state: StateCore) -> None:
+        state.tokens = _Tokens(counter)
+
+    def for_inlines(state: StateCore) -> None:
+        for token in state.tokens:
+            limits.check_paragraph(len(token.content))
+            if token.type == "inline":
+                token.children = _Tokens(counter)
+
+    parser.core.ruler.before("block", "limit_blocks", for_blocks)
+    parser.core.ruler.before("inline", "limit_inlines", for_inlines)
 
 
 def _only_if(holds: Callable[[str, int], object], rule: RuleFuncBlockType) -> RuleFuncBlockType:

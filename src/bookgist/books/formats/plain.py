@@ -57,6 +57,7 @@ def parse_plain(text: str) -> BookDraft:
         if blocks and not first.gap and _underlines(first, blocks[-1]):
             blocks[-1].level = underlines.setdefault(first.text[0], len(underlines) + 1)
         else:
+            limits.check_paragraph(len(first.text) + sum(len(line.text) for line in rest))
             joined = unwrap([first.text, *(line.text for line in rest)])
             if any(rule in joined for rule in _RULES):
                 joined = _LONG_RULE.sub(r"\1\1\1", joined)
@@ -77,7 +78,7 @@ def _drop_emphasis(blocks: list[Block]) -> None:
 
 
 def _lines(text: str) -> list[_Line]:
-    limits.check_blocks(max(text.count("\n"), text.count("\r")))
+    limits.check_blocks(max(map(text.count, "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029")))
     lines, gap = [], 0
     for raw in text.replace("\r\r\n", "\n").splitlines():
         bare, level = raw.expandtabs(), 0

@@ -46,8 +46,10 @@ def _ask(data: bytes, job: dict[str, Any], seconds: float, memory: int) -> Itera
     """Starts a child process and gives its answers one at a time. Leaving the block kills it."""
     request = job | {"size": len(data), "memory": memory}
     command = [sys.executable, "-P", "-m", "bookgist.books.pdf.worker"]
+    # Otherwise numpy reserves memory for a thread on every core, which counts towards the limit.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     child = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
     )
     assert child.stdin and child.stdout
     deadline = _Deadline(child, seconds)
