@@ -117,7 +117,21 @@ def writing(make):
         (writing(lambda: b">" * 100_000 + b" deep"), "a.md", "nested deeper"),
         (writing(lambda: docx("<w:sdt>" * 9999 + "</w:sdt>" * 9999)), "a.docx", "nested deeper"),
     ],
-    ids=["file", "unpacked", "page", "entries", "pages", "lines", "line", "paragraph", "docx", "fb2", "html", "markdown", "xml"],
+    ids=[
+        "file",
+        "unpacked",
+        "page",
+        "entries",
+        "pages",
+        "lines",
+        "line",
+        "paragraph",
+        "docx",
+        "fb2",
+        "html",
+        "markdown",
+        "xml",
+    ],
 )
 def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, write, name, cause):
     write(tmp_path / name)

@@ -18,8 +18,6 @@ _LEVEL = 0.3  # The baselines of a table's row differ by less.
 _LONGEST_RUN = 40  # In characters. Anything longer is small print.
 _TOUCHING = 0.14  # A smaller gap is no space.
 
-_MATH_AXIS = 0.25  # Large signs are centred at this height.
-_LARGE_SIGNS = dict(zip(b"PXQYRZS[T\\pqrs", map(ord, "∑∑∏∏∫∫⋃⋃⋂⋂√√√√"), strict=True))
 _CAN_BE_RAISED = np.zeros(0x2214, bool)  # These are looked at when they stand beside a digit.
 _CAN_BE_RAISED[list(map(ord, "+-−(),abcdefghijklmnopqrstuvwxyz"))] = True
 
@@ -82,18 +80,6 @@ def _continues(characters: Characters, first: int, start: int, end: int) -> bool
     is_nested = small[-2] and size[start] < size[start - 1] * _SMALLER and abs(gap) < _TOUCHING
     is_near = rise < _FARTHEST * (1.5 if is_nested else 1) and gap < 1
     return bool(is_near and min(size[before], size[after]) < em * _SMALLER)
-
-
-def measure_hanging_glyphs(characters: Characters) -> None:
-    """Finds the large signs that TeX hangs from above the line, and gives them its baseline and codes."""
-    places = characters.mathematical.nonzero()[0]
-    if characters.is_turned or not len(places):
-        return
-    bottom, top = characters.ink_heights(places)
-    hanging = (top < 0.15) & (bottom < -0.6)
-    places, middle = places[hanging], (bottom + top)[hanging] / 2
-    characters.baseline[places] += (middle - _MATH_AXIS) * characters.size[places]
-    characters.code[places] = [_LARGE_SIGNS.get(code, code) for code in characters.code[places].tolist()]
 
 
 def measure_raised_glyphs(characters: Characters) -> None:
