@@ -76,14 +76,18 @@ def _follows(above: TextLine, line: TextLine, measures: Measures) -> bool:
     return -line.size < line.baseline - above.baseline < measures.leading * _WIDEST_STEP
 
 
-def _number(line: TextLine) -> int | None:
-    found = _NUMBER.match(line.text)
-    return int(found[1]) if found else None
+def _numbers(lines: list[TextLine]) -> dict[int, int]:
+    """Returns the numbers that lines begin with, by the places of the lines."""
+    return {
+        place: int(found[1])
+        for place, line in enumerate(lines)
+        if line.text < ":" and (found := _NUMBER.match(line.text))
+    }
 
 
 def _numbered_runs(lines: list[TextLine]) -> Iterator[Span]:
     """Yields the runs of lines that begin with numbers that count up."""
-    numbers = [(place, number) for place, line in enumerate(lines) if (number := _number(line)) is not None]
+    numbers = _numbers(lines).items()
     for _, group in groupby(enumerate(numbers), lambda item: (item[1][0] - item[0], item[1][1] - item[0])):
         places = [place for _, (place, _) in group]
         if len(places) > 1:
@@ -150,7 +154,7 @@ def _indents(lefts: list[float], pitch: float) -> dict[float, int]:
 
 def _without_numbers(lines: list[TextLine]) -> list[tuple[Cell, ...]]:
     """Returns the cells of each line, less the line's number if the listing is numbered."""
-    numbered = {place: number for place, line in enumerate(lines) if (number := _number(line)) is not None}
+    numbered = _numbers(lines)
     counting = sum(
         later - earlier in (1, place - before)
         for (before, earlier), (place, later) in pairwise(numbered.items())

@@ -26,6 +26,7 @@ Span = tuple[int, int]  # The start and the end of some neighbouring lines of a 
 class Measures:
     def __init__(self, pages: list[Page], size: float) -> None:
         self.size = size
+        self._smallest, self._largest = size * (1 - _SAME_SIZE), size * (1 + _SAME_SIZE)
         body = [line for page in pages for line in page.lines if self.is_body(line)]
         even = [line for line in body if line.monospaced]
         self.typewritten = len(even) > len(body) * _TYPEWRITTEN and not has_syntax(even)
@@ -43,7 +44,7 @@ class Measures:
         self._margins = [self._column_edges(pages[side::2]) for side in (0, 1)]
 
     def is_body(self, line: TextLine) -> bool:
-        return same_size(line.size, self.size)
+        return self._smallest <= line.size <= self._largest
 
     def fills_column(self, line: TextLine | Cell) -> bool:
         return line.right - line.left >= self.width * _FULL

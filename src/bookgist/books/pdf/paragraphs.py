@@ -225,12 +225,10 @@ class Typesetting:
         self, found: list[TypesetParagraph], piece: TypesetParagraph
     ) -> TypesetParagraph | None:
         """Returns the paragraph directly above a line, if something beside it was drawn in between."""
-        line = piece.first
-        for paragraph in reversed(found[-4:-1]):
-            above = paragraph.last
+        for paragraph in found[-2:-5:-1]:
             if (
                 paragraph.full
-                and line.baseline - above.baseline > line.size * 0.8
+                and piece.first.baseline - paragraph.last.baseline > piece.first.size * 0.8
                 and self._continues(paragraph, piece)
             ):
                 return paragraph
@@ -255,9 +253,10 @@ class Typesetting:
     def _may_be_label(self, piece: TypesetParagraph) -> bool:
         page, line = piece.lines[0]
         return (
-            piece.kind is Kind.PROSE
+            len(line.text) < _LABEL_LENGTH
+            and piece.kind is Kind.PROSE
             and line.size < self._measures.size * LARGE
-            and all(len(line.text) < _LABEL_LENGTH for _, line in piece.lines)
+            and all(len(line.text) < _LABEL_LENGTH for _, line in piece.lines[1:])
             and not (
                 len(line.text) > 3 and abs(line.left - self._measures.margin(page, line.left)) < line.size * 2
             )
@@ -413,6 +412,8 @@ class Typesetting:
 
     def _unwrap(self, texts: list[str]) -> list[str]:
         """Returns each line's text with what joins it to the next."""
+        if len(texts) == 1 and not texts[0].endswith(BROKEN):
+            return texts
         return [
             text[:-1] + self._hyphens.between(text[:-1], after)
             if text.endswith(BROKEN)
@@ -424,7 +425,9 @@ class Typesetting:
 def _is_in_narrow_column(lines: list[TextLine], place: int) -> bool:
     """Whether the line fills a sidebar, or the room beside one. Unlike verse, it has lower-case starts."""
     line = lines[place]
-    if line.text.count(" ") < 2 or line.text[-1].isdigit() or place + 1 == len(lines):
+    if place + 1 == len(lines) or abs(lines[place + 1].left - line.left) >= 2 or line.monospaced:
+        return False
+    if line.text.count(" ") < 2 or line.text[-1].isdigit():
         return False
     for start in range(max(0, place - 2), min(place + 1, len(lines) - 2)):
         a, b, c = lines[start : start + 3]

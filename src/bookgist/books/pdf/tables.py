@@ -72,9 +72,11 @@ def _top(row: Row) -> float:
 def _seed(lines: list[TextLine], place: int, measures: Measures) -> Span | None:
     """Returns one or two lines that have a gutter: a line of cells, or a line and one beside it."""
     line = lines[place]
+    if line.monospaced and line.cells and not measures.typewritten:
+        return None  # It is most likely code. A table has other rows to be found by.
     if line.cells:
         return (place, place + 1) if _may_be_row(line, measures) else None
-    following = lines[min(place + 1, len(lines) - 1)]
+    following = lines[place + 1] if place + 1 < len(lines) else line
     beside = following.left > line.right + line.size * _NARROWEST_GUTTER
     if beside and following.baseline < line.baseline + line.size and _may_be_row(line, measures):
         return (place, place + 2) if _may_be_row(following, measures) else None
