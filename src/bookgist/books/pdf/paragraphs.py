@@ -1,4 +1,4 @@
-"""Joins the lines of the pages into paragraphs, and keeps notes, captions and displays out of them."""
+"""Joins the lines of the pages into paragraphs, and sets code, tables and formulas apart."""
 
 import re
 from collections.abc import Iterator
@@ -21,9 +21,6 @@ _FINISHED = re.compile(r"""([.!?:…。！？：」』।؟]\)?|\W["”’»])(\
 _PARAGRAPH_STEP = 1.25  # In lines. A longer step down begins a paragraph.
 _WIDE_STEP = 2.3  # In lines. A longer step down is a gap such as stands above a heading.
 _INDENT = 0.6  # In ems. A line that begins farther in than the one above is indented.
-_LONGEST_INTERRUPTION = 4  # In pages. Figures and tables may fill whole pages in the middle of a sentence.
-_MOST_ASIDES = 60  # No more paragraphs than this are searched for the rest of a sentence.
-_MOST_DOUBTS = 4  # A sidebar in the type of the body has no more paragraphs, with its title.
 _LABEL_LENGTH = 30  # In characters. A label in a drawing is shorter.
 
 
@@ -63,6 +60,12 @@ class TypesetParagraph:
     def is_caption(self) -> bool:
         return bool(CAPTION.match(self.first.text))
 
+    def is_small(self, measures: Measures) -> bool:
+        """Whether it is prose in smaller type than the body's."""
+        return (
+            self.kind is Kind.PROSE and self.first.size < measures.size and not measures.is_body(self.first)
+        )
+
     def extend(self, rest: "TypesetParagraph") -> None:
         self.lines += rest.lines
         self.full = rest.full
@@ -72,21 +75,11 @@ class Typesetting:
     def __init__(self, pages: list[Page], body_size: float) -> None:
         self._pages = pages
         self._hyphens = Hyphens(pages)
-        self._measures = Measures(pages, body_size)
+        self.measures = Measures(pages, body_size)
 
     def paragraphs(self) -> list[TypesetParagraph]:
-        """Returns the paragraphs in the order of their first lines."""
-        pieces = [piece for index in range(len(self._pages)) for piece in self._on_page(index)]
-        found: list[TypesetParagraph] = []
-        taken: set[int] = set()
-        for place, paragraph in enumerate(pieces):
-            if place not in taken:
-                found.append(paragraph)
-                rest: int | None = place
-                while rest is not None and (rest := self._find_rest(pieces, rest, taken)) is not None:
-                    paragraph.extend(pieces[rest])
-                    taken.add(rest)
-        return found
+        """Returns the paragraphs in reading order. Each ends with its page, or where it is interrupted."""
+        return [piece for index in range(len(self._pages)) for piece in self._on_page(index)]
 
     def _on_page(self, index: int) -> list[TypesetParagraph]:
         lines = without_number_columns(list(self._without_side_notes(index)))
@@ -119,7 +112,7 @@ class Typesetting:
                 yield line
 
     def _is_side_note(self, index: int, note: tuple[Cell, ...], body: tuple[Cell, ...]) -> bool:
-        measures = self._measures
+        measures = self.measures
         if len(note) > 1 or len(body) > 3 or not same_size(body[0].size, measures.size):
             return False
         outside = measures.is_outside(note[0], measures.margin(index, body[0].left))
@@ -129,7 +122,7 @@ class Typesetting:
 
     def _displays(self, index: int, lines: list[TextLine]) -> dict[int, TypesetParagraph]:
         """Returns the page's tables, code and formulas by the places of their first lines."""
-        measures = self._measures
+        measures = self.measures
         found: dict[int, TypesetParagraph] = {}
         free = [True] * len(lines)
 
@@ -158,16 +151,16 @@ class Typesetting:
         above, line = lines[place - 1], lines[place]
         return (
             place > 0
-            and 0 < line.baseline - above.baseline < self._measures.leading * 1.1
+            and 0 < line.baseline - above.baseline < self.measures.leading * 1.1
             and line.left < above.left + line.size * _INDENT
-            and not _is_finished(above)
+            and not is_finished(above)
             and self._is_full(lines, place - 1)
         )
 
     def _full_lines(self, lines: list[TextLine]) -> list[bool]:
         """Judges each line among those of its size, since a note may be drawn in between."""
         full = [False] * len(lines)
-        sizes = [0 if self._measures.is_body(line) else round(line.size) for line in lines]
+        sizes = [0 if self.measures.is_body(line) else round(line.size) for line in lines]
         for _, group in groupby(sorted(range(len(lines)), key=sizes.__getitem__), sizes.__getitem__):
             places = list(group)
             alike = [lines[place] for place in places]
@@ -177,7 +170,7 @@ class Typesetting:
 
     def _is_full(self, lines: list[TextLine], place: int) -> bool:
         """Whether the line ends because the next word would not have fitted."""
-        line, measure = lines[place], self._measures.width
+        line, measure = lines[place], self.measures.width
         width = line.right - line.left
         if width >= measure * 0.98 or line.text.endswith(BROKEN):
             return True
@@ -193,7 +186,7 @@ class Typesetting:
         """Whether a line carries on the paragraph above it in the same column."""
         if paragraph.kind is not Kind.PROSE or piece.kind is not Kind.PROSE:
             return False
-        size, leading = self._measures.size, self._measures.leading
+        size, leading = self.measures.size, self.measures.leading
         above, line = paragraph.last, piece.first
         step = line.baseline - above.baseline
         if abs(step) < above.size * 0.5 and line.left >= above.right - above.size:
@@ -206,7 +199,7 @@ class Typesetting:
             return False
         if above.text.endswith(BROKEN) and abs(line.size - above.size) < size * 0.15 and step < leading * 1.6:
             return True
-        if abs(line.size - above.size) > size * 0.07 or line.text.startswith(BULLETS) or _begins_note(line):
+        if abs(line.size - above.size) > size * 0.07 or line.text.startswith(BULLETS) or begins_note(line):
             return False
         if step > leading * _PARAGRAPH_STEP * max(1, line.size / size):
             return False
@@ -218,8 +211,8 @@ class Typesetting:
         if is_entry(above):
             return False
         if not paragraph.full or " ... " in above.text[-12:]:
-            return not _is_finished(above) and line.text[0].islower() and len(above.text) > 30
-        return not (_is_finished(above) and line.left > above.left + line.size * _INDENT)
+            return not is_finished(above) and line.text[0].islower() and len(above.text) > 30
+        return not (is_finished(above) and line.left > above.left + line.size * _INDENT)
 
     def _find_interleaved(
         self, found: list[TypesetParagraph], piece: TypesetParagraph
@@ -237,8 +230,8 @@ class Typesetting:
     def _gap(self, lines: list[TextLine], place: int) -> int:
         line = lines[place]
         if not place:
-            return 2 if line.right - line.left < self._measures.width * 0.7 and not _is_finished(line) else 1
-        return 2 if line.baseline - lines[place - 1].baseline > self._measures.leading * _WIDE_STEP else 1
+            return 2 if line.right - line.left < self.measures.width * 0.7 and not is_finished(line) else 1
+        return 2 if line.baseline - lines[place - 1].baseline > self.measures.leading * _WIDE_STEP else 1
 
     def _with_labels_joined(self, found: list[TypesetParagraph]) -> Iterator[TypesetParagraph]:
         """Makes one paragraph of the labels of a drawing, which are short and do not run down the page."""
@@ -255,125 +248,12 @@ class Typesetting:
         return (
             len(line.text) < _LABEL_LENGTH
             and piece.kind is Kind.PROSE
-            and line.size < self._measures.size * LARGE
+            and line.size < self.measures.size * LARGE
             and all(len(line.text) < _LABEL_LENGTH for _, line in piece.lines[1:])
             and not (
-                len(line.text) > 3 and abs(line.left - self._measures.margin(page, line.left)) < line.size * 2
+                len(line.text) > 3 and abs(line.left - self.measures.margin(page, line.left)) < line.size * 2
             )
             and not piece.is_caption
-        )
-
-    def _find_rest(self, pieces: list[TypesetParagraph], place: int, taken: set[int]) -> int | None:
-        """Returns the place of the piece that carries on this one after a page's end or an interruption."""
-        piece = pieces[place]
-        is_open = piece.full and piece.last.size <= self._measures.size * LARGE and not is_entry(piece.last)
-        if piece.kind is not Kind.CODE and (not is_open or piece.is_caption):
-            return None
-        later = (at for at in range(place + 1, min(len(pieces), place + _MOST_ASIDES)) if at not in taken)
-        if piece.kind is Kind.CODE:
-            return self._rest_of_code(piece, pieces, later)
-        return (self._rest_of_note if self._is_small(piece) else self._rest_of_body)(piece, pieces, later)
-
-    def _rest_of_code(
-        self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]
-    ) -> int | None:
-        for at in later:
-            rest = pieces[at]
-            if _has_turned(piece, rest) or not self._is_small(rest):
-                goes_on = (
-                    rest.kind is Kind.CODE and _has_turned(piece, rest) and rest.page <= piece.last_page + 1
-                )
-                return at if goes_on and same_size(rest.first.size, piece.last.size) else None
-        return None
-
-    def _rest_of_note(
-        self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]
-    ) -> int | None:
-        """Small type goes on at the head of the next column, or at its foot if it is a footnote."""
-        at_head = True
-        for at in later:
-            rest = pieces[at]
-            if not _has_turned(piece, rest):
-                if rest.first.size >= piece.last.size:
-                    break
-            elif rest.page > piece.last_page + 1:
-                break
-            elif (
-                rest.kind is Kind.PROSE
-                and same_size(rest.first.size, piece.last.size)
-                and not rest.is_caption
-            ):
-                at_foot = all(
-                    self._is_small(after) or _has_turned(rest, after) for after in pieces[at + 1 : at + 2]
-                )
-                if at_head or at_foot:
-                    return at if _resumes(piece, rest, at_head or not _is_finished(piece.last)) else None
-            else:
-                at_head = False
-        return None
-
-    def _rest_of_body(
-        self, piece: TypesetParagraph, pieces: list[TypesetParagraph], later: Iterator[int]
-    ) -> int | None:
-        doubts = 0  # So many of the pieces in between may be part of the body.
-        floated = False  # Something has come between that may stand in the middle of a column.
-        for at in later:
-            other = pieces[at]
-            if other.page > piece.last_page + _LONGEST_INTERRUPTION or self._is_heading(pieces, at):
-                break
-            if other.is_caption or (
-                other.kind is not Kind.PROSE and any(near.is_caption for near in pieces[at - 1 : at + 2])
-            ):
-                floated = True
-            elif other.kind is Kind.LABELS or self._is_small(other) or self._is_in_margin(other):
-                continue
-            elif other.kind in (Kind.CODE, Kind.FORMULA) or other.first.text.startswith(BULLETS):
-                break
-            elif other.kind is Kind.TABLE or not same_size(other.first.size, piece.last.size):
-                doubts += 1
-                floated |= other.kind is Kind.PROSE
-            elif ((turned := _has_turned(piece, other)) or floated) and _resumes(
-                piece, other, turned and not doubts
-            ):
-                return at
-            else:
-                doubts += 1
-            if doubts > (_MOST_DOUBTS if piece.lines[1:] and not _is_finished(piece.last) else 0):
-                break
-            if (
-                doubts
-                and other.full
-                and other.lines[1:]
-                and not _is_finished(other.last)
-                and self._measures.is_body(other.last)
-            ):
-                break  # Any rest is more likely this one's.
-        return None
-
-    def _is_heading(self, pieces: list[TypesetParagraph], at: int) -> bool:
-        """Whether large type begins a section, and is no quotation, caption or title of a sidebar."""
-        piece = pieces[at]
-        if (
-            piece.first.size <= self._measures.size * LARGE
-            or piece.lines[2:]
-            or piece.is_caption
-            or piece.kind is not Kind.PROSE
-        ):
-            return False
-        return bool(read_label(piece.first.text)) or any(
-            after.first.text[0].islower() for after in pieces[at + 1 : at + 2]
-        )
-
-    def _is_in_margin(self, piece: TypesetParagraph) -> bool:
-        line, measures = piece.first, self._measures
-        return not measures.fills_column(line) and measures.is_outside(
-            line, measures.margin(piece.page, line.left)
-        )
-
-    def _is_small(self, piece: TypesetParagraph) -> bool:
-        line = piece.first
-        return (
-            piece.kind is Kind.PROSE and line.size < self._measures.size and not self._measures.is_body(line)
         )
 
     def block(self, paragraph: TypesetParagraph) -> Block:
@@ -389,11 +269,11 @@ class Typesetting:
             block = Block(f"$$\n{write_formula(lines, self._pages[first_page].bars)}\n$$", verbatim=True)
         else:
             if paragraph.kind is Kind.CODE:
-                texts = write_listing(paragraph.lines, self._measures)
+                texts = write_listing(paragraph.lines, self.measures)
                 block = code_block("".join(texts).rstrip())
                 length = block.text.index("\n") + 1
             else:
-                large = self._measures.size * LARGE
+                large = self.measures.size * LARGE
                 texts = self._unwrap(
                     [line.text if line.size > large else close_up_cjk(line.text) for line in lines]
                 )
@@ -403,8 +283,8 @@ class Typesetting:
                 starts.setdefault(page, min(length, len(block.text)))
                 length += len(text)
         size = max(line.size for line in lines[:2])
-        block.size = 1.0 if block.verbatim else round(size / self._measures.size, 2)
-        is_footnote = self._is_small(paragraph) and _begins_note(lines[0])
+        block.size = 1.0 if block.verbatim else round(size / self.measures.size, 2)
+        is_footnote = paragraph.is_small(self.measures) and begins_note(lines[0])
         is_caption = paragraph.is_caption and block.size <= LARGE
         block.aside = is_footnote or is_caption or paragraph.kind is Kind.LABELS
         block.pages = tuple([(at, self._pages[page].label) for page, at in starts.items()])
@@ -463,32 +343,11 @@ def _with_floats_in_place(found: list[TypesetParagraph]) -> list[TypesetParagrap
     return rest[:place] + floats + rest[place:]
 
 
-def _resumes(piece: TypesetParagraph, rest: TypesetParagraph, adjacent: bool) -> bool:
-    """Whether the rest carries on the piece. Without a lower-case start, only asides may lie between."""
-    above, line = piece.last, rest.first
-    if line.text[0].islower():
-        return adjacent or not _is_finished(above)
-    if not adjacent or _is_finished(above) or line.text.startswith(BULLETS) or _begins_note(line):
-        return False
-    if above.text.endswith(BROKEN):
-        return True
-    label = read_label(line.text)
-    return line.bold == above.bold and not (label and not label.title)
-
-
-def _has_turned(piece: TypesetParagraph, other: TypesetParagraph) -> bool:
-    """Whether the other piece is on a later page, or in the next column."""
-    above, line = piece.last, other.first
-    return other.page > piece.last_page or (
-        line.baseline < above.baseline and line.left > above.right - line.size
-    )
-
-
-def _is_finished(line: TextLine) -> bool:
+def is_finished(line: TextLine) -> bool:
     return bool(_FINISHED.search(line.text, max(0, len(line.text) - 16)))
 
 
-def _begins_note(line: TextLine) -> bool:
+def begins_note(line: TextLine) -> bool:
     return bool(line.marks) and line.text.startswith(f"[{line.marks[0]}]")
 
 

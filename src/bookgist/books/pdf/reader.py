@@ -9,6 +9,7 @@ from bookgist.books import limits
 from bookgist.books.cleaning import key, tidy
 from bookgist.books.draft import LARGE, Block, BookDraft, OutlineEntry
 from bookgist.books.pdf.child import ask_for_text
+from bookgist.books.pdf.interruptions import join_interrupted
 from bookgist.books.pdf.margins import strip_margins
 from bookgist.books.pdf.page import Bar, Bookmark, Page, line_from_json, usual_size
 from bookgist.books.pdf.paragraphs import TypesetParagraph, Typesetting
@@ -33,7 +34,7 @@ def read_pdf(file: InputFile) -> BookDraft:
     body_size = usual_size(pages)
     strip_margins(pages, body_size)
     typesetting = Typesetting(pages, body_size)
-    paragraphs = typesetting.paragraphs()
+    paragraphs = join_interrupted(typesetting.paragraphs(), typesetting.measures)
     blocks = [typesetting.block(paragraph) for paragraph in paragraphs]
     bookmarks = [Bookmark(*bookmark) for bookmark in about["bookmarks"]]
     outline = list(_outline(bookmarks, paragraphs, blocks))
