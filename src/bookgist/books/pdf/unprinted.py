@@ -127,7 +127,7 @@ def _stamps(page: pdfium.PdfPage, characters: Characters) -> Mask:
     size, angle, left, right = characters.size, characters.angle, characters.left, characters.right
     upright = angle < _SLANT
     if not upright.any():
-        return stamps | (len(characters) < _LONGEST_STAMP)
+        return np.full(len(characters), len(characters) < _LONGEST_STAMP)
     if upright.all() and size.max() < size.min() * _LARGE:
         return stamps
     usual, faint = np.median(size[upright]), characters.paleness > _FAINT
