@@ -51,7 +51,7 @@ def _is_heading(lines: list[TextLine], measures: Measures) -> bool:
     """Some books set their headings in a typewriter font."""
     if len(lines) > 2 or has_syntax(lines):
         return False
-    if not measures.has_code and lines[0].text[0].isupper():
+    if not measures.has_code and lines[0].text.lstrip('“‘"')[:1].isupper():
         return True
     label = read_label(lines[0].text)
     return lines[0].bold or lines[0].size > measures.size * LARGE or bool(label and label.is_certain)
