@@ -77,3 +77,10 @@ def test_it_may_be_typed_with_a_chinese_input_method(load):
 def test_a_refusal_names_the_line(load, line, problem):
     with pytest.raises(BadInput, match=f"outline.txt, line 3: .*{problem}"):
         load(f"# Mine\n+ 1 One\n{line}\n+ 3 Three\n")
+
+
+def test_doubts_about_the_chapters_come_with_the_remedy_before_any_call(tmp_path, fake):
+    (tmp_path / "plain.txt").write_text("\n\n".join(map(paragraph, range(250))))
+    said = Shell(tmp_path, fake.environ).run("summarize", "plain.txt", "--until", "chunk", exits=3).stderr
+    assert said.index("Warning: No chapter headings") < said.index("--write-outline") < said.index("About")
+    assert fake.requests == []

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { test } from "./app";
-import { almanac, harbour } from "./books";
+import { almanac, file, harbour } from "./books";
 
 test("the reader mends the chapters by keyboard, and an earlier version keeps its passages", async ({
   app,
@@ -92,4 +92,14 @@ test("an edit that is refused says why, in its dialog", async ({ app, page }) =>
   await page.keyboard.press("Escape");
   await expect(page.getByRole("alert")).toBeHidden();
   await expect(app.button("Edit Day 2")).toBeFocused();
+});
+
+test("doubts about the chapters are shown before the start, with the remedy", async ({ app, page }) => {
+  const log = Array.from(
+    { length: 900 },
+    (_, day) => `On day ${day} the ferry crossed the sound in the fog.`,
+  );
+  await app.open();
+  await app.add(file("log.txt", log.join("\n\n")));
+  await expect(page.getByRole("status").filter({ hasText: "No chapter headings" })).toContainText("pencil");
 });
