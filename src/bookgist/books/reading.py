@@ -1,5 +1,6 @@
 """Turns a file's bytes into a book, or raises a BadInput that says in one sentence why it cannot."""
 
+import os
 import stat
 from collections.abc import Callable
 from pathlib import Path, PurePath
@@ -8,6 +9,7 @@ from bookgist.books import limits
 from bookgist.books.book import Book
 from bookgist.books.cleaning import tidy
 from bookgist.books.decoding import to_text
+from bookgist.books.draft import BookDraft
 from bookgist.books.language import detect_language
 from bookgist.books.limits import Unreadable
 from bookgist.books.pdf.scans import ScanCache
@@ -17,14 +19,24 @@ from bookgist.errors import BadInput
 READER_VERSION = 1  # Raise it with any change that can give other text or chapters for the same bytes.
 
 
+def is_book_folder(path: Path) -> bool:
+    """Whether the path is an EPUB that is kept as a folder."""
+    return os.path.isfile(path / "META-INF/container.xml")  # noqa: PTH113 (Path raises on an unreadable path)
+
+
 def load_file(path: Path) -> bytes:
+    """Returns a file's bytes. An EPUB that is a folder gives those of the same book as one file."""
     try:
+        if is_book_folder(path):
+            from bookgist.books.formats.folder import pack_folder
+
+            return pack_folder(path)
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             raise Unreadable("it is a folder, not a file")
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("it is not an ordinary file")
-        _check_size(status.st_size)
+        limits.check_file_size(status.st_size, limits.FILE_BYTES)
         return path.read_bytes()
     except FileNotFoundError:
         raise BadInput(f"Cannot read {path}: there is no such file.") from None
@@ -55,34 +67,34 @@ def read_book(
 
     `progress(done, total)` is called around each page of OCR, and may raise to stop it.
     """
-    from bookgist.books.structure import find_structure
-
     file = InputFile(data, name, password, encoding, scans, progress)
     try:
-        _check_size(len(data))
+        limits.check_file_size(len(data), limits.FILE_BYTES)
+        file = file.unzipped()
         reader = reader_for(file)
-        draft = reader.read(file)
-        title, author, units = find_structure(
-            draft, tidy(PurePath(name).stem.replace("_", " ")) or "Untitled"
-        )
-        body = [unit.text for unit in units if unit.included]
-        if not body:
-            raise Unreadable("it has no text to summarize")
+        return book_from_draft(reader.read(file), file.name, reader.name)
     except Unreadable as cause:
         raise cause.for_file(name) from None
+
+
+def book_from_draft(draft: BookDraft, name: str, format: str) -> Book:
+    """Finds the chapters of a draft that was read from the file called `name`."""
+    from bookgist.books.formats.plain import join_wrapped_lines
+    from bookgist.books.structure import find_structure
+
+    if format in ("docx", "html", "epub"):
+        draft = join_wrapped_lines(draft)
+    stem = tidy(PurePath(name).stem.replace("_", " "))
+    found = find_structure(draft, stem or "Untitled", office_file=format in ("pdf", "docx"))
+    body = [unit.text for unit in found.units if unit.included]
+    if not body:
+        raise Unreadable("it has no text to summarize")
     return Book(
-        title=title,
-        author=author,
+        title=found.title,
+        author=found.author,
         language=detect_language(body),
-        format=reader.name,
-        units=units,
-        warnings=draft.warnings,
+        format=format,
+        units=found.units,
+        warnings=draft.warnings + found.warnings,
         unread_pages=draft.unread_pages,
     )
-
-
-def _check_size(size: int) -> None:
-    if not size:
-        raise Unreadable("the file is empty")
-    if size > limits.FILE_BYTES:
-        raise Unreadable(f"it is larger than the limit of {limits.FILE_BYTES // limits.MB} MB")

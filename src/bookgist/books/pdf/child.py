@@ -46,24 +46,33 @@ def _ask(data: bytes, job: dict[str, Any], seconds: float, memory: int) -> Itera
     """Starts a child process and gives its answers one at a time. Leaving the block kills it."""
     request = job | {"size": len(data), "memory": memory}
     command = [sys.executable, "-P", "-m", "bookgist.books.pdf.worker"]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # Each thread would reserve memory.
     child = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
     )
     assert child.stdin and child.stdout
     deadline = _Deadline(child, seconds)
+    # A thread sends the file, so that a second child starts while the first one is still loading.
+    sender = threading.Thread(target=_send, args=(child.stdin, request, data), daemon=True)
+    sender.start()
     try:
-        with suppress(BrokenPipeError):  # its silence is reported below
-            child.stdin.write(json.dumps(request).encode() + b"\n")
-            child.stdin.write(data)
-            child.stdin.flush()  # and left open: the worker ends when this pipe does
         yield _answers(child.stdout, deadline)
     finally:
         deadline.cancel()
         child.kill()
         child.wait()
+        sender.join()
         child.stdout.close()
         with suppress(BrokenPipeError):
             child.stdin.close()
+
+
+def _send(pipe: IO[bytes], request: dict[str, Any], data: bytes) -> None:
+    """Leaves the pipe open, because the child ends when it is closed."""
+    with suppress(BrokenPipeError):  # A child that has died is reported when its answer is missing.
+        pipe.write(json.dumps(request).encode() + b"\n")
+        pipe.write(data)
+        pipe.flush()
 
 
 class _Deadline:

@@ -9,11 +9,12 @@ from bookgist.books import limits
 from bookgist.books.cleaning import key, tidy
 from bookgist.books.draft import LARGE, Block, BookDraft, OutlineEntry
 from bookgist.books.pdf.child import ask_for_text
+from bookgist.books.pdf.interruptions import join_interrupted
 from bookgist.books.pdf.margins import strip_margins
-from bookgist.books.pdf.page import Bookmark, Page, TextLine, usual_size
+from bookgist.books.pdf.page import Bar, Bookmark, Page, line_from_json, usual_size
 from bookgist.books.pdf.paragraphs import TypesetParagraph, Typesetting
 from bookgist.books.pdf.scans import read_scans
-from bookgist.books.pdf.spelling import is_gibberish, mend_lines
+from bookgist.books.pdf.spelling import is_gibberish, join_initials, mend_lines
 from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import read_label
 from bookgist.books.structure.names import read_name
@@ -28,11 +29,12 @@ def read_pdf(file: InputFile) -> BookDraft:
             pages.append(_page(answer))
             limits.check_text_size(length := length + sum(len(line.text) for line in pages[-1].lines))
             limits.check_blocks(count := count + len(pages[-1].lines))
+    join_initials(pages)
     warnings, unread = read_scans(pages, file)
     body_size = usual_size(pages)
     strip_margins(pages, body_size)
     typesetting = Typesetting(pages, body_size)
-    paragraphs = typesetting.paragraphs()
+    paragraphs = join_interrupted(typesetting.paragraphs(), typesetting.measures)
     blocks = [typesetting.block(paragraph) for paragraph in paragraphs]
     bookmarks = [Bookmark(*bookmark) for bookmark in about["bookmarks"]]
     outline = list(_outline(bookmarks, paragraphs, blocks))
@@ -41,8 +43,9 @@ def read_pdf(file: InputFile) -> BookDraft:
 
 
 def _page(answer: dict[str, Any]) -> Page:
-    lines = list(map(TextLine._make, answer["lines"]))
-    return Page(mend_lines(lines), tidy(answer["label"]), answer["pictured"], is_gibberish(lines))
+    lines = list(map(line_from_json, answer["lines"]))
+    bars = tuple(map(Bar._make, answer["bars"]))
+    return Page(mend_lines(lines), tidy(answer["label"]), answer["pictured"], is_gibberish(lines), bars)
 
 
 def _outline(

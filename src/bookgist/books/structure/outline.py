@@ -1,6 +1,5 @@
 """Chapters in a book that has an outline or marked headings: the work is to choose the level."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,15 +10,19 @@ from bookgist.books.cleaning import key
 from bookgist.books.draft import NEW_FILE, OutlineEntry
 from bookgist.books.structure.labels import NumberLabel, Rank, read_label
 from bookgist.books.structure.layout import FoundHeading, Layout, Role, join_title
-from bookgist.books.structure.names import read_name
+from bookgist.books.structure.names import BODY, read_name
 
-_ADJACENT = 12  # tokens that may stand between a number and its title, such as a picture's caption
-_DEEPEST = 12
-_DIVIDER = 60  # tokens: a page with a title and an epigraph
-_LONG_CHAPTER = 1500
-_MACHINE_MADE = re.compile(
-    r"(page|seite|scan|img|image|section|split)[ _]?\d{3,}|page \d+|.*\.(pdf|x?html?|jpe?g|tiff?|png)", re.I
-)
+_ADJACENT = 12  # This many tokens, such as a picture's caption, may stand between a number and its title.
+_HEADING_LINES = 4  # A printed heading has no more lines than this.
+_DEEPEST = 12  # Deeper levels count as this one, which bounds the recursion.
+_DIVIDER = 60  # A page with only a title and an epigraph has no more tokens than this.
+_PART_OPENING = 300  # In a flat outline, a part has fewer tokens of its own than this.
+_LONG_CHAPTER = 1500  # Files of this many tokens under a bare title are chapters and not sections.
+_MOST_PARTS = 8  # More bare titles than this are chapters.
+_SLIGHT = 0.01  # An entry with less than this share of the book does not decide the level.
+_NEARLY_ALL = 0.85  # An entry with this share of the book stands for the whole book.
+_ONLY_CHAPTER = 0.95  # A numbered entry needs this share.
+_MANY_SNIPPETS, _SNIPPET = 12, 500  # A part with more entries than this, of fewer tokens, is a chapter.
 
 
 @dataclass(eq=False)
@@ -53,30 +56,30 @@ def outline_headings(layout: Layout, entries: list[OutlineEntry], book_title: st
 
 def _nodes(layout: Layout, entries: list[OutlineEntry]) -> list[_Node]:
     entries = sorted((e for e in entries if e.at < len(layout.blocks)), key=lambda entry: entry.at)
-    if sum(bool(_MACHINE_MADE.fullmatch(entry.title)) for entry in entries) > len(entries) / 2:
-        return []
     nodes: list[_Node] = []
     for entry, following in pairwise([*entries, OutlineEntry(len(layout.blocks), "", 0)]):
         only_matter = layout.blocks[entry.at].matter and not layout.between(entry.at, following.at)
         if only_matter and following.level <= entry.level:
             continue
+        if entry.at in layout.bylines and key(entry.title) in key(layout.blocks[entry.at].text):
+            continue
         if nodes and nodes[-1].heading.at == entry.at and key(entry.title) in key(nodes[-1].heading.title):
             continue
         start = max(entry.at, nodes[-1].heading.end if nodes else 0)
         stop = following.at if following.at > start else len(layout.blocks)
-        heading = _printed(layout, start, stop, entry.title)
+        heading = printed_heading(layout, start, stop, entry.title)
         if heading.title:
             first = layout.blocks[entry.at]
             nodes.append(_Node(heading, min(entry.level, _DEEPEST), first.gap >= NEW_FILE, first.level))
     return nodes
 
 
-def _printed(layout: Layout, at: int, stop: int, title: str) -> FoundHeading:
+def printed_heading(layout: Layout, at: int, stop: int, title: str) -> FoundHeading:
     """The heading as the page prints it, where that says what the outline does, or more."""
     label = read_label(title)
     wanted = key(label.title if label and label.title else title)
     printed = ""
-    for last in takewhile(layout.is_short, range(at, min(at + 4, stop))):
+    for last in takewhile(layout.is_short, range(at, min(at + _HEADING_LINES, stop))):
         printed = join_title(printed, layout.blocks[last].text) if printed else layout.blocks[last].text
         own = read_label(printed)
         same_number = bool(label and own and not label.title and own.number == label.number)
@@ -98,6 +101,13 @@ def _is_title_line(layout: Layout, at: int) -> bool:
 
 def _joined(layout: Layout, nodes: list[_Node]) -> list[_Node]:
     """Makes one heading of a number and a title that were marked as two."""
+    # Where most numbers have one heading under them, that is a title, even in a chapter that has more.
+    under_numbers = [
+        _has_sibling(nodes, index + 1)
+        for index, (node, inner) in enumerate(pairwise(nodes))
+        if (own := node.label) and not own.title and own.rank is not Rank.PART and inner.level > node.level
+    ]
+    titled = sum(under_numbers) < len(under_numbers) / 2
     joined: list[_Node] = []
     for index, node in enumerate(nodes):
         above = joined[-1] if joined else None
@@ -114,6 +124,7 @@ def _joined(layout: Layout, nodes: list[_Node]) -> list[_Node]:
                 node.heading.end, nodes[index + 1].heading.at
             )
             on_its_own = _has_sibling(nodes, index) if inside else label.rank is Rank.PART and has_text
+            on_its_own = on_its_own and not (titled and label.rank is not Rank.PART)
             if between <= _ADJACENT * inside and not on_its_own:
                 above.heading.title = join_title(above.heading.title, node.heading.title)
                 above.heading.end = above.heading.end if between else node.heading.end
@@ -155,7 +166,7 @@ def _choose(nodes: list[_Node], total: int, book_title: str) -> Iterator[FoundHe
     continued = _numbering_continues(nodes)
     snippets = _hold_snippets([node for node in nodes if node.rank is Rank.PART])
     mixed = any(node.rank is not Rank.PART and not read_name(node.heading.title) for node in nodes)
-    ordinary = [node for node in nodes if not read_name(node.heading.title) and node.length > total / 100]
+    ordinary = [node for node in nodes if not read_name(node.heading.title) and node.length > total * _SLIGHT]
     grouping = _only_group_chapters(ordinary)
     inner = _inside_chapters(nodes)
     for node in nodes:
@@ -169,12 +180,16 @@ def _choose(nodes: list[_Node], total: int, book_title: str) -> Iterator[FoundHe
             yield from _choose(node.children, total, book_title)
         else:
             # In a flat outline, a part is a title with next to nothing under it.
-            divides = node.rank is Rank.PART and mixed and node.length < min(300, total / len(nodes) / 2)
+            divides = (
+                node.rank is Rank.PART and mixed and node.length < min(_PART_OPENING, total / len(nodes) / 2)
+            )
             yield replace(node.heading, role=Role.PART if divides else Role.CHAPTER)
             for child in node.children:
-                # An index after the last chapter is often filed under it.
-                stray = node is nodes[-1] and child is node.children[-1] and not child.label
-                stray = stray and read_name(child.heading.title) in ("index", "licence")
+                # An index is often filed under the last chapter, and a preface under the contents.
+                name = read_name(child.heading.title)
+                is_last = node is nodes[-1] and child is node.children[-1] and not child.label
+                stray = is_last and name in ("index", "licence")
+                stray = stray or (name == BODY and read_name(node.heading.title) == "contents")
                 yield replace(child.heading, role=Role.CHAPTER if stray else Role.SECTION)
 
 
@@ -196,7 +211,8 @@ def _inside_chapters(nodes: list[_Node]) -> set[_Node]:
         return [
             node
             for node in stretch
-            if node.length > _DIVIDER and node.rank is not Rank.CHAPTER and not node.children
+            if node.rank is not Rank.CHAPTER and not any(child.label for child in node.children)
+            if node.length > _DIVIDER or node is not stretch[-1]
             if not (node.opens_file and node.marked_level in levels)  # set as a chapter: an interlude, say
             if not read_name(node.heading.title) or repeats[key(node.heading.title)] > 2
         ]
@@ -214,7 +230,9 @@ def _inside_chapters(nodes: list[_Node]) -> set[_Node]:
 def _only_group_chapters(nodes: list[_Node]) -> bool:
     """Whether these are parts that do not say so: a few bare titles, each over several long, titled files."""
     children = [child for node in nodes for child in node.children]
-    if not 1 < len(nodes) <= 8 or any(len(node.children) < 2 or node.rank is Rank.CHAPTER for node in nodes):
+    if not 1 < len(nodes) <= _MOST_PARTS or any(
+        len(node.children) < 2 or node.rank is Rank.CHAPTER for node in nodes
+    ):
         return False
     if any(node.length - sum(child.length for child in node.children) > _DIVIDER for node in nodes):
         return False
@@ -228,15 +246,17 @@ def _only_group_chapters(nodes: list[_Node]) -> bool:
 def _hold_snippets(parts: list[_Node]) -> bool:
     """Whether these parts hold very many short entries, as a reference manual's or a book of poems' do."""
     lengths = [child.length for part in parts for child in part.children]
-    return len(lengths) > 12 * len(parts) and median(lengths) < 500
+    return len(lengths) > _MANY_SNIPPETS * len(parts) and median(lengths) < _SNIPPET
 
 
 def _is_whole_book(node: _Node, total: int, book_title: str, alone: bool) -> bool:
     if not node.children or node.rank in (Rank.CHAPTER, Rank.PART):
         return False
-    if node.label and node.label.bare and node.length < total * 0.95:
+    if node.label and node.label.bare and node.length < total * _ONLY_CHAPTER:
         return False
-    return node.length > total * (0.5 if alone or key(node.heading.title) == book_title else 0.85)
+    return node.length > (
+        total / 2 if alone or key(node.heading.title) == book_title else total * _NEARLY_ALL
+    )
 
 
 def _is_part(node: _Node, numbering_continues: bool, snippets: bool) -> bool:
@@ -256,7 +276,7 @@ def _numbering_continues(nodes: list[_Node]) -> bool:
     """Whether one count runs on through the children of these nodes: then the children are the chapters."""
     counts = [numbers for node in nodes if (numbers := _numbers(node))]
     onward = sum(after[0] == before[-1] + 1 for before, after in pairwise(counts))
-    return onward > 0 and onward >= (len(counts) - 1) * 0.6
+    return onward > max(0, len(counts) - 1) / 2
 
 
 def _numbers(node: _Node) -> list[int]:
