@@ -8,6 +8,7 @@ MB = 1024 * 1024
 FILE_BYTES = 300 * MB  # Scanned books are mostly pictures.
 PARSED_FILE_BYTES = 200 * MB  # Any file but a PDF stays in memory beside its parsed markup.
 TEXT_BYTES = 32 * MB  # This is for a text file, or for all the markup unpacked from an EPUB or a DOCX.
+CHARACTERS = 16_000_000  # This is five times War and Peace.
 ARCHIVE_ENTRIES = 20_000
 BLOCKS = 400_000
 PARAGRAPH_LENGTH = 3_000_000  # Some books come as one line, and its words are split apart all at once.
@@ -58,7 +59,7 @@ class Budget:
     """Adds up what the parts of one file hold, and refuses the file once they pass a limit together."""
 
     def __init__(self) -> None:
-        self._entries = self._text = self._markup = self._blocks = 0
+        self._entries = self._text = self._markup = self._blocks = self._characters = 0
 
     def add_entries(self, count: int) -> None:
         self._entries += count
@@ -75,6 +76,10 @@ class Budget:
         if self._markup > MARKUP:
             raise Unreadable(f"it has more than the limit of {MARKUP:,} tags and attributes")
 
+    def add_characters(self, count: int) -> None:
+        self._characters += count
+        check_characters(self._characters)
+
     def add_blocks(self, count: int) -> None:
         self._blocks += count
         check_blocks(self._blocks)
@@ -90,6 +95,11 @@ def check_file_size(size: int, limit: int = PARSED_FILE_BYTES) -> None:
 def check_text_size(size: int) -> None:
     if size > TEXT_BYTES:
         raise Unreadable(f"it holds more than the limit of {TEXT_BYTES // MB} MB of text")
+
+
+def check_characters(count: int) -> None:
+    if count > CHARACTERS:
+        raise Unreadable(f"its text is longer than the limit of {CHARACTERS:,} characters")
 
 
 def check_blocks(count: int) -> None:

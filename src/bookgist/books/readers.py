@@ -94,7 +94,7 @@ class Reader:
         draft: BookDraft = resolve_name(f"{__package__}.{self.function}")(file)
         # Tables, lists and formulas can be longer as text than they are as markup.
         limits.check_paragraph(max((len(block.text) for block in draft.blocks), default=0))
-        limits.check_text_size(sum(len(block.text) for block in draft.blocks))
+        limits.check_characters(sum(len(block.text) for block in draft.blocks))
         draft.warnings = list(dict.fromkeys(file.warnings + draft.warnings))
         return draft
 

@@ -22,6 +22,7 @@ from bookgist.books.formats.pictures import Picture, read_pictures
 from bookgist.books.formats.plain import parse_plain
 from bookgist.books.formats.tables import Cell, span, unmerged
 from bookgist.books.limits import Unreadable
+from bookgist.books.pdf.formulas import UNREADABLE
 from bookgist.books.readers import InputFile
 
 _UNSEEN = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "sdtPr", "sectPr"}
@@ -108,7 +109,7 @@ def read_docx(file: InputFile) -> BookDraft:
     read_pictures(draft, file)
     if any("\ufffd" in block.text for block in draft.blocks):
         draft.warnings.append("Symbols from a font that Bookgist does not know are shown as \ufffd.")
-    if any(formulas.UNREADABLE in block.text for block in draft.blocks):
+    if any(UNREADABLE in block.text for block in draft.blocks):
         draft.warnings.append("Formulas from MathType or the old Equation Editor cannot be read.")
     return draft
 
@@ -165,6 +166,7 @@ class _Document:
     def _append(self, *blocks: Block) -> None:
         self._end_code()
         self._archive.budget.add_blocks(len(blocks))
+        self._archive.budget.add_characters(sum(len(block.text) for block in blocks))
         self._draft.blocks += blocks
 
     def _end_code(self) -> None:
@@ -331,7 +333,7 @@ class _Document:
             name = self._part.by_id.get(attribute(element, "embed") or attribute(element, "id"))
             content.pictures.append(Picture("", load=partial(self._archive.picture, name) if name else bytes))
         elif tag == "object" and any(each.get("ProgID", "").startswith("Equation") for each in element):
-            content.add(formulas.UNREADABLE)
+            content.add(UNREADABLE)
         elif tag == "instrText" and (symbol := _SYMBOL_FIELD.match(element.text or "")):
             content.add(in_font(chr(int(symbol[1])), symbol[2]), style.position)
         else:

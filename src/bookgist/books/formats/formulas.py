@@ -6,8 +6,6 @@ import unicodedata
 from bookgist.books.formats.archive import Element, attribute, local_name
 from bookgist.books.formats.inline import in_font
 
-UNREADABLE = "[unreadable formula]"
-
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "{}%#&$_"}
     | {"\\": r"\backslash ", "\u2061": " ", "\u2062": "", "\u2063": "", "\u2064": " "}

@@ -384,6 +384,7 @@ class HtmlBlocks:
         if blocks and pictures and pictures[-1].text and not re.match(r"[^\W\d_]", blocks[0].text):
             blocks[0].text, pictures[-1].text = pictures[-1].text + blocks[0].text, ""
         self._budget.add_blocks(len(blocks))
+        self._budget.add_characters(sum(len(block.text) for block in blocks))
         self.blocks += pictures + blocks
         if not blocks or isinstance(blocks[0], Picture):
             self._pages = [(0, page) for _, page in self._pages] if runs else self._pages
