@@ -1,11 +1,13 @@
 """How close a whole run comes to an endpoint's limit, and what kill -9 costs, beside plain LangGraph.
 
-    python benchmarks/endpoint.py [BOOK] [--only speed|kill|scale]
+    python benchmarks/endpoint.py [BOOK...] [--only roomy|speed|kill|scale]
 
+`roomy` takes every book, and the others take the last.
 The endpoint is simulated on loopback. The peer needs `pip install -e '.[bench]'`.
 """
 
 import argparse
+import itertools
 import operator
 import os
 import random
@@ -14,6 +16,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypedDict
@@ -23,6 +26,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from support.endpoint import MODEL, Error, FakeEndpoint
 
 AT_ONCE = 16
+MERGED_AT_ONCE = 50  # summaries of 240 tokens, which is as much as Bookgist gives one merge
 PEERS = ("max_concurrency", "semaphore")
 WORDS = """harbour lantern river winter letter garden stranger promise window morning captain village
 orchard secret journey silver shadow market bridge daughter carried watched opened followed remembered
@@ -86,11 +90,22 @@ def run(tool, book, fake, folder, *, told=False, kill_after=None):
     return Run(ended[1] == 0, time.monotonic() - began, usage.ru_utime + usage.ru_stime, megabytes)
 
 
-def speed(book, scratch):
+def roomy(books, scratch):
+    print("\n| Book | Tool | Calls | Seconds |\n" + "| --- " * 4 + "|")
+    for book, tool in itertools.product(books, ("bookgist", "unlimited")):
+        with FakeEndpoint(Limits(latency=4)) as fake:
+            result = run(tool, book, fake, Path(tempfile.mkdtemp(dir=scratch)))
+        row(
+            book.name, label(tool), len(fake.requests), f"{result.seconds:.1f}" if result.finished else "died"
+        )
+
+
+def speed(books, scratch):
+    book = books[-1]
     print("\n| Endpoint | Tool | Calls | Failed calls | Seconds | Times the limit |\n" + "| --- " * 6 + "|")
     for name, told, limits in (
         (f"{AT_ONCE} at once, told", True, {"latency": 1, "at_once": AT_ONCE}),
-        (f"{AT_ONCE} at once, told; slow calls", True, {"latency": 5, "at_once": AT_ONCE}),
+        (f"{AT_ONCE} at once, told; slow calls", True, {"latency": 4, "at_once": AT_ONCE}),
         ("6 at once, not told", False, {"latency": 0.4, "at_once": 6}),
         ("12 a second, not told", False, {"latency": 1, "per_second": 12}),
         ("One call in four fails", True, {"latency": 1, "at_once": AT_ONCE, "failing": 0.25}),
@@ -112,7 +127,8 @@ def speed(book, scratch):
             )
 
 
-def kill(book, scratch):
+def kill(books, scratch):
+    book = books[-1]
     print("\n| Tool | Answers before kill -9 | Bought again |\n" + "| --- " * 3 + "|")
     half = max(1, len(pieces(book)) // 2)
     for tool in ("bookgist", *PEERS):
@@ -127,12 +143,13 @@ def kill(book, scratch):
 
 
 def scale(_, scratch):
-    print("\n| Words | Calls | CPU seconds | Peak MB |\n" + "| --- " * 4 + "|")
-    for words in (200_000, 2_000_000):
+    print("\n| Words | Chapters | Calls | CPU seconds | Peak MB |\n" + "| --- " * 5 + "|")
+    for words, chapters in ((200_000, 100), (2_000_000, 1000), (1_200_000, 3000)):
         with FakeEndpoint() as fake:
-            result = run("bookgist", write_book(scratch, words), fake, Path(tempfile.mkdtemp(dir=scratch)))
+            book = write_book(scratch, words, chapters)
+            result = run("bookgist", book, fake, Path(tempfile.mkdtemp(dir=scratch)))
         cpu = f"{result.cpu_seconds:.1f}" if result.finished else "died"
-        row(f"{words:,}", len(fake.requests), cpu, f"{result.megabytes:.0f}")
+        row(f"{words:,}", f"{chapters:,}", len(fake.requests), cpu, f"{result.megabytes:.0f}")
 
 
 def label(tool):
@@ -143,13 +160,12 @@ def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def write_book(folder, words):
-    """Chapters of 2,000 words."""
+def write_book(folder, words, chapters):
     dice, vocabulary, path = random.Random(1), WORDS.split(), folder / f"book-{words}.txt"
     with path.open("w") as book:
-        for chapter in range(1, words // 2000 + 1):
+        for chapter in range(1, chapters + 1):
             book.write(f"Chapter {chapter}\n\n")
-            for _ in range(25):
+            for _ in range(words // chapters // 80):
                 sentences = (" ".join(dice.choices(vocabulary, k=16)).capitalize() for _ in range(5))
                 book.write(". ".join(sentences) + ".\n\n")
     return path
@@ -163,7 +179,7 @@ def pieces(book):
 
 
 def peer(book, mode):
-    """The usual map-reduce: one task a chunk, a SQLite checkpointer, the client's default retries."""
+    """The usual map-reduce: a task for each chunk, merges in a tree, SQLite checkpoints, default retries."""
     from langgraph.checkpoint.sqlite import SqliteSaver
     from langgraph.graph import START, StateGraph
     from langgraph.types import Send
@@ -181,33 +197,43 @@ def peer(book, mode):
             messages = [{"role": "system", "content": "Summarise."}, {"role": "user", "content": text}]
             return client.chat.completions.create(model=MODEL, messages=messages).choices[0].message.content
 
+    def reduce(state):
+        summaries = state["summaries"]
+        with ThreadPoolExecutor(threads) as pool:
+            while len(summaries) > MERGED_AT_ONCE:
+                groups = (
+                    summaries[at : at + MERGED_AT_ONCE] for at in range(0, len(summaries), MERGED_AT_ONCE)
+                )
+                summaries = list(pool.map(summarise, map("\n".join, groups)))
+        return {"final": summarise("\n".join(summaries))}
+
     graph = StateGraph(State)
     graph.add_node("map", lambda task: {"summaries": [summarise(texts[task["index"]])]})
-    graph.add_node("reduce", lambda state: {"final": summarise("\n".join(state["summaries"]))})
+    graph.add_node("reduce", reduce)
     graph.add_conditional_edges(START, lambda _: [Send("map", {"index": i}) for i in range(len(texts))])
     graph.add_edge("map", "reduce")
     # Checkpoints are written by the pool that runs the tasks, so the semaphore needs threads to spare.
-    threads = 2 * len(texts) if mode == "semaphore" else AT_ONCE
+    threads = AT_ONCE if mode == "max_concurrency" else 2 * len(texts)
     config = {"configurable": {"thread_id": "book"}, "max_concurrency": threads}
     with SqliteSaver.from_conn_string("checkpoints.sqlite") as saver:
         graph.compile(checkpointer=saver).invoke(None if saver.get(config) else {"summaries": []}, config)
 
 
 def main():
-    parts = {"speed": speed, "kill": kill, "scale": scale}
+    parts = {"roomy": roomy, "speed": speed, "kill": kill, "scale": scale}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("book", nargs="?", type=Path, help="by default, 500,000 generated words")
+    parser.add_argument("books", nargs="*", type=Path, help="by default, 500,000 generated words")
     parser.add_argument("--only", choices=parts)
-    parser.add_argument("--peer", choices=PEERS, help=argparse.SUPPRESS)
+    parser.add_argument("--peer", choices=[*PEERS, "unlimited"], help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.peer:
-        return peer(options.book, options.peer)
+        return peer(options.books[0], options.peer)
     import langgraph.checkpoint.sqlite  # noqa: F401  (without it, the peer would seem to die)
 
     with tempfile.TemporaryDirectory() as scratch:
-        book = options.book.resolve() if options.book else write_book(Path(scratch), 500_000)
+        books = [book.resolve() for book in options.books] or [write_book(Path(scratch), 500_000, 250)]
         for name in [options.only] if options.only else parts:
-            parts[name](book, Path(scratch))
+            parts[name](books, Path(scratch))
     return None
 
 

@@ -38,10 +38,11 @@ def fill_library(home, finished, count):
     """With copies of a finished job's records, which are all that a listing reads."""
     records = [home / "library" / f"{finished}.json", home / "jobs" / finished / "run.json"]
     records += (home / "jobs" / finished / "revisions").glob("*/*")
+    texts = {path: b"" if path.name.startswith("report.") else path.read_bytes() for path in records}
     for number, path in itertools.product(range(count), records):
         copy = Path(str(path).replace(finished, f"{number:016x}"))
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(path.read_bytes().replace(finished.encode(), f"{number:016x}".encode()))
+        copy.write_bytes(texts[path].replace(finished.encode(), f"{number:016x}".encode()))
 
 
 def measure(server, jobs, seconds):

@@ -18,7 +18,7 @@ from bookgist.jobs.job import Job, Upload
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.runner import InlineRunner, Runner
 from bookgist.jobs.settings import ModelRef, Settings
-from bookgist.jobs.status import ReviewTicket, current_run
+from bookgist.jobs.status import ReviewTicket, Status, current_run, describe
 from bookgist.jobs.storage import NotFound, Storage
 from bookgist.jobs.text import check_fit
 from bookgist.store import Entry, FolderStore
@@ -186,6 +186,11 @@ class Library:
         """Return these jobs, or all of them. One whose record is damaged is left out."""
         records = map(self._storage.record, self.ids() if ids is None else ids)
         return [Job(self.runner, record) for record in records if record]
+
+    def glance(self, ids: Iterable[str]) -> list[Status]:
+        """Return these jobs' statuses quickly, without their steps, downloads and tickets."""
+        records = filter(None, map(self._storage.record, ids))
+        return [describe(record, current_run(self.runner, record.id)) for record in records]
 
     def attach(self, record: JobRecord) -> Job:
         """Return a job for a `Job.record` from another process, with the changes that it holds."""

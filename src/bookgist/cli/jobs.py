@@ -47,7 +47,7 @@ def list_jobs(json: flags.Json = False) -> None:
     """List the jobs, latest first."""
     library = Library.open()
     ids = library.ids()
-    found = [job.status(steps=False) for job in library.jobs(ids)]
+    found = [job.status(steps=False) for job in library.jobs(ids)] if json else library.glance(ids)
     for name in sorted(set(ids) - {each.job for each in found}):
         print_err(f"The record of job {name} is damaged. Run `bookgist summarize` on its book again.")
     if json:

@@ -5,11 +5,11 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
-from rich.console import Console
-from rich.table import Table
+from rich.cells import cell_len
 
 from bookgist.jobs import Usage
 
+_WIDEST_COLUMN = 60
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -32,14 +32,15 @@ def print_json(value: object) -> None:
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], numbers: Sequence[str] = ()
 ) -> None:
-    table = Table(box=None, pad_edge=False)
-    for heading in headings:
-        table.add_column(heading, justify="right" if heading in numbers else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(printable(str(cell)) for cell in row))
-    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200).print(
-        table
-    )
+    """A cell that is wider than its column pushes the rest of its row along, so nothing is cut."""
+    table = [list(headings), *([" ".join(printable(str(cell)).split()) for cell in row] for row in rows)]
+    widths = [min(_WIDEST_COLUMN, max(map(cell_len, column))) for column in zip(*table, strict=True)]
+
+    def padded(cell: str, heading: str, width: int) -> str:
+        space = " " * (width - cell_len(cell))
+        return space + cell if heading in numbers else cell + space
+
+    print("\n".join("  ".join(map(padded, row, headings, widths)).rstrip() for row in table))
 
 
 def counted(number: int, noun: str) -> str:

@@ -91,7 +91,6 @@ _LANGUAGES = {
 _PATTERNS = [_Phrases(*(f"(?:{pattern})" for pattern in phrases)) for phrases in _LANGUAGES.values()]
 _OPENING = "|".join(phrases.opening for phrases in _PATTERNS)
 _ANY_START = re.compile("|".join([_OPENING, *(phrases.cannot for phrases in _PATTERNS)]))
-_PLAIN_MARKS = str.maketrans("’，！？", "',!?")
 _BARE_APOLOGY = rf"({_OPENING})\W*"
 _SPEAKER = r",\s(\w+ ){0,3}(says|said|tells|told|replies|replied)\b"  # as in dialogue without quotation marks
 
@@ -146,4 +145,5 @@ def _declining_words(text: str, alone: bool) -> str:
 
 
 def _normalized(text: str) -> str:
-    return " ".join(text.lower().translate(_PLAIN_MARKS).split())
+    plain = text.replace("’", "'").replace("，", ",").replace("！", "!").replace("？", "?")
+    return " ".join(plain.lower().split())

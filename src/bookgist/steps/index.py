@@ -235,7 +235,9 @@ def _entries(groups: Sequence[_Group], others: Sequence[_Group], book: Book) -> 
         distinct.pop(name_key(group.name), None)
         # A name is nearly always found in its own chapters, which spares a search of the whole book.
         units = [*(book.units[chapter] for chapter in {fact.chapter for fact in group.facts}), *book.units]
-        used = (name for name in group.names if name in distinct.values() and any(name in u.text for u in units))
+        used = (
+            name for name in group.names if name in distinct.values() and any(name in u.text for u in units)
+        )
         return list(islice(used, _MOST_ALIASES))
 
     return [IndexEntry(name=g.name, aliases=aliases(g), role=g.role, facts=g.facts) for g in groups]

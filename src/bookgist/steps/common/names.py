@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
+from functools import cached_property
 
 from bookgist.steps.results import Index, IndexEntry, Names
 from bookgist.text import count_tokens
@@ -39,12 +40,21 @@ class Naming:
             facts = [fact for fact in person.facts if fact.chapter in chapters]
             others = [name for name in dict.fromkeys(fact.term for fact in facts) if name != self.of(person)]
             also = f" (also called {', '.join(others[:4])})" if others else ""
-            return f"{self.of(person)}{also}: {person.role}".removesuffix(": ") if facts else ""
+            return f"{self.of(person)}{also}: {person.role}".removesuffix(": ")
 
+        present = sorted({rank for chapter in chapters for rank in self._ranks_by_chapter.get(chapter, ())})
         return self._listed(
             "Who is who; use the name that begins each line, or a short form of it",
-            map(line, self.index.people),
+            (line(self.index.people[rank]) for rank in present),
         )
+
+    @cached_property
+    def _ranks_by_chapter(self) -> dict[int, list[int]]:
+        ranks: dict[int, list[int]] = {}
+        for rank, person in enumerate(self.index.people):
+            for fact in person.facts:
+                ranks.setdefault(fact.chapter, []).append(rank)
+        return ranks
 
     def translations(self, material: str) -> str:
         """List the translation of each name and term that the material uses."""
