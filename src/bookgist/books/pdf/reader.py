@@ -27,7 +27,7 @@ def read_pdf(file: InputFile) -> BookDraft:
         about = next(answers)
         for answer in answers:
             pages.append(_page(answer))
-            limits.check_text_size(length := length + sum(len(line.text) for line in pages[-1].lines))
+            limits.check_characters(length := length + sum(len(line.text) for line in pages[-1].lines))
             limits.check_blocks(count := count + len(pages[-1].lines))
     join_initials(pages)
     warnings, unread = read_scans(pages, file)
