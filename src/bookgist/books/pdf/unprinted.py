@@ -133,10 +133,10 @@ def _stamps(page: pdfium.PdfPage, characters: Characters) -> Mask:
     usual, faint = np.median(size[upright]), characters.paleness > _FAINT
     sideways = np.abs(angle - 90) < _SLANT
     slanted = ~upright & ~sideways & (angle < 180 - _SLANT)
-    stamps = slanted & (faint | (size > usual * _LARGE_IF_SLANTED))
+    stamps[slanted & (faint | (size > usual * _LARGE_IF_SLANTED))] = True
     in_margin = sideways & ((right < left[upright].min()) | (left > right[upright].max()))
     if in_margin.sum() < min(_LONGEST_STAMP, upright.sum() / 2):
-        stamps |= in_margin
+        stamps[in_margin] = True
     large = size >= usual * _LARGE
     for start, end in characters.stretches(large & ~stamps & ~characters.unpainted):
         if 4 <= end - start < _LONGEST_STAMP:
