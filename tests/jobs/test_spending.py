@@ -57,7 +57,7 @@ def test_a_terminal_is_asked(shell, fake):
 
 
 def test_a_limit_that_the_user_gave_is_spent(tmp_path, fake):
-    (tmp_path / "config.toml").write_text(DEAR % (2000, 2000))
+    (tmp_path / "config.toml").write_text(DEAR % (1000, 1000))
     found = Desk(tmp_path, fake).summarize(max_cost=10, concurrency=1)
     assert found.cause == "budget"
     assert 0 < found.usage.cost_micros <= 10e6
