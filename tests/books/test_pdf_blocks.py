@@ -221,3 +221,17 @@ def test_a_note_in_the_margin_stays_out_of_the_paragraph(drawn):
         "row by row": sorted(lines + note, key=lambda line: line.y),
     }[drawn]
     assert sorted(text_of(page).split("\n\n")) == sorted([*body(0, 2).split("\n\n"), " ".join(words)])
+
+
+def test_code_with_comments_in_the_type_of_the_prose_is_no_table():
+    code = ["> depth <- gauge(1)", "> depth", "> ebb(depth)", "> flood(depth)"]
+    lines = listing(code, 420)
+    lines += [Text("# Print the depth at the harbour mouth.", line.y, 260) for line in lines[1:]]
+    text = text_of(typeset(body()) + sorted(lines, key=lambda line: line.y))
+    fenced = text.partition("```\n")[2].partition("\n```")[0]
+    assert [line.partition("#")[0].strip() for line in fenced.split("\n")] == code
+
+
+def test_a_formula_with_an_unpaired_ceiling_sign_is_marked_unreadable():
+    assert "[unreadable formula]" in typeset_by_typst("$ y = x ceil.r + 2 $")
+    assert "[unreadable formula]" not in typeset_by_typst("$ y = ceil(x) + 2 $")

@@ -19,6 +19,7 @@ _DOUBLE_SPACED = 0.97  # A double-spaced file has a blank line above this share 
 _BROKEN_LINES = 0.4  # In wrapped text, this share of the lines are full and end in mid-sentence.
 _FEWEST_LINES = 10  # Fewer full lines than this do not show that a text is wrapped.
 _WIDE_LINES = 0.9  # This share of the lines stay within the wrap width.
+_FEWEST_PAGES = 3  # A running head is on at least this many pages, and on a third of all.
 _UNDERLINE_SLACK = 3  # An underline may be this many columns longer or shorter than its heading.
 _EMPHASIS_SHARE = 0.75  # Underscores mark italics if this share of them come in such pairs.
 _PICTURE = "[Illustration]"  # all that Project Gutenberg leaves of one without a caption
@@ -56,7 +57,7 @@ def read_plain(file: InputFile) -> BookDraft:
 
 
 def parse_plain(text: str) -> BookDraft:
-    lines = _lines(_AOZORA_LEGEND.sub("", text, count=1))
+    lines = _lines(_without_running_heads(_AOZORA_LEGEND.sub("", text, count=1)))
     width = _wrap_width(lines)
     spaced = _is_spaced(lines, width)
     blocks: list[Block] = []
@@ -118,6 +119,35 @@ def join_wrapped_lines(draft: BookDraft) -> BookDraft:
     moved.append(len(joined))
     outline = [replace(entry, at=moved[entry.at]) for entry in draft.outline]
     return replace(draft, blocks=joined, outline=outline)
+
+
+def _without_running_heads(text: str) -> str:
+    """Joins the pages that form feeds part, without the first and last lines that most of them share."""
+    if not _FEWEST_PAGES <= text.count("\f") <= limits.PAGES:
+        return text
+    pages = [page.rstrip().lstrip("\r\n") for page in text.split("\f")]
+    heads = [page.partition("\n")[0] for page in pages]
+    feet = [page.rpartition("\n")[2] for page in pages]
+
+    def words(line: str) -> str:
+        return " ".join(re.sub(r"\d+", "0", line).split())
+
+    counts = Counter(map(words, heads + feet))
+    running = {
+        line
+        for line, count in counts.items()
+        if line and count >= max(_FEWEST_PAGES, len(pages) / 3)
+        if not ((label := read_label(line)) and label.rank is not Rank.OTHER)
+    }
+    if not running:
+        return text
+    joined: list[str] = []
+    for page, head, foot in zip(pages, heads, feet, strict=True):
+        start, end = len(head) * (words(head) in running), len(page) - len(foot) * (words(foot) in running)
+        if body := page[start:end].rstrip().lstrip("\r\n"):
+            goes_on = joined and body.lstrip()[0].islower() and not joined[-1].endswith(_SENTENCE_END)
+            joined += ["\n" if goes_on else "\n\n", body]
+    return "".join(joined)
 
 
 def _is_spaced(lines: list[_Line], width: int | None) -> bool:

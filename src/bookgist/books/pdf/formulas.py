@@ -131,7 +131,9 @@ def write_formula(lines: list[TextLine], bars: tuple[Bar, ...]) -> str:
     text = _EXPONENT_IN_TWO.sub(
         lambda found: raised(found[1] + unicodedata.normalize("NFKC", found[2])), text
     )
-    return f"{UNREADABLE} {_UNKNOWN.sub('?', text)}" if _UNKNOWN.search(text) else text
+    # These signs come in pairs, so one on its own shows that the font gives the wrong characters.
+    unpaired = any(text.count(opening) != text.count(closing) for opening, closing in ("⌈⌉", "⌊⌋"))
+    return f"{UNREADABLE} {_UNKNOWN.sub('?', text)}" if unpaired or _UNKNOWN.search(text) else text
 
 
 def _tall_brackets(cells: list[Cell], em: float) -> list[tuple[float, float]]:

@@ -12,8 +12,10 @@ from bookgist.books.pdf.page import BROKEN, Cell, TextLine
 from bookgist.books.structure.labels import read_label
 
 _WIDEST_STEP = 3.3  # In ems of leading. Code goes on over two blank lines.
+_NEXT_LINE = 1.4  # In ems. The next line of a listing is nearer than this.
 _DEEPEST = 60  # The most spaces that are written for one gap.
 _NUMBER = re.compile(r"(\d{1,4})[:.]?(?: |$)")
+_COMMENT = re.compile(r"(#+|%+|;+|//|/\*) ")
 _UNSPACED = re.compile(f"[{CJK}]")
 
 
@@ -34,7 +36,7 @@ def find_listings(lines: list[TextLine], measures: Measures) -> Iterator[Span]:
         for known, place in pairwise(order) if any(code) else ():
             line = lines[place]
             if code[known] and not code[place] and line.pitch and not measures.fills_column(line):
-                close = abs(line.baseline - lines[known].baseline) < line.size * 1.4
+                close = abs(line.baseline - lines[known].baseline) < line.size * _NEXT_LINE
                 code[place] = close and (bool(line.cells) or line.left > lines[known].left + 1)
     start = 0
     for place, line in enumerate(lines):
@@ -97,6 +99,18 @@ def _numbered_runs(lines: list[TextLine]) -> Iterator[Span]:
 def _is_indented_unevenly(run: list[TextLine]) -> bool:
     lefts = [line.cells[1].left for line in run if line.cells and _NUMBER.fullmatch(line.cells[0].text)]
     return len(lefts) > 3 and max(lefts) - min(lefts) > run[0].size * 1.5
+
+
+def with_commented_code(lines: list[TextLine]) -> list[TextLine]:
+    """Marks as code each line of a listing whose comment, in the type of the prose, outweighs its code."""
+    lines = lines.copy()
+    for order in (range(len(lines)), range(len(lines) - 1, -1, -1)):
+        for known, place in pairwise(order):
+            code, line = lines[known], lines[place]
+            commented = code.monospaced and len(line.cells) == 2 and _COMMENT.match(line.cells[1].text)
+            if commented and abs(line.baseline - code.baseline) < line.size * _NEXT_LINE:
+                lines[place] = line._replace(monospaced=True, pitch=line.pitch or code.pitch)
+    return lines
 
 
 def without_number_columns(lines: list[TextLine]) -> list[TextLine]:

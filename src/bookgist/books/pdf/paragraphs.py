@@ -9,7 +9,12 @@ from itertools import groupby, pairwise
 from bookgist.books.cleaning import close_up_cjk, joint
 from bookgist.books.draft import LARGE, Block, code_block, table_block
 from bookgist.books.pdf.formulas import find_formulas, write_formula
-from bookgist.books.pdf.listings import find_listings, without_number_columns, write_listing
+from bookgist.books.pdf.listings import (
+    find_listings,
+    with_commented_code,
+    without_number_columns,
+    write_listing,
+)
 from bookgist.books.pdf.measures import BULLETS, CAPTION, Measures, is_entry, same_size
 from bookgist.books.pdf.page import BROKEN, Cell, Page, TextLine
 from bookgist.books.pdf.spelling import Hyphens
@@ -82,7 +87,7 @@ class Typesetting:
         return [piece for index in range(len(self._pages)) for piece in self._on_page(index)]
 
     def _on_page(self, index: int) -> list[TypesetParagraph]:
-        lines = without_number_columns(list(self._without_side_notes(index)))
+        lines = with_commented_code(without_number_columns(list(self._without_side_notes(index))))
         displays = self._displays(index, lines)
         full = self._full_lines(lines)
         found: list[TypesetParagraph] = []

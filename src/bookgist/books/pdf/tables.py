@@ -74,6 +74,10 @@ def _seed(lines: list[TextLine], place: int, measures: Measures) -> Span | None:
     line = lines[place]
     if line.monospaced and line.cells and not measures.typewritten:
         return None  # It is most likely code. A table has other rows to be found by.
+    if len(line.cells) == 2 and measures.fills_column(line):
+        first, second = line.cells
+        if second.left - first.right < line.size * _WIDEST_SPACE and first.text.endswith("."):
+            return None  # It is justified prose, with a wide space after a sentence.
     if line.cells:
         return (place, place + 1) if _may_be_row(line, measures) else None
     following = lines[place + 1] if place + 1 < len(lines) else line

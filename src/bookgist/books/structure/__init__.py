@@ -46,7 +46,7 @@ def find_structure(draft: BookDraft, last_resort_title: str, office_file: bool =
     title = title or last_resort_title
     layout, headings = split_run_in_headings(layout, with_missed(layout, headings))
     headings = with_missed(layout, headings)
-    units = build_units(layout, headings, title)
+    units = build_units(layout, headings, title, author)
     return Structure(title, author, units, list(doubts(headings, units, outline_unused)))
 
 

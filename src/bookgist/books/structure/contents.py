@@ -118,6 +118,8 @@ class _Finder:
         for at in range(first, len(self._blocks)):
             block = self._blocks[at]
             if self._points(at) and not block.matter:
+                if at == first:
+                    opening |= self._keys[at]
                 continue
             if block.matter or block.verbatim or self._name(at) == "contents":
                 return at

@@ -44,6 +44,7 @@ def find_series(layout: Layout) -> list[Series]:
                 block.bold,
                 label.title.isupper(),
                 dashes,
+                block.text[0] == "[",
             )
             groups[label.word, look if label.bare else layout.is_large(at)][at] = label
     found = []

@@ -19,6 +19,7 @@ _SAME_TYPE = 0.85  # The lines of one title may differ this much in size.
 _LITTLE_TEXT = 1 / 8  # A title has less than this share of a usual chapter under it.
 _NAME_LINES = 5  # An author's name stands within this many lines of the title.
 _TITLE_LINES = 20  # The cover and the title page have no more lines than this.
+_MOST_MENTIONS = 3  # A book names its author no more often than this, in its notes and its imprint.
 _SAMPLE = 3000  # This many blocks show which words are everyday words.
 
 _PLACEHOLDER = re.compile(
@@ -26,7 +27,7 @@ _PLACEHOLDER = re.compile(
     r"(untitled|unknown|unbenannt|unbekannt|sans titre|sin título|inconnu|desconocido|неизвестн\w+"
     r"|未命名|未知|无标题|無題|microsoft (word|powerpoint|office))\b.*"
     r"|(new |word )?(do[ck]umento?|doc|book|layout|title|author|cover|print|main|index|none|null|default"
-    r"|admin|administrator|owner|(windows )?user|calibre|python-docx|pdf)[ _-]?\d*"
+    r"|(table of )?contents|admin|administrator|owner|(windows )?user|calibre|python-docx|pdf)[ _-]?\d*"
     # A file's name or address, a code, or text in the wrong encoding.
     r"|.*\.(docx?|pdf|dvi|ps|tex|ind[db]|rtf|odt|x?html?|txt|md|qx[dp]|fm|pmd|p65|epub|mobi)"
     r"|(?-i:[a-z\d]+(-[a-z\d]+)+)|\S*_\S*|[a-z]:\\.*|(https?|file|urn):.*"
@@ -41,6 +42,7 @@ _TITLE_FIELD = re.compile(
     r"|《([^》]+)》\s*(?:(?:作者[:：]\s*)?([^\W\d]{2,4})(?:（.{1,3}）)?(?: ?著)?)?",
     re.I,
 )
+_ABOUT_BOOK = re.compile(r"about th(e|is) (book|guide|manual|document)", re.I)
 _SIGNED = re.compile(r"(.+?)(?:, by| by| By| BY) (.+)")
 _COPYRIGHT = re.compile(r"(?:©|[Cc]opyright)[ ©(c)]*\d{4}[-–\d, ]*(?:by )?((?:\b\w\.|[^.,(<])+)")
 
@@ -68,7 +70,8 @@ class TitlePage:
             label.rank is Rank.CHAPTER or (label.word == "1" and label.number == 1 and label.title)
         ):
             return True
-        return block.matter == "contents" or read_name(block.text) in (BODY, "contents")
+        named = read_name(block.text) in (BODY, "contents", "acknowledgments")
+        return named or block.matter == "contents" or bool(_ABOUT_BOOK.fullmatch(block.text))
 
     def _find_title(self) -> range:
         blocks, layout = self._blocks, self._layout
@@ -83,6 +86,8 @@ class TitlePage:
         if not layout.is_large(at):
             at = next((line for line in lines if blocks[line].level), lines[0])
             stands_first = at == self._opening[0] and reads_as_title(blocks[at].text)
+            if stands_first and not blocks[at].level and at + 1 in lines and self._is_under_author(at + 1):
+                at += 1
             return range(at, at + bool(blocks[at].level or stands_first))
         alike = {line for line in lines if blocks[line].size >= blocks[at].size * _SAME_TYPE}
         start, end = at, at + 1
@@ -93,6 +98,18 @@ class TitlePage:
                 break  # The half title is followed by the title.
             end += 1
         return range(start, end)
+
+    def _is_under_author(self, at: int) -> bool:
+        """Whether the line above names the author. A hero's name is a title, and recurs in the book."""
+
+        def is_unmentioned_name(line: int) -> bool:
+            text = self._blocks[line].text
+            surname = text.split()[-1].casefold()
+            mentions = sum(surname in block.text.casefold() for block in self._blocks[at + 1 : _SAMPLE])
+            return self.is_author(text) and mentions <= _MOST_MENTIONS
+
+        is_title = reads_as_title(self._blocks[at].text) and not is_unmentioned_name(at)
+        return is_title and not self.byline and is_unmentioned_name(at - 1)
 
     def forget_chapter_title(self, headings: list[FoundHeading]) -> None:
         """A book that has no title page opens with the heading of its first chapter."""

@@ -9,12 +9,22 @@ from bookgist.books.cleaning import key
 from bookgist.books.draft import Block
 from bookgist.books.structure.labels import read_label
 from bookgist.books.structure.layout import FoundHeading, Layout, Role, bare_title, reads_as_title
-from bookgist.books.structure.matter import has_copyright_notice, matter_by_title, prose_tokens
+from bookgist.books.structure.matter import (
+    closing_matter,
+    has_copyright_notice,
+    is_about,
+    is_advertising,
+    is_the_end,
+    kind_of,
+    matter_by_title,
+    prose_tokens,
+)
 from bookgist.books.structure.names import BODY, read_name
 
 _EVEN_PART = 6000  # A book without headings is cut into parts of about this many tokens.
 _PART_OPENING = 600  # A part's own text joins its first chapter, if it has no more tokens than this.
 _FRONT_PROSE = 500  # More tokens of prose than this are never taken for a title page.
+_SMALL_PRINT = 0.93  # Type up to this relative size, between the title and the contents, is the publisher's.
 _SCRAP = 100  # Fewer tokens than this make no unit of their own.
 _MINOR = 1 / 8  # A piece with less than this share of the usual chapter's length is no chapter.
 _TIMES_LIST = 4  # A list stays in a chapter that has this many times as much text after it.
@@ -31,13 +41,15 @@ class _Piece:
     is_part: bool = False
 
 
-def build_units(layout: Layout, headings: list[FoundHeading], book_title: str) -> list[Unit]:
+def build_units(
+    layout: Layout, headings: list[FoundHeading], book_title: str, author: str | None
+) -> list[Unit]:
     cuts = [heading for heading in headings if heading.role is not Role.SECTION]
     pieces = [piece for whole in _pieces(layout, cuts) for piece in _without_matter(layout, whole)]
     if cuts:
-        pieces = _with_parts(layout, pieces)
-        _leave_out_matter(layout, pieces, book_title)
-        pieces = _without_scraps(_with_title_pages(layout, pieces))
+        pieces = _with_preface(layout, _with_parts(layout, pieces), book_title)
+        _leave_out_matter(layout, pieces, book_title, author)
+        pieces = _with_closing_matter(layout, _without_scraps(_with_title_pages(layout, pieces)))
     else:
         pieces = _even_parts(layout, pieces, book_title)
     sections = {heading.at: heading.title for heading in headings if heading.role is Role.SECTION}
@@ -123,7 +135,37 @@ def _with_parts(layout: Layout, pieces: list[_Piece]) -> list[_Piece]:
     return kept
 
 
-def _leave_out_matter(layout: Layout, pieces: list[_Piece], book_title: str) -> None:
+def _with_preface(layout: Layout, pieces: list[_Piece], book_title: str) -> list[_Piece]:
+    """Parts a preface or an abstract from the title page, however modest its heading."""
+    for index, piece in enumerate(pieces):
+        if piece.reason:
+            continue
+        if not _names_book(piece, book_title):
+            break
+        for place, at in enumerate(piece.members):
+            text = layout.blocks[at].text
+            if layout.is_set_off(at) and layout.stands_over_prose(at) and read_name(text) == BODY:
+                parted = [
+                    _Piece(piece.title, piece.members[:place]),
+                    _Piece(text, piece.members[place + 1 :]),
+                ]
+                return pieces[:index] + parted[not (place or piece.title) :] + pieces[index + 1 :]
+    return pieces
+
+
+def _with_closing_matter(layout: Layout, pieces: list[_Piece]) -> list[_Piece]:
+    """Parts an imprint or advertisements from the last text that is read."""
+    for index, piece in reversed(list(enumerate(pieces))):
+        if not piece.reason:
+            if found := closing_matter([layout.blocks[at] for at in piece.members]):
+                place, reason = found
+                pieces.insert(index + 1, _Piece("", piece.members[place:], reason))
+                del piece.members[place:]
+            break
+    return pieces
+
+
+def _leave_out_matter(layout: Layout, pieces: list[_Piece], book_title: str, author: str | None) -> None:
     def blocks(piece: _Piece) -> list[Block]:
         return [layout.blocks[at] for at in piece.members]
 
@@ -141,28 +183,42 @@ def _leave_out_matter(layout: Layout, pieces: list[_Piece], book_title: str) -> 
     contents = max(
         (index for index, piece in enumerate(pieces[:first]) if piece.reason == "contents"), default=-1
     )
+    notice = max((index for index in range(first) if has_copyright_notice(blocks(pieces[index]))), default=-1)
+    ended = any(map(is_the_end, blocks(pieces[last])))
+    # A report numbers its references and its index too.
+    last_own = max(
+        (index for index in chapters if index <= last and not kind_of(pieces[index].title)), default=last
+    )
     for index, piece in enumerate(pieces):
         if piece.reason:
             continue
+        title = "About the author" if is_about(piece.title, author) else piece.title
         if not piece.members:
             piece.reason = "title page" if index < first else "no text"
-        elif reason := matter_by_title(piece.title, blocks(piece), not first < index < last):
+        elif reason := matter_by_title(title, blocks(piece), not first < index < last_own):
             piece.reason = reason
         elif index < first and read_name(piece.title) != BODY:
-            own_title = _is_ordinary(piece, book_title)
+            own_title = _is_ordinary(piece, book_title) and not _names_book(piece, book_title)
             least = min(_SCRAP if own_title else _FRONT_PROSE, usual * (1 if index < contents else _MINOR))
-            if has_copyright_notice(blocks(piece)) or (index < contents and _has_byline(layout, piece)):
+            if index <= notice or (index < contents and _has_byline(layout, piece)):
                 least = min(_FRONT_PROSE, usual)
-            if prose_tokens(blocks(piece)) < max(least, 1):
+            small_print = _SMALL_PRINT if index < contents and _names_book(piece, book_title) else 0
+            if prose_tokens([block for block in blocks(piece) if block.size > small_print]) < max(least, 1):
                 piece.reason = "title page"
             elif not piece.title:
                 piece.title = _opening_title(layout, piece)
-        elif index > last and not piece.title and prose_tokens(blocks(piece)) < min(_SCRAP, usual * _MINOR):
-            piece.reason = "back matter"
+        elif index > last:
+            piece.reason = _back_matter(piece.title, blocks(piece), usual, ended)
     if not any(piece.members and not piece.reason for piece in pieces):  # better a doubtful book than none
         for piece in pieces:
             if piece.reason == "title page" and prose_tokens(blocks(piece)):
                 piece.reason = None
+
+
+def _back_matter(title: str, blocks: list[Block], usual: float, after_the_end: bool) -> str | None:
+    if not title and prose_tokens(blocks) < min(_SCRAP, usual * _MINOR):
+        return "back matter"
+    return "advertisement" if after_the_end and not read_name(title) and is_advertising(blocks) else None
 
 
 def _with_title_pages(layout: Layout, pieces: list[_Piece]) -> list[_Piece]:
@@ -218,6 +274,13 @@ def _is_ordinary(piece: _Piece, book_title: str) -> bool:
         len(title) > _SHORTEST_MATCH and (whole.startswith(title) or title.startswith(whole))
     )
     return bool(piece.title) and not (piece.reason or read_name(piece.title) or repeats_book)
+
+
+def _names_book(piece: _Piece, book_title: str) -> bool:
+    """Whether it stands under no heading, or under one that has the book's title in it."""
+    return not piece.title or (
+        key(book_title) in key(piece.title) and not (_is_numbered(piece) or read_name(piece.title))
+    )
 
 
 def _is_numbered(piece: _Piece) -> bool:

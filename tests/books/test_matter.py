@@ -1,0 +1,116 @@
+"""What stands before the first chapter and after the last, and the running heads of paginated text."""
+
+import textwrap
+
+import pytest
+from support.books import Text, body, kept_text, left_out, novel, pdf, prose, read, titles, typeset
+
+NUMBERED = [f"Chapter {number}" for number in range(1, 7)]
+SECTIONS = ["1 Scope", "2 Gauges", "3 Readings", "4 Corrections", "5 Tables", "6 Errors"]
+IMPRINT = "This edition is free at www.example.org.\n\nSet by the Harbour Society.\n\nISBN 978-0-00-000000-2"
+ADVERTS = "THE SALT ROAD\n\nA WINTER AT NESS\n\nTHE PILOT'S SON\n\nAsk the publishers for their full list."
+
+
+def markdown(front, back=""):
+    middle = "".join(f"# {title}\n\n{body(at, 12)}\n\n" for at, title in enumerate(NUMBERED))
+    return read(f"{front}\n\n{middle}{back}", "a.md")
+
+
+@pytest.mark.parametrize(
+    ("closing", "reason"),
+    [
+        (f"\n{IMPRINT}", "copyright"),
+        (f"-----\n\n{IMPRINT}", "copyright"),
+        (f"THE END\n\n{ADVERTS}", "advertisement"),
+    ],
+)
+def test_the_publishers_words_are_parted_from_the_last_chapter(closing, reason):
+    book = read(f"{novel(NUMBERED).rstrip()}\n\n{closing}")
+    assert (titles(book), left_out(book)) == (NUMBERED, [reason])
+    assert kept_text(book).removesuffix("-----").removesuffix("THE END").rstrip().endswith(body(5)[-80:])
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        f"THE END\n\n{prose(77)}\n\nPrinted by the Harbour Society.",
+        f"* * *\n\n{prose(77)}\n\n\n{IMPRINT}",
+        f"\nThe tables are kept at www.example.org. {prose(77)}",
+    ],
+)
+def test_the_authors_last_words_stay(closing):
+    assert prose(77) in kept_text(read(f"{novel(NUMBERED).rstrip()}\n\n{closing}"))
+
+
+def test_advertisements_with_a_heading_are_left_out_after_the_end():
+    book = markdown("", f"THE END\n\n# New Sea Stories\n\n{ADVERTS}")
+    assert (titles(book), left_out(book)) == (NUMBERED, ["advertisement"])
+
+
+@pytest.mark.parametrize(("heading", "is_kept"), [("About Lee:", False), ("About Tides", True)])
+def test_a_page_about_the_author_may_name_her(heading, is_kept):
+    book = markdown(f"---\ntitle: The Valley\nauthor: Ann Lee\n---\n\n# {heading}\n\n{body(9)}")
+    assert (heading in titles(book)) == is_kept
+
+
+def test_a_blurb_before_the_copyright_page_is_left_out():
+    book = markdown(
+        f"# Harbour Briefs\n\n{body(9, 2)}\n\n# The Valley\n\nThis book is licensed under CC BY 4.0."
+    )
+    assert titles(book) == NUMBERED
+
+
+def test_an_abstract_is_parted_from_the_small_print_before_it():
+    small = [Text(line.text, line.y, size=8) for line in typeset(body(8, 7))]
+    pages = [
+        [Text("Tide Gauges", 200, size=26)],
+        small,
+        [Text("ABSTRACT", 90), *typeset(prose(9))],
+        [Text("Contents", 90), *(Text(f"{t} ........ {n}", 100 + n * 14) for n, t in enumerate(SECTIONS, 5))],
+        *([Text(title, 90), *typeset(body(at, 6))] for at, title in enumerate(SECTIONS)),
+    ]
+    outline = [("Report 12, Tide Gauges", 0), *((title, at) for at, title in enumerate(SECTIONS, 4))]
+    assert titles(read(pdf(pages, outline), "a.pdf")) == ["ABSTRACT", *SECTIONS]
+
+
+def test_a_reports_numbered_back_matter_is_left_out():
+    works = "\n\n".join(f"[{n}] Lee, A., Tides of the Northern Coast, Part {n}." for n in range(1, 12))
+    back = {
+        "7 Acknowledgments": "We thank the pilots of Ness for their logs.",
+        "8 References": works,
+        "9 Appendices": body(9),
+        "10 Copyright Statement": "Copyright 1999 the Harbour Society. All rights reserved.",
+    }
+    book = read(novel(SECTIONS) + "".join(f"\n\n\n{title}\n\n{text}" for title, text in back.items()))
+    assert titles(book) == [*SECTIONS, "9 Appendices"]
+    assert left_out(book) == ["acknowledgments", "bibliography", "copyright"]
+
+
+def test_paginated_text_loses_its_running_heads_and_keeps_its_sentences():
+    contents = "Contents\n\n" + "\n".join(f"{title} ........ {n}" for n, title in enumerate(SECTIONS, 1))
+    text = f"{contents}\n\n" + "\n\n".join(f"{title}\n\n{body(at)}" for at, title in enumerate(SECTIONS))
+    lines = [part for line in text.split("\n") for part in textwrap.wrap(line, 70) or [""]]
+    pages = (
+        "\n".join(
+            ["Memo 12     Tide Gauges", "", "", *lines[at : at + 25], "", "", f"Lee    [Page {at // 25}]"]
+        )
+        for at in range(0, len(lines), 25)
+    )
+    book = read("\n\f\n".join(pages))
+    assert titles(book) == SECTIONS
+    assert kept_text(book).split() == " ".join(map(body, range(6))).split()
+
+
+def test_a_chapter_on_each_page_is_no_running_head():
+    book = read("\n\f\n".join(f"{title}\n\n{body(at)}" for at, title in enumerate(NUMBERED)))
+    assert titles(book) == NUMBERED
+
+
+def test_the_author_may_stand_above_the_title():
+    book = read(f"Marta Quill\n\nA Winter at Ness\n\n\n{novel(NUMBERED)}")
+    assert (book.title, book.author) == ("A Winter at Ness", "Marta Quill")
+
+
+def test_a_heroines_name_is_a_title():
+    story = "\n\nMiss Quill went home." * 6
+    assert read(f"Marta Quill\n\nAn Autobiography\n\n\n{novel(NUMBERED)}{story}").title == "Marta Quill"
