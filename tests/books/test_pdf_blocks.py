@@ -235,3 +235,12 @@ def test_code_with_comments_in_the_type_of_the_prose_is_no_table():
 def test_a_formula_with_an_unpaired_ceiling_sign_is_marked_unreadable():
     assert "[unreadable formula]" in typeset_by_typst("$ y = x ceil.r + 2 $")
     assert "[unreadable formula]" not in typeset_by_typst("$ y = ceil(x) + 2 $")
+
+
+def test_text_at_the_height_of_other_pages_running_heads_stays():
+    opening = [[Text("and so the barge came home.", 60), *typeset(body())]]
+    opening += [typeset(body(at)) for at in range(1, 6)]
+    headed = [[Text("The Valley", 60), *typeset(body(at))] for at in range(6, 18)]
+    text = text_of(*opening, *headed)
+    assert "and so the barge came home." in text
+    assert "The Valley" not in text
