@@ -3,7 +3,20 @@
 import textwrap
 
 import pytest
-from support.books import Text, body, kept_text, left_out, novel, pdf, prose, read, titles, typeset
+from support.books import (
+    Text,
+    body,
+    epub,
+    kept_text,
+    left_out,
+    novel,
+    paragraphs,
+    pdf,
+    prose,
+    read,
+    titles,
+    typeset,
+)
 
 NUMBERED = [f"Chapter {number}" for number in range(1, 7)]
 SECTIONS = ["1 Scope", "2 Gauges", "3 Readings", "4 Corrections", "5 Tables", "6 Errors"]
@@ -65,7 +78,7 @@ def test_an_abstract_is_parted_from_the_small_print_before_it():
     pages = [
         [Text("Tide Gauges", 200, size=26)],
         small,
-        [Text("ABSTRACT", 90), *typeset(prose(9))],
+        [Text("ABSTRACT", 90), *typeset(body(9, 2))],
         [Text("Contents", 90), *(Text(f"{t} ........ {n}", 100 + n * 14) for n, t in enumerate(SECTIONS, 5))],
         *([Text(title, 90), *typeset(body(at, 6))] for at, title in enumerate(SECTIONS)),
     ]
@@ -114,3 +127,10 @@ def test_the_author_may_stand_above_the_title():
 def test_a_heroines_name_is_a_title():
     story = "\n\nMiss Quill went home." * 6
     assert read(f"Marta Quill\n\nAn Autobiography\n\n\n{novel(NUMBERED)}{story}").title == "Marta Quill"
+
+
+def test_a_publishers_page_that_the_outline_omits_is_parted_from_the_last_chapter():
+    files = {f"{at}.xhtml": f"<h1>{title}</h1>{paragraphs(at)}" for at, title in enumerate(NUMBERED)}
+    nav = list(zip(NUMBERED, files, strict=True))
+    book = read(epub(files | {"more.xhtml": f"<h2>About the Author</h2><p>{prose(77)}</p>"}, nav), "a.epub")
+    assert (titles(book), left_out(book)) == (NUMBERED, ["about the author"])

@@ -9,7 +9,7 @@ import pytest
 import typst
 from support.books import Text, body, kept_text, pdf, read, scanned, typeset
 
-from bookgist.books.pdf.page import Page
+from bookgist.books.pdf.page import Page, TextLine
 from bookgist.books.pdf.spelling import join_initials, mend_lines
 from bookgist.books.pdf.text_layer import read_lines
 
@@ -292,3 +292,14 @@ def test_vertical_columns_are_lines():
         for at, sign in enumerate(text)
     )
     assert texts_of(typeset_by_typst(source)) == columns
+
+
+def test_a_note_whose_mark_reaches_into_the_line_above_begins_a_line():
+    notes = [Text("The pilot's log for the winter is kept at Ness.", 700, size=9)]
+    notes += [Text("9", 705, size=6), Text("The gauge was moved.", 709, 77, size=9)]
+    assert "[9] The gauge was moved." in kept_text(read(pdf([typeset(body()) + notes]), "a.pdf"))
+
+
+def test_adobes_old_style_figures_and_small_capitals_are_read():
+    line = TextLine("A\uf76e\uf76e\uf76f \uf731\uf738\uf732\uf735", 72, 200, -700, 10)
+    assert mend_lines([line])[0].text == "Anno 1825"

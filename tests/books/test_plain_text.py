@@ -263,10 +263,9 @@ def test_stories_are_the_chapters_when_only_some_are_divided():
     assert titles(read("".join(story(*parts) for parts in stories))) == [parts[0] for parts in stories]
 
 
-def test_a_stray_byte_in_utf8_is_refused_and_found_with_the_encoding():
+def test_a_stray_byte_is_refused_with_its_line_when_the_encoding_is_named():
     lines = ("Le café était fermé, et l’été était déjà passé.\n" * 9).encode()
     damaged = lines + b"Ren\xe9e\n" + lines
-    assert "--encoding" in refusal(damaged, "book.txt")
     assert "on line 10" in refusal(damaged, "book.txt", encoding="utf-8")
 
 

@@ -56,9 +56,16 @@ def strip_margins(pages: list[Page], body_size: float) -> None:
             around = [recurs for _, recurs in alike]
             if sum(around) >= max(2, len(around) * 0.6):
                 # Where a stretch of pages has no running heads, its text may begin at their height.
-                headed = {edge.page + step for edge, recurs in alike if recurs for step in range(-_NEARBY, _NEARBY + 1)}
+                headed = {
+                    edge.page + step
+                    for edge, recurs in alike
+                    if recurs
+                    for step in range(-_NEARBY, _NEARBY + 1)
+                }
                 for edge, recurs in band:
-                    if edge.line.size <= body_size * 1.25 and (recurs or (sum(around) > 8 and edge.page in headed)):
+                    if edge.line.size <= body_size * 1.25 and (
+                        recurs or (sum(around) > 8 and edge.page in headed)
+                    ):
                         _remove(pages[edge.page], edge.line)
     _label(pages, folios)
 

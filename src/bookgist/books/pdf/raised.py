@@ -15,6 +15,7 @@ _LOWERED = 0.07
 _FARTHEST = 0.75  # Anything higher or lower is on another line.
 _SMALLER = 0.88  # Smaller type has at most this share of the size.
 _LEVEL = 0.3  # The baselines of a table's row differ by less.
+_RETURN = 8  # A character that stands this far back, and lower, begins a line.
 _LONGEST_RUN = 40  # In characters. Anything longer is small print.
 _TOUCHING = 0.14  # A smaller gap is no space.
 
@@ -45,8 +46,11 @@ class _Run(NamedTuple):
 
 
 def join_broken_lines(characters: Characters) -> None:
-    """Removes the line breaks that PDFium puts around raised and lowered characters."""
+    """Corrects the line breaks that PDFium puts, or misses, around raised and lowered characters."""
     size, baseline, left, right = characters.size, characters.baseline, characters.left, characters.right
+    # It sees no break before a note whose raised mark reaches up into the line above.
+    returns = (np.diff(left) < -size[:-1] * _RETURN) & (np.diff(baseline) < -size[:-1] * _LEVEL)
+    characters.before[1:][returns & (size[1:] < size[:-1] * _SMALLER)] = NEW_LINE
     edges = np.append(characters.line_starts(), len(characters))
     later = edges[1:-1]
     em, step = np.maximum(size[later], size[later - 1]), np.abs(baseline[later] - baseline[later - 1])

@@ -17,6 +17,8 @@ _LIGATURE = re.compile(f"[{''.join(_LIGATURES)}](?:(?=[a-z])|(?<=[a-z].))")
 _SHAPED_FORM = re.compile(
     "[\ufb1d-\ufdef\ufe10-\ufe19\ufe30-\ufe48\ufe70-\ufefc]"
 )  # Arabic, Hebrew or vertical.
+# Adobe's private codes for old-style figures and small capitals are their Latin-1 codes plus F700.
+_ADOBE_VARIANT = re.compile("[\uf730-\uf739\uf761-\uf77a\uf7e0-\uf7f6\uf7f8-\uf7ff]")
 _PROOF_SLUG = re.compile(
     r"\.(?:qx[dp]|indd|indb)\b.*\d:\d\d"
 )  # A layout file's name, and when it was printed.
@@ -88,6 +90,7 @@ def _mend(text: str) -> str:
         broken = text.endswith((BROKEN, "\xad", "\x02"))
         text = _LIGATURE.sub(lambda found: _LIGATURES[found[0]], text)
         text = _SHAPED_FORM.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+        text = _ADOBE_VARIANT.sub(lambda found: chr(ord(found[0]) - 0xF700), text)
         text = tidy(_LEADER.sub(" ... ", text))
     # PDFium marks only the hyphens that it can see a next line for, so none at the foot of a page.
     if text[-1:] in ("-", "‐") and text[-2:-1].isalpha():

@@ -46,6 +46,7 @@ _PAGE_REFERENCE = re.compile(r"[,.，、،] ?\d+\b|\d\)")
 _LONGEST = {"title page": 600, "dedication": 1500, "epigraph": 300, "advertisement": 2000, "copyright": 5000}
 # Likewise with more running text than this, since stories have chapters called "Praise" or "Characters".
 _MOST_PROSE = {"title page": 300, "copyright": 500, "advertisement": 800, "cast list": 800}
+_PUBLISHERS_PAGES = ("advertisement", "about the author", "transcriber's note")  # Outlines often omit them.
 _LONGEST_OTHER = 2500  # This is both limits for the other kinds.
 _LONGEST_IMPRINT = 800  # The imprint that closes a book has no more tokens than this.
 _HEADER_BLOCKS = 600  # Project Gutenberg's header ends within this many blocks.
@@ -116,7 +117,7 @@ def has_copyright_notice(blocks: list[Block]) -> bool:
 
 
 def closing_matter(blocks: list[Block]) -> tuple[int, str] | None:
-    """Returns the start and the kind of what the publisher adds to the last chapter, under no heading."""
+    """Returns the start and the kind of what the publisher has added to the last chapter."""
     lengths = [count_tokens(block.text) for block in blocks]
     signed = [bool(_LEGAL.search(block.text) or _ADDRESS.search(block.text)) for block in blocks]
     left = sum(lengths)
@@ -127,6 +128,10 @@ def closing_matter(blocks: list[Block]) -> tuple[int, str] | None:
         above, rest = blocks[at - 1], blocks[at:]
         if is_the_end(above) and is_advertising(rest):
             return at, "advertisement"
+        is_heading = blocks[at].level or blocks[at].bold or blocks[at].gap > 1
+        named = is_heading and rest[1:] and read_name(blocks[at].text) in _PUBLISHERS_PAGES
+        if named and (kind := matter_by_title(blocks[at].text, rest[1:], at_edge=True)):
+            return at, kind
         is_apart = blocks[at].gap > 1 or not (above.verbatim or any(map(str.isalnum, above.text)))
         if is_apart and signed[at] and left <= _LONGEST_IMPRINT and not any(b.verbatim for b in rest):
             share = sum(compress(lengths[at:], signed[at:])) / left

@@ -23,7 +23,7 @@ _NAMES = {
     "الخاتمة, ملحق, הקדמה, מבוא, נספח, önsöz, giriş, sonsöz, előszó, utószó, předmluva, úvod, doslov, "
     "posłowie, zakończenie, efterord, передмова, вступ, післямова, додаток, επίλογος, lời nói đầu, "
     "kata pengantar, pendahuluan, คำนำ, บทนำ, posfácio, conclusão, conclusión, postfazione, epilogo, "
-    "schlusswort, einführung, glossaire, glosario, glossario, executive summary, abstract",
+    "schlusswort, einführung, glossaire, glosario, glossario, executive summary",
     "contents": "contents, table of contents, brief contents, short contents, detailed contents, toc, "
     "contents at a glance, illustrations, list of illustrations, list of figures, list of tables, "
     "list of examples, inhalt, inhaltsverzeichnis, abbildungsverzeichnis, tabellenverzeichnis, "
@@ -90,13 +90,14 @@ _PATTERNS = {
     "contents": r"contents (of|and) .{1,30}",
     "advertisement": r"(also|other (books|titles|works)|books) by .*|(advance )?praise( for .*)?"
     r"|(you may|you might) also (like|enjoy)|by the same author|newsletter( sign-?up)?"
-    r"|advertisements?|du meme auteur|del mismo autor|do mesmo autor"
+    r"|(loved|liked|enjoyed) this book ?\?.*|advertisements?|du meme auteur|del mismo autor|do mesmo autor"
     r"|dello stesso autore|vom selben autor|weitere (bucher|titel)( .*)?",
     "about the author": r"a note (about|on) the (author|type|translator)s?|author.?s?.? address(es)?"
     r"|about the (\w+ )?(reviewer|editor|illustrator|contributor)s?|about the cover( \w+)?",
     "acknowledgments": r"\w{1,6}致[谢謝]|acknowledge?ments (to|for) the .*edition",
     "copyright": r"(full )?copyright (statement|information)|copyright (and|&) licen[cs]e"
-    r"|about this (digital|electronic) edition|a propos de cette edition electronique",
+    r"|about this (digital|electronic) edition|a propos de cette edition electronique"
+    r"|(sobre|acerca de) esta edicion electronica|informazioni su questa edizione elettronica",
     "transcriber's note": r"(original )?(transcriber|preparer).?s?.? notes?"
     r"|not(es?|a) (du|del) tran?scri\w+|anmerkungen zur transkription",
     BODY: r"(the|an?|\w+['’]s|first|second) (prologue|epilogue|preface|introduction|note)"

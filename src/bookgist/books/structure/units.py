@@ -144,7 +144,8 @@ def _with_preface(layout: Layout, pieces: list[_Piece], book_title: str) -> list
             break
         for place, at in enumerate(piece.members):
             text = layout.blocks[at].text
-            if layout.is_set_off(at) and layout.stands_over_prose(at) and read_name(text) == BODY:
+            is_heading = layout.is_set_off(at) and layout.stands_over_prose(at)
+            if is_heading and (read_name(text) == BODY or key(text) == "abstract"):
                 parted = [
                     _Piece(piece.title, piece.members[:place]),
                     _Piece(text, piece.members[place + 1 :]),
