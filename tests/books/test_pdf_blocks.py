@@ -238,9 +238,22 @@ def test_a_formula_with_an_unpaired_ceiling_sign_is_marked_unreadable():
 
 
 def test_text_at_the_height_of_other_pages_running_heads_stays():
-    opening = [[Text("and so the barge came home.", 60), *typeset(body())]]
+    opening = [[Text("and so the barge came home", 60), *typeset(body())]]
     opening += [typeset(body(at)) for at in range(1, 6)]
     headed = [[Text("The Valley", 60), *typeset(body(at))] for at in range(6, 18)]
+    headed[5][0] = Text("The steward then weighed three things:", 60)
     text = text_of(*opening, *headed)
-    assert "and so the barge came home." in text
+    assert "and so the barge came home" in text
+    assert "The steward then weighed three things:" in text
     assert "The Valley" not in text
+
+
+def test_a_wide_space_after_a_sentence_begins_no_table():
+    sentence = "The steward counts the barges at the quay and writes each one in the harbour book."
+    lines = [Text(sentence, 420), Text("Then the", 420, 452), Text("pilot signs for them.", 432)]
+    numbered = [
+        part
+        for n, line in enumerate(CODE[:3])
+        for part in listing([str(n + 1)], 450 + 12 * n, 50) + listing([line], 450 + 12 * n)
+    ]
+    assert f"{sentence} Then the pilot signs for them." in text_of(typeset(body()) + lines + numbered)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bookgist.books.cleaning import key
 from bookgist.books.pdf.page import Page, TextLine
 from bookgist.books.structure.labels import Rank, read_label
+from bookgist.books.structure.layout import reads_as_title
 from bookgist.books.structure.numerals import roman
 
 _NEARBY = 4  # pages
@@ -63,9 +64,8 @@ def strip_margins(pages: list[Page], body_size: float) -> None:
                     for step in range(-_NEARBY, _NEARBY + 1)
                 }
                 for edge, recurs in band:
-                    if edge.line.size <= body_size * 1.25 and (
-                        recurs or (sum(around) > 8 and edge.page in headed)
-                    ):
+                    likely = sum(around) > 8 and edge.page in headed and not _is_sentence(edge.line.text)
+                    if edge.line.size <= body_size * 1.25 and (recurs or likely):
                         _remove(pages[edge.page], edge.line)
     _label(pages, folios)
 
@@ -79,6 +79,10 @@ def _edges(index: int, page: Page, top: bool) -> list[_Edge]:
     if outer[len(row) :] and distances[len(row)] < row[0].size * 1.45:  # as close as a paragraph's lines
         return [_edge(index, line) for line in row if not key(_NUMBER.sub("", line.text))]
     return [_edge(index, line) for line in row]
+
+
+def _is_sentence(text: str) -> bool:
+    return text.endswith((".", ":", ",", ";")) and not reads_as_title(text)
 
 
 def _is_footnote(line: TextLine, page: Page) -> bool:

@@ -74,10 +74,6 @@ def _seed(lines: list[TextLine], place: int, measures: Measures) -> Span | None:
     line = lines[place]
     if line.monospaced and line.cells and not measures.typewritten:
         return None  # It is most likely code. A table has other rows to be found by.
-    if len(line.cells) == 2 and measures.fills_column(line):
-        first, second = line.cells
-        if second.left - first.right < line.size * _WIDEST_SPACE and first.text.endswith("."):
-            return None  # It is justified prose, with a wide space after a sentence.
     if line.cells:
         return (place, place + 1) if _may_be_row(line, measures) else None
     following = lines[place + 1] if place + 1 < len(lines) else line
@@ -88,6 +84,11 @@ def _seed(lines: list[TextLine], place: int, measures: Measures) -> Span | None:
 
 
 def _may_be_row(line: TextLine, measures: Measures) -> bool:
+    if len(line.cells) == 2 and line.cells[0].text.endswith("."):
+        first, second = line.cells
+        is_long = first.right - first.left > measures.width / 2
+        if is_long and second.left - first.right < line.size * _WIDEST_SPACE:
+            return False  # It is justified prose, with a wide space after a sentence.
     return not (
         line.size > measures.size * _LARGEST * _LARGEST
         or any(map(measures.fills_column, line.parts))
