@@ -221,3 +221,39 @@ def test_a_note_in_the_margin_stays_out_of_the_paragraph(drawn):
         "row by row": sorted(lines + note, key=lambda line: line.y),
     }[drawn]
     assert sorted(text_of(page).split("\n\n")) == sorted([*body(0, 2).split("\n\n"), " ".join(words)])
+
+
+def test_code_with_comments_in_the_type_of_the_prose_is_no_table():
+    code = ["> depth <- gauge(1)", "> depth", "> ebb(depth)", "> flood(depth)"]
+    lines = listing(code, 420)
+    lines += [Text("# Print the depth at the harbour mouth.", line.y, 260) for line in lines[1:]]
+    text = text_of(typeset(body()) + sorted(lines, key=lambda line: line.y))
+    fenced = text.partition("```\n")[2].partition("\n```")[0]
+    assert [line.partition("#")[0].strip() for line in fenced.split("\n")] == code
+
+
+def test_a_formula_with_an_unpaired_ceiling_sign_is_marked_unreadable():
+    assert "[unreadable formula]" in typeset_by_typst("$ y = x ceil.r + 2 $")
+    assert "[unreadable formula]" not in typeset_by_typst("$ y = ceil(x) + 2 $")
+
+
+def test_text_at_the_height_of_other_pages_running_heads_stays():
+    opening = [[Text("and so the barge came home", 60), *typeset(body())]]
+    opening += [typeset(body(at)) for at in range(1, 6)]
+    headed = [[Text("The Valley", 60), *typeset(body(at))] for at in range(6, 18)]
+    headed[5][0] = Text("The steward then weighed three things:", 60)
+    text = text_of(*opening, *headed)
+    assert "and so the barge came home" in text
+    assert "The steward then weighed three things:" in text
+    assert "The Valley" not in text
+
+
+def test_a_wide_space_after_a_sentence_begins_no_table():
+    sentence = "The steward counts the barges at the quay and writes each one in the harbour book."
+    lines = [Text(sentence, 420), Text("Then the", 420, 452), Text("pilot signs for them.", 432)]
+    numbered = [
+        part
+        for n, line in enumerate(CODE[:3])
+        for part in listing([str(n + 1)], 450 + 12 * n, 50) + listing([line], 450 + 12 * n)
+    ]
+    assert f"{sentence} Then the pilot signs for them." in text_of(typeset(body()) + lines + numbered)
