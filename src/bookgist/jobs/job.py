@@ -14,11 +14,12 @@ from bookgist.books import Book
 from bookgist.errors import BadInput, Cause, Stopped
 from bookgist.jobs import delivery, lifecycle, text
 from bookgist.jobs.batch import Batch
+from bookgist.jobs.conversations import Conversations, Turn
 from bookgist.jobs.corrections import with_corrections
 from bookgist.jobs.editing import Editor, differences, moved_choice
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.pipeline import chapters_so_far, estimate, pipeline
-from bookgist.jobs.questions import ask_book
+from bookgist.jobs.reading_place import ReadingPlace
 from bookgist.jobs.records import JobRecord, LatestRun
 from bookgist.jobs.review import Review
 from bookgist.jobs.runner import Busy, Runner
@@ -28,7 +29,6 @@ from bookgist.jobs.upgrade import upgraded
 from bookgist.models import EndpointProfile
 from bookgist.publish import checked_target
 from bookgist.report.content import Report
-from bookgist.steps.ask import Reply
 from bookgist.steps.chunk import chosen_units
 from bookgist.steps.estimate import Estimate
 from bookgist.steps.preview import ChaptersSoFar
@@ -69,6 +69,8 @@ class Job:
         self._estimates: dict[bool, Estimate] = {}
         self._run: Future[LatestRun] | None = None
         self.id, self.review, self.edit = record.id, Review(self, runner, record.id), Editor(self)
+        self.conversations = Conversations(self, runner, record.id)
+        self.place = ReadingPlace(self, runner.storage, record.id)
 
     def __repr__(self) -> str:
         return f"<Job {self.id}: {self._record.title}>"
@@ -367,15 +369,24 @@ class Job:
     def source(self, chapter: int, revision: str | None = None) -> text.SourceText:
         return text.source(self.book(revision), chapter)
 
-    def ask(self, question: str, offline: bool = False, revision: str | None = None) -> Reply:
-        """Answer from the book. With a model it is billed to the job, and refused while the job runs.
+    def ask(
+        self,
+        question: str,
+        offline: bool = False,
+        revision: str | None = None,
+        *,
+        conversation: str | None = None,
+        up_to: int | None = None,
+    ) -> Turn:
+        """Answer from the book, as far as the chapter `up_to`. With a model it is billed to the job.
 
+        It starts a conversation, or continues the given one, whose last `up_to` is then the default.
         With a `revision`, the answer comes from that one's chapters, and its evidence points into them.
         """
-        record, book = self._planned(), self.book(revision)
-        settings = (self._storage.revisions(self.id).get(revision) if revision else None) or record.settings
-        endpoint = None if offline else self._environment.endpoint_of(record.settings.writer)
-        return ask_book(self._runner, record, book, settings.options.chapters, question, endpoint)
+        talks = self.conversations
+        if conversation and up_to is None:
+            up_to = talks.get(conversation).turns[-1].up_to
+        return talks.ask(talks.begin(question, conversation, up_to=up_to, offline=offline, revision=revision))
 
     # The results
 
@@ -386,7 +397,10 @@ class Job:
         book = text.with_edits(self.found_book(), record.settings.edits)
         return chapters_so_far(self._storage.place(record), record.settings, book, known)
 
-    def report(self, revision: str | None = None) -> Report:
+    def report(self, revision: str | None = None, up_to: int | None = None) -> Report:
+        """With `up_to`, it has nothing from later chapters, and its summary is the story so far."""
+        if up_to is not None:
+            return self.place.report(up_to, revision)
         return self._storage.report(self._saved(), revision)
 
     def revisions(self) -> list[Revision]:

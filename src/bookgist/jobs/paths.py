@@ -28,6 +28,7 @@ class JobPaths:
         self.run, self.order = f"{top}/run.json", f"{top}/order.json"
         self.cancel, self.tries = f"{top}/cancel", f"{top}/tries.json"
         self.corrections, self.tickets = f"{top}/corrections", f"{top}/tickets"
+        self.conversations, self.reading_place = f"{top}/conversations", f"{top}/place.json"
         self.revisions = f"{top}/revisions"
 
     def file(self, revision: str, name: str) -> str:

@@ -2,11 +2,11 @@
 
 from operator import methodcaller
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bookgist.books import Book, split_text
 from bookgist.models.question import Question, TooLong
-from bookgist.report.content import Evidence
+from bookgist.report.content import Evidence, Statement
 from bookgist.steps.common.asking import Asker
 from bookgist.steps.common.evidence import Locator
 from bookgist.steps.common.prompts import GROUND_RULES, at_most, instructions, numbered
@@ -34,12 +34,23 @@ class Finding(BaseModel):
     answer: str = ""
 
 
+class Searched(BaseModel):
+    """Where an answer was looked for. Not finding it there does not show that the book is silent."""
+
+    chapters: list[int] = Field(default=[], description="Those whose text was searched.")
+    words: list[str] = Field(default=[], description="What it was searched for.")
+    passages: int = Field(default=0, description="How many the model read.")
+    summaries: int = Field(default=0, description="How many chapters' summaries the model read.")
+
+
 class Reply(BaseModel):
-    """With no `answer`, the evidence is the best passages (offline), or else the book does not say."""
+    """With no `answer`, the evidence is the best passages (offline), or else nothing was found."""
 
     question: str
     answer: str | None = None
+    sentences: list[Statement] = Field(default=[], description="The answer, each sentence with its evidence.")
     evidence: list[Evidence] = []
+    searched: Searched = Searched()
 
 
 def passages_of(book: Book, units: list[int]) -> list[Chunk]:

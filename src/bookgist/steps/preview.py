@@ -24,9 +24,9 @@ def saved_chapters(
     place: Place, settings: StepSettings, book: Book, known: dict[int, Chapter]
 ) -> ChaptersSoFar:
     """`known` gathers this revision's finished chapters, so that a later call looks only at the others."""
-    if written := _output(place, CHAPTERS):
+    if written := saved_output(place, CHAPTERS):
         return ChaptersSoFar(chapters=written.chapters, final=True)
-    if settings.writer and (chunks := _output(place, CHUNK)):
+    if settings.writer and (chunks := saved_output(place, CHUNK)):
         saved = SavedReading(place, settings, book)
         for index, group in groupby(chunks.chunks, lambda chunk: chunk.chapter):
             if index not in known and (notes := saved.notes(list(group))):
@@ -34,7 +34,7 @@ def saved_chapters(
     return ChaptersSoFar(chapters=[known[index] for index in sorted(known)], final=False)
 
 
-def _output(place: Place, step: BookStep[Out]) -> Out | None:
+def saved_output(place: Place, step: BookStep[Out]) -> Out | None:
     checkpoint = Checkpoint.load(place)
     record = checkpoint.steps.get(step.id) if checkpoint else None
     if not record or not record.output or record.status not in ("succeeded", "partial", "skipped"):

@@ -240,7 +240,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Report */
+        /**
+         * Get Report
+         * @description With `up_to`, it has nothing from later chapters, and its summary is the story so far.
+         */
         get: operations["get_report"];
         put?: never;
         post?: never;
@@ -361,9 +364,96 @@ export interface paths {
         put?: never;
         /**
          * Ask Book
-         * @description With a model it is billed to the job, and is refused as `busy` while the job runs.
+         * @description Starts a conversation and waits for the answer. With a model it is billed to the job.
          */
         post: operations["ask_book"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/conversations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Conversations
+         * @description The one that was last added to comes first.
+         */
+        get: operations["list_conversations"];
+        put?: never;
+        /**
+         * Start Conversation
+         * @description Returns at once. Read the conversation until its turn is no longer `asking`.
+         */
+        post: operations["start_conversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/conversations/{conversation}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Conversation */
+        get: operations["get_conversation"];
+        put?: never;
+        /**
+         * Continue Conversation
+         * @description Returns at once. Earlier turns that drew on chapters after `up_to` are not sent to the model.
+         */
+        post: operations["continue_conversation"];
+        /** Delete Conversation */
+        delete: operations["delete_conversation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/conversations/{conversation}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel Question
+         * @description Drops the turns that are `asking` or `failed`. A conversation that has no other turn is then gone.
+         */
+        post: operations["cancel_question"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/place": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Place
+         * @description It is only remembered. Pass it as `up_to` wherever it should apply.
+         */
+        get: operations["get_place"];
+        /** Set Place */
+        put: operations["set_place"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -584,6 +674,15 @@ export interface components {
             name: string;
             explanation: string;
             evidence: components["schemas"]["Evidence"][];
+        };
+        /** Conversation */
+        Conversation: {
+            id: string;
+            /** @description Its first question. */
+            title: string;
+            /** Format: date-time */
+            updated: string;
+            turns: components["schemas"]["Turn"][];
         };
         /** CorrectedText */
         CorrectedText: {
@@ -1029,6 +1128,11 @@ export interface components {
             chapters: number[];
             evidence: components["schemas"]["Evidence"][];
         };
+        /** Place */
+        Place: {
+            /** @description The index of the last chapter read, or null for no place. */
+            chapter: number | null;
+        };
         /** Problem */
         Problem: {
             /** @enum {string} */
@@ -1040,6 +1144,8 @@ export interface components {
             question: string;
             /** @description Only find the best passages, with no call. */
             offline?: boolean;
+            /** @description The last chapter to draw on, by its index. */
+            up_to?: number | null;
         };
         /** Reassignment */
         Reassignment: {
@@ -1059,15 +1165,6 @@ export interface components {
             action: "rename";
             chapter: number;
             title: string;
-        };
-        /**
-         * Reply
-         * @description With no `answer`, the evidence is the best passages (offline), or else the book does not say.
-         */
-        Reply: {
-            question: string;
-            answer: string | null;
-            evidence: components["schemas"]["Evidence"][];
         };
         /** Report */
         Report: {
@@ -1142,6 +1239,20 @@ export interface components {
             /** @description It is current, and an earlier release made it. A refresh writes it anew. */
             kept: boolean;
             downloads: string[];
+        };
+        /**
+         * Searched
+         * @description Where an answer was looked for. Not finding it there does not show that the book is silent.
+         */
+        Searched: {
+            /** @description Those whose text was searched. */
+            chapters: number[];
+            /** @description What it was searched for. */
+            words: string[];
+            /** @description How many the model read. */
+            passages: number;
+            /** @description How many chapters' summaries the model read. */
+            summaries: number;
         };
         /** Section */
         Section: {
@@ -1258,6 +1369,33 @@ export interface components {
             definition: string;
             evidence: components["schemas"]["Evidence"][];
             aliases: string[];
+        };
+        /**
+         * Turn
+         * @description A question in a conversation, with its reply once it is `answered`.
+         */
+        Turn: {
+            question: string;
+            answer: string | null;
+            /** @description The answer, each sentence with its evidence. */
+            sentences: components["schemas"]["Statement"][];
+            evidence: components["schemas"]["Evidence"][];
+            searched: components["schemas"]["Searched"];
+            conversation: string;
+            /** Format: date-time */
+            asked: string;
+            /** @enum {string} */
+            state: "asking" | "answered" | "failed";
+            /** @description Why it failed. */
+            message: string | null;
+            /** @description Why it failed, as in a job's `cause`. */
+            cause: string | null;
+            /** @description No model was asked: `evidence` is the best passages. */
+            offline: boolean;
+            /** @description The last chapter that it may draw on. */
+            up_to: number | null;
+            /** @description The one whose text `evidence` points into. */
+            revision: string | null;
         };
         /** Usage */
         Usage: {
@@ -1773,6 +1911,8 @@ export interface operations {
             query?: {
                 /** @description By default the current one. */
                 revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
             };
             header?: never;
             path: {
@@ -2003,7 +2143,291 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Reply"];
+                    "application/json": components["schemas"]["Turn"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_conversations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_conversation: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Question"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                conversation: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    continue_conversation: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                conversation: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Question"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                conversation: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_question: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                conversation: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_place: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Place"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_place: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Place"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Place"];
                 };
             };
             /** @description A refusal */

@@ -6,15 +6,12 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
 
 from bookgist.jobs import (
     FORMATS,
-    LONGEST_QUESTION,
     ChaptersSoFar,
     Job,
     NotFound,
-    Reply,
     Report,
     Revision,
     SourceText,
@@ -26,13 +23,9 @@ router = APIRouter(prefix="/api/jobs/{job}", tags=["reading"])
 RevisionId = Annotated[
     str | None, Query(pattern=r"^[0-9a-f]{12}$", description="By default the current one.")
 ]
+UpTo = Annotated[int | None, Query(ge=0, description="The index of the last chapter read.")]
 # Should a browser show one of these files, it has an origin of its own and can neither run nor load anything.
 _INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
-
-
-class Question(BaseModel, extra="forbid"):
-    question: str = Field(max_length=LONGEST_QUESTION)
-    offline: bool = Field(default=False, description="Only find the best passages, with no call.")
 
 
 def _file(media_type: str) -> dict[int | str, dict[str, Any]]:
@@ -53,13 +46,17 @@ async def get_chapters(services: ServicesDep, job: JobDep) -> ChaptersSoFar:
     return await services.reading.call(job, Job.chapters)
 
 
-def _report_json(job: Job, revision: str | None) -> str:
-    return job.report(revision).model_dump_json()
+def _report_json(job: Job, revision: str | None, up_to: int | None) -> str:
+    return job.report(revision, up_to).model_dump_json()
 
 
 @router.get("/report", response_model=Report)
-async def get_report(services: ServicesDep, job: JobDep, revision: RevisionId = None) -> Response:
-    return Response(await services.reading.call(job, _report_json, revision), media_type="application/json")
+async def get_report(
+    services: ServicesDep, job: JobDep, revision: RevisionId = None, up_to: UpTo = None
+) -> Response:
+    """With `up_to`, it has nothing from later chapters, and its summary is the story so far."""
+    found = await services.reading.call(job, _report_json, revision, up_to)
+    return Response(found, media_type="application/json")
 
 
 @router.get("/mind-map", response_class=Response, responses=_file("image/svg+xml"))
@@ -105,11 +102,3 @@ async def download_report(
     return Response(
         data, headers=_INERT | {"Content-Disposition": disposition}, media_type=FORMATS[format].media_type
     )
-
-
-@router.post("/ask")
-async def ask_book(services: ServicesDep, job: JobDep, body: Question, revision: RevisionId = None) -> Reply:
-    """With a model it is billed to the job, and is refused as `busy` while the job runs."""
-    writer = await run_in_threadpool(lambda: job.record.settings.writer)
-    pool = services.calling if writer and not body.offline else services.reading
-    return await pool.call(job, Job.ask, body.question, body.offline, revision)
