@@ -14,6 +14,7 @@ from bookgist.jobs import paths
 from bookgist.jobs.delivery import forget_deliveries
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.runner import Busy, Runner
+from bookgist.jobs.search_index import SearchIndex
 from bookgist.jobs.storage import Storage
 from bookgist.store import Entry
 
@@ -71,6 +72,7 @@ def delete_job(runner: Runner, job: str) -> None:
         for entry in held.entries:
             storage.store.delete(entry.key)
         storage.store.delete(paths.record(job))
+    SearchIndex(runner).forget_deleted()
 
 
 @dataclass

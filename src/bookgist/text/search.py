@@ -4,13 +4,15 @@ import re
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import pairwise
 
 from bookgist.text.words import HAN, find_words, simplified, stop_keys
 
 _UNSPACED = re.compile(f"[{HAN}\u3041-\u30fa\u30fc\u0e00-\u0eff]")
 # Porter's stemmer lets "marrying" find "married". Combining marks (M*) belong to their words.
-_TABLE = """CREATE VIRTUAL TABLE passages USING fts5(
-    words, content='', tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* M*'")"""
+FULL_TEXT = (
+    """fts5(words, content='', tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* M*'")"""
+)
 
 
 def best_passages(passages: Sequence[str], query: str, limit: int) -> list[int]:
@@ -18,19 +20,39 @@ def best_passages(passages: Sequence[str], query: str, limit: int) -> list[int]:
 
     A question in either Chinese script finds passages in both.
     """
-    phrases = " OR ".join(f'"{_spaced(word)}"' for word in _telling_words(query))
+    phrases = " OR ".join(map(_quoted, _telling_words(query)))
     if not phrases or limit < 1:
         return []
     with closing(sqlite3.connect(":memory:")) as index:
-        index.execute(_TABLE)
+        index.execute(f"CREATE VIRTUAL TABLE passages USING {FULL_TEXT}")
         index.executemany(
-            "INSERT INTO passages(rowid, words) VALUES (?, ?)", enumerate(map(_spaced, passages))
+            "INSERT INTO passages(rowid, words) VALUES (?, ?)", enumerate(map(spaced, passages))
         )
         ranked = "SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY rank, rowid LIMIT ?"
         return [row for (row,) in index.execute(ranked, (phrases, limit))]
 
 
-def _spaced(text: str) -> str:
+def search_phrases(query: str) -> list[str]:
+    """Return a query's telling words, and each pair of neighbours among them, as quoted FTS5 phrases.
+
+    The pairs put "the black spot" above a passage that has "black" and "spot" apart.
+    """
+    words = _telling_words(query)
+    pairs = [
+        query[first.start : second.end]
+        for first, second in pairwise(find_words(query))
+        if query[first.start : first.end] in words and query[second.start : second.end] in words
+        if not query[first.end : second.start].strip()
+    ]
+    return list(dict.fromkeys(_quoted(each.lower()) for each in words + pairs))
+
+
+def _quoted(words: str) -> str:
+    """Inside quotes nothing is query syntax, and `find_words` never puts a quote in a word."""
+    return f'"{spaced(words)}"'
+
+
+def spaced(text: str) -> str:
     """Scripts with no spaces are indexed by character, and a word is looked up as a phrase.
 
     So a match never depends on the segmenter cutting the question and the passage alike.
