@@ -80,3 +80,19 @@ def test_totals_count_the_calls_in_flight(tmp_path):
     with tab(ledger).attempt(spend(1)), tab(ledger).attempt(spend(1)):
         assert ledger.totals().in_flight == 2
     assert ledger.totals().in_flight == 0
+
+
+@pytest.mark.parametrize("guest_first", [True, False])
+def test_a_run_and_a_guest_share_one_budget(tmp_path, guest_first):
+    first, second = (
+        Ledger(FolderStore(tmp_path), "ledger", Budget(micros=15), guest=guest)
+        for guest in (guest_first, not guest_first)
+    )
+    with tab(first).attempt(spend(10), likely=spend(1)) as attempt:
+        with pytest.raises(Stopped, match="budget"), tab(second).attempt(spend(10)):
+            pass
+        attempt.billed(spend(4))
+    with tab(second).attempt(spend(10)) as attempt:
+        attempt.billed(spend(5))
+    assert first.totals() == second.totals()
+    assert (first.totals().billed, first.totals().uncertain) == (Usage(calls=2, cost_micros=9), Usage())

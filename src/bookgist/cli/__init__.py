@@ -28,6 +28,8 @@ for command in (
     jobs.export,
     review.review,
     ask.ask,
+    ask.conversations,
+    ask.recap,
     maintenance.check,
     maintenance.delete,
     maintenance.gc,

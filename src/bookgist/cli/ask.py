@@ -1,45 +1,141 @@
-"""`bookgist ask`."""
+"""`bookgist ask`, `conversations` and `recap`."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Argument, Option
 
 from bookgist.cli import flags
 from bookgist.cli.foreground import stopping_on_signals
-from bookgist.cli.terminal import print_json, print_out
+from bookgist.cli.terminal import counted, print_json, print_out, print_table
+from bookgist.errors import BadInput
+from bookgist.jobs import Job, Turn
 from bookgist.library import Library
+
+_UP_TO = "Use nothing after this chapter: its number, or words of its title."
 
 
 def ask(
     name: flags.JobName,
     question: Annotated[str, Argument(metavar="QUESTION")],
+    go_on: Annotated[bool, Option("--continue", help="Continue the latest conversation.")] = False,
+    conversation: Annotated[str | None, Option(metavar="ID", help="Continue this conversation.")] = None,
+    up_to: Annotated[str | None, Option(metavar="CHAPTER", help=_UP_TO)] = None,
     offline: Annotated[bool, Option("--offline", help="Only show the best passages.")] = False,
     json: flags.Json = False,
 ) -> None:
     """Answer a question from the book, with its own words as evidence."""
     job = Library.open().get(name)
-    book, settings = job.book(), job.record.settings
-    with stopping_on_signals(lambda _: None):  # A question is short, so the first signal lets it finish.
-        reply = job.ask(question, offline)
+    talks, last = job.conversations, None if up_to is None else job.place.find(up_to)
+    if go_on and not conversation:
+        conversation = next((each.id for each in talks.all()), None)
+        if not conversation:
+            raise BadInput("This book has no conversation to continue. Leave out --continue.")
+    if conversation and last is None:
+        last = talks.get(conversation).up_to
+    turn = talks.begin(question, conversation, up_to=last, offline=offline)
+    # A question is short, so the first signal lets it finish.
+    with stopping_on_signals(lambda now: talks.cancel(turn.conversation) if now else None):
+        answered = talks.ask(turn)
+    return print_json(answered.model_dump(mode="json")) if json else _print_turn(job, answered)
+
+
+def conversations(
+    name: flags.JobName,
+    id: Annotated[str | None, Argument(metavar="[ID]", help="Show this conversation.")] = None,
+    cancel: Annotated[bool, Option("--cancel", help="Stop the question that it is asking.")] = False,
+    delete: Annotated[bool, Option("--delete", help="Delete it.")] = False,
+    json: flags.Json = False,
+) -> None:
+    """List a book's conversations, or show, cancel or delete one."""
+    job = Library.open().get(name)
+    if not id:
+        if cancel or delete:
+            raise BadInput("Give the conversation's id. Without a flag, this command lists them.")
+        found = job.conversations.all()
+        if json:
+            return print_json([each.model_dump(mode="json") for each in found])
+        rows = [(c.id, f"{c.updated.astimezone():%Y-%m-%d %H:%M}", len(c.turns), c.title) for c in found]
+        headings = ["Conversation", "Last asked", "Questions", "First question"]
+        return print_table(headings, rows, ["Questions"]) if rows else print_out("No conversations yet.")
+    if cancel or delete:
+        (job.conversations.delete if delete else job.conversations.cancel)(id)
+        done = "deleted" if delete else "cancelled"
+        return print_json({done: id}) if json else print_out(f"{done.capitalize()}.")
+    conversation = job.conversations.get(id)
     if json:
-        return print_json(reply.model_dump())
-    if reply.answer:
-        print_out(
-            reply.answer if reply.evidence else f"{reply.answer}\n\nNo quote for this was found in the book."
-        )
-    elif reply.evidence:
+        return print_json(conversation.model_dump(mode="json"))
+    for turn in conversation.turns:
+        print_out(f"? {turn.question}\n")
+        _print_turn(job, turn)
+        print_out()
+    return None
+
+
+def recap(
+    name: flags.JobName,
+    up_to: Annotated[str, Option(metavar="CHAPTER", help=_UP_TO)],
+    who: Annotated[str | None, Option(metavar="NAME", help="Say only who this is so far.")] = None,
+    json: flags.Json = False,
+) -> None:
+    """Tell the story so far and who is in it, with no spoilers and no model call."""
+    job = Library.open().get(name)
+    report = job.report(up_to=job.place.find(up_to))
+    if who:
+        report.people = [
+            p for p in report.people if who.casefold() in " ".join([p.name, *p.aliases]).casefold()
+        ]
+    if json:
+        return print_json(report.model_dump(mode="json", include={"people"} if who else None))
+    if not who:
+        for paragraph in report.summary.paragraphs if report.summary else []:
+            print_out(f"{paragraph.heading}\n{paragraph.text}\n".lstrip())
+    for person in report.people:
+        also = f" (also {', '.join(person.aliases)})" if person.aliases else ""
+        print_out(f"- {person.name}{also}: {person.description}")
+    if not report.people and (who or not report.summary):
+        print_out(f"The report has nothing on {who or 'the book'} up to that chapter.")
+    return None
+
+
+def _print_turn(job: Job, turn: Turn) -> None:
+    if turn.state != "answered":
+        return print_out(turn.message or "It is still being answered.")
+    # Edits since then may have changed the chapters that its evidence points into.
+    units = job.book(None if turn.revision == job.record.settings.revision else turn.revision).units
+    if turn.answer:
+        numbers = {span: number for number, span in enumerate(turn.evidence, 1)}
+        marked = (s.text + "".join(f" [{numbers[span]}]" for span in s.evidence) for s in turn.sentences)
+        print_out(" ".join(marked))
+    elif turn.evidence:
         print_out("Offline: the passages that match best.")
     else:
-        print_out(
-            "The book does not say."
-            if settings.writer and not offline
-            else "No passage of the book has those words."
-        )
-    if chosen := settings.options.chapters:
-        print_out(f"Only this job's chapters, {chosen}, were searched.")
-    for span in reply.evidence:
-        unit = book.units[span.chapter]
+        print_out("No passage has those words." if turn.offline else "No answer was found.")
+    for number, span in enumerate(turn.evidence, 1):
+        unit = units[span.chapter]
         place = ", ".join(filter(None, [unit.part, unit.title, span.page and f"p. {span.page}"]))
-        print_out(f"\n{textwrap.indent(span.quote, '> ', lambda _: True)}\n  — {place}")
+        print_out(f"\n{textwrap.indent(span.quote, '> ', lambda _: True)}\n  [{number}] {place}")
+    titles = [units[index].title for index in turn.searched.chapters]
+    if not turn.evidence or len(titles) < sum(unit.included for unit in units):
+        print_out(f"\n{_searched(turn, titles)}")
     return None
+
+
+def _searched(turn: Turn, titles: Sequence[str]) -> str:
+    if not titles:
+        return "None of this job's chapters comes that early."
+    searched = turn.searched
+    where = (
+        f"{len(titles)} chapters, from “{titles[0]}” to “{titles[-1]}”" if titles[1:] else f"“{titles[0]}”"
+    )
+    if turn.evidence:
+        return f"Searched only {where}."
+    words = ", ".join(searched.words) or "no telling word"
+    read = (
+        f" The model read {counted(searched.passages, 'passage')}"
+        f" and {searched.summaries} of the summaries and notes."
+    )
+    return (
+        f"Searched {where}, for: {words}.{'' if turn.offline else read} The book may put it in other words."
+    )

@@ -3,10 +3,14 @@
 While a call is in flight, its worst case is reserved against the budget and its record holds its
 likely cost. The record is then settled. One that stays unsettled, because the reply was lost, is
 "uncertain": shown apart, and counted against the budget. Totals are always sums of records.
+
+A guest, such as a question, spends from the same budget while a run does. Each side writes its record
+first and then reads the other's, so two calls never both take the last of the budget.
 """
 
 import secrets
 import threading
+import time
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,10 +20,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bookgist.engine.halt import Halt
 from bookgist.errors import Stopped
-from bookgist.store import Store, StoreError, get_each
+from bookgist.store import Entry, Store, StoreError, get_each
 
 # Dollars for a million tokens, where the real price is unknown. This is what Claude Opus 4.1 costs.
 ASSUMED_INPUT_PRICE, ASSUMED_OUTPUT_PRICE = 15, 75
+GUESTS = "guests"  # the folder of their records, which is small enough for a run to list before each call
+_LONGEST_CALL = 1800  # seconds; after this, the reservation of a process that died no longer counts
 
 
 def _assumed_micros(usage: dict[str, int]) -> int:
@@ -53,6 +59,7 @@ class Record(BaseModel):
     answer: str  # the fingerprint of what was being bought
     settled: bool
     usage: Usage
+    reserved: int = 0  # micro-dollars for the worst case, while the call is in flight
 
 
 class Totals(BaseModel):
@@ -85,27 +92,30 @@ class OverBudget(Stopped):
 
 
 class Ledger:
-    def __init__(self, store: Store, folder: str, budget: Budget | None = None) -> None:
-        self._store, self._folder, self._budget = store, folder, budget or Budget()
-        self._changed = threading.Condition()
+    def __init__(
+        self, store: Store, folder: str, budget: Budget | None = None, *, guest: bool = False
+    ) -> None:
+        guests = f"{folder}/{GUESTS}"
+        self._store, self._budget = store, budget or Budget()
+        self._folder, self._watched = (guests, folder) if guest else (folder, guests)
+        self._changed, self._reading = threading.Condition(), threading.Lock()
         self._in_flight: dict[str, int] = {}  # micro-dollars reserved, by record
         self._billed = self._uncertain = Usage()
         self._by_step: defaultdict[str, Usage] = defaultdict(Usage)
         self._damaged: list[str] = []
+        self._known: set[str] = set()  # the records that are its own, or are counted for good
+        self._elsewhere: list[Record] = []  # the calls that others have in flight
         self.answers: set[str] = set()  # every one that this job has set out to buy
-        keys = [entry.key for entry in store.list(folder)]
-        for key, data in zip(keys, get_each(store, keys), strict=True):
-            try:
-                if data is not None:
-                    self._count(Record.model_validate_json(data))
-            except ValidationError:
-                self._damaged.append(key)
+        self._read(folder)
 
     def totals(self) -> Totals:
+        """Calls that others have in flight count as uncertain until they land."""
+        with suppress(StoreError):  # A run that the store has stopped still reports what it spent.
+            self._read(self._watched)
         with self._changed:
             return Totals(
                 billed=self._billed,
-                uncertain=self._uncertain,
+                uncertain=sum((record.usage for record in self._elsewhere), self._uncertain),
                 in_flight=len(self._in_flight),
                 by_step=dict(self._by_step),
                 damaged=sorted(self._damaged),
@@ -113,23 +123,18 @@ class Ledger:
 
     def open(self, record: Record, worst_case: Usage, halt: Halt) -> str:
         """Reserve the worst case and write the record. Wait if the calls in flight might leave room."""
-        key = self._new_key()
-        with self._changed:
-            while True:
-                halt.check()
-                needed = sum(each.budget_micros for each in (self._billed, self._uncertain, worst_case))
-                if self._budget.allows(needed + sum(self._in_flight.values())):
-                    break
-                if not self._in_flight:
-                    raise OverBudget(self._budget, self._billed + self._uncertain + worst_case)
-                self._changed.wait(0.1)
-            self._in_flight[key] = worst_case.budget_micros
-        try:
-            self._write(key, record)
-        except BaseException:
-            self._release(key, None)
-            raise
-        return key
+        while True:
+            key = self._reserve(worst_case, halt)
+            try:
+                self._write(key, record.model_copy(update={"reserved": worst_case.budget_micros}))
+                self._read(self._watched)
+            except BaseException:
+                self.close(key, None)
+                raise
+            with self._changed:
+                if self._allows(0):
+                    return key
+            self.close(key, None)
 
     def close(self, key: str, record: Record | None) -> None:
         """Replace the reservation with the call's record, or drop it if the call was free."""
@@ -139,8 +144,57 @@ class Ledger:
         with suppress(StoreError):
             if record is None:
                 self._store.delete(key)
-            elif record.settled:
+            else:
                 self._write(key, record)
+
+    def _reserve(self, worst_case: Usage, halt: Halt) -> str:
+        key = self._new_key()
+        while True:
+            with self._changed:
+                halt.check()
+                if self._allows(worst_case.budget_micros):
+                    self._in_flight[key] = worst_case.budget_micros
+                    return key
+                if self._in_flight:
+                    self._changed.wait(0.1)
+                    continue
+            self._read(self._watched)  # Others' calls may have landed since they were last read.
+            with self._changed:
+                if not self._in_flight and not self._allows(worst_case.budget_micros):
+                    raise OverBudget(self._budget, self._billed + self._uncertain + worst_case)
+
+    def _allows(self, micros: int) -> bool:
+        reserved = sum(self._in_flight.values()) + sum(record.reserved for record in self._elsewhere)
+        return self._budget.allows(
+            self._billed.budget_micros + self._uncertain.budget_micros + reserved + micros
+        )
+
+    def _read(self, folder: str) -> None:
+        """Count the records in a folder that are new, or were in flight when they were last read."""
+        if not self._elsewhere and all(entry.key in self._known for entry in self._store.list(folder)):
+            return  # This is the usual case, and it keeps no other call waiting.
+        with self._reading:
+            entries = [entry for entry in self._store.list(folder) if entry.key not in self._known]
+            found = list(get_each(self._store, [entry.key for entry in entries]))
+            with self._changed:
+                self._elsewhere = []
+                for entry, data in zip(entries, found, strict=True):
+                    if data is not None:
+                        self._take(entry, data)
+
+    def _take(self, entry: Entry, data: bytes) -> None:
+        try:
+            record = Record.model_validate_json(data)
+        except ValidationError:
+            self._damaged.append(entry.key)
+        else:
+            is_recent = time.time() - entry.modified < _LONGEST_CALL
+            if record.reserved and is_recent and entry.key.startswith(f"{self._watched}/"):
+                self.answers.add(record.answer)
+                self._elsewhere.append(record)
+                return
+            self._count(record)
+        self._known.add(entry.key)
 
     def note(self, step: str, answer: str) -> None:
         record = Record(step=step, answer=answer, settled=True, usage=Usage())
@@ -149,7 +203,8 @@ class Ledger:
             self._count(record)
 
     def _new_key(self) -> str:
-        return f"{self._folder}/{secrets.token_hex(8)}.json"
+        self._known.add(key := f"{self._folder}/{secrets.token_hex(8)}.json")
+        return key
 
     def _write(self, key: str, record: Record) -> None:
         self._store.put(key, record.model_dump_json(exclude_defaults=True).encode())

@@ -9,6 +9,7 @@ from itertools import groupby
 from bookgist.engine import Checkpoint, Intent, Ledger, Place
 from bookgist.engine.artifact import Envelope, open_envelope
 from bookgist.engine.facts import need_fact
+from bookgist.engine.ledger import GUESTS
 from bookgist.engine.sharing import bought_by, release, shared_answers
 from bookgist.jobs import paths
 from bookgist.jobs.delivery import forget_deliveries
@@ -163,7 +164,8 @@ def _garbage(
         return garbage  # there is no telling what an unfinished or damaged revision will need
 
     garbage.files += [entry for entry in held.under("steps") if entry.key not in outputs]
-    for name in held.answers(shared) - held.answers_behind(outputs) - shared.keys():
+    asked = Ledger(held.store, f"{held.place.ledger}/{GUESTS}").answers  # what questions have bought
+    for name in held.answers(shared) - held.answers_behind(outputs) - asked - shared.keys():
         data = held.store.get(key := held.place.answer(name))
         if (
             data is not None

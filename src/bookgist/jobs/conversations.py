@@ -41,6 +41,10 @@ class Conversation(BaseModel):
     updated: datetime
     turns: list[Turn]
 
+    @property
+    def up_to(self) -> int | None:
+        return self.turns[-1].up_to
+
 
 class Conversations:
     def __init__(self, job: "Job", runner: Runner, id: str) -> None:

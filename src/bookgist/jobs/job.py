@@ -385,7 +385,7 @@ class Job:
         """
         talks = self.conversations
         if conversation and up_to is None:
-            up_to = talks.get(conversation).turns[-1].up_to
+            up_to = talks.get(conversation).up_to
         return talks.ask(talks.begin(question, conversation, up_to=up_to, offline=offline, revision=revision))
 
     # The results

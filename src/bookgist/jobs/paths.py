@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bookgist.engine import digest
 
 FORMAT, LIBRARY, JOBS, POSTS, DELIVERED = "format.json", "library", "jobs", "posts", "delivered"
-QUESTIONS = "questions"  # Questions about a book are run in a revision of this name.
+QUESTIONS = "questions"  # Release 0.1.0 ran questions in a revision of this name.
 
 
 def job_id(book: bytes) -> str:

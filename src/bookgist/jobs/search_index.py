@@ -21,11 +21,9 @@ from bookgist.jobs.runner import Runner
 from bookgist.report.content import Evidence
 from bookgist.steps.chunk import chosen_units
 from bookgist.store import StoreError
-from bookgist.text.search import FULL_TEXT, search_phrases, spaced
+from bookgist.text.search import FULL_TEXT, PASSAGE_TOKENS, search_phrases, spaced
 
 Result = TypeVar("Result")
-
-PASSAGE_TOKENS = 250
 
 _VERSION = 1  # Raise it when the tables, the passages or the splitting of words change.
 _TABLES = f"""

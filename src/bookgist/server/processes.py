@@ -42,8 +42,8 @@ def _end_with_parent() -> None:
 class Pool:
     """Runs work in other processes, so that it holds up no request. They start when first needed."""
 
-    def __init__(self, environment: Environment) -> None:
-        self._environment = environment
+    def __init__(self, environment: Environment, size: int = POOL_SIZE) -> None:
+        self._environment, self._size = environment, size
         self._executor: ProcessPoolExecutor | None = None
 
     async def run(
@@ -51,7 +51,7 @@ class Pool:
     ) -> Made:
         """Call `work` with the other process's library."""
         self._executor = executor = self._executor or ProcessPoolExecutor(
-            POOL_SIZE, SPAWN, _begin, (self._environment,)
+            self._size, SPAWN, _begin, (self._environment,)
         )
         try:
             return await asyncio.wrap_future(executor.submit(partial(_run, work, *args, **kwargs)))

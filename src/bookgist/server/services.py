@@ -14,13 +14,16 @@ from bookgist.server.metrics import Metrics
 from bookgist.server.processes import POOL_SIZE, Pool
 from bookgist.server.targets import Targets
 
+_MOST_QUESTIONS = 8  # at once; each has a process, which mostly waits for the model
+
 
 class Services:
     def __init__(self, library: Library, access: Access, targets: Targets, upload_bytes: int) -> None:
         self.library, self.access, self.targets, self.upload_bytes = library, access, targets, upload_bytes
         self.metrics, self._time_left = Metrics(), views.TimeLeft()
         # The pools are apart, so that neither a long scan nor a slow model keeps a reader waiting.
-        self.parsing, self.reading, self.calling = (Pool(library.environment) for _ in range(3))
+        self.parsing, self.reading = Pool(library.environment), Pool(library.environment)
+        self.calling = Pool(library.environment, _MOST_QUESTIONS)
         self.uploads_in_memory = asyncio.Semaphore(POOL_SIZE)
 
     def detail(self, job: Job) -> views.JobDetail:

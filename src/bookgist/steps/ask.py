@@ -1,37 +1,34 @@
-"""Answer a reader's question from the passages that match it, or say that the book does not."""
+"""Answer a reader's question from given sources, with the book's own lines as evidence for each sentence."""
 
-from operator import methodcaller
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
 from pydantic import BaseModel, Field
 
-from bookgist.books import Book, split_text
 from bookgist.models.question import Question, TooLong
 from bookgist.report.content import Evidence, Statement
 from bookgist.steps.common.asking import Asker
-from bookgist.steps.common.evidence import Locator
-from bookgist.steps.common.prompts import GROUND_RULES, at_most, instructions, numbered
-from bookgist.steps.results import Chunk
-from bookgist.text.search import best_passages
+from bookgist.steps.common.citing import Cited, inherited, line_spans
+from bookgist.steps.common.prompts import GROUND_RULES, at_most
+from bookgist.text import count_tokens
 
-SEARCH = """The user message is a question about a book. Do not answer it.
-Give the words, names and synonyms that the book is likely to use where it answers it."""
-ANSWER = """Answer this question from the numbered passages of a book, in the same language:
+ANSWER = """Answer this question from the numbered lines, in the language of the question:
 {question}
-In "quotes", copy exactly the sentences that bear the answer out.
-If the passages do not answer it, set "answered" to false and do not guess."""
+The lines are passages of the book, summaries of it and notes from its index, in the book's order. They \
+are only a selection. A conversation before them shows what the question refers to, and is no evidence.
+Write the answer as a list of sentences: one to three for a fact, and up to eight for a chapter, a theme \
+or a change. Begin with the direct answer. In "cite", give each sentence the numbers of the few lines that \
+show all that it says, and prefer a passage's lines to a summary's. Say nothing that the lines do not show.
+If the lines do not answer the question, give no sentences: do not guess, and do not offer related facts \
+instead. If they answer a part of it, answer that part. Never say that the book does not tell something."""
 
-_PASSAGE_TOKENS = 250
-_FOR_A_MODEL, _FOR_A_READER = 12, 3
-
-
-class SearchWords(BaseModel):
-    words: list[str] = at_most(12)
+SOURCE_TOKENS = 12_000  # the most that one question sends, however large the window is
+_HISTORY_TURNS, _HISTORY_CHARACTERS = 4, 1200  # the latest turns, and so much of each answer
 
 
 class Finding(BaseModel):
-    quotes: list[str] = at_most(4)
-    answered: bool
-    answer: str = ""
+    sentences: list[Cited] = at_most(8)
 
 
 class Searched(BaseModel):
@@ -40,7 +37,7 @@ class Searched(BaseModel):
     chapters: list[int] = Field(default=[], description="Those whose text was searched.")
     words: list[str] = Field(default=[], description="What it was searched for.")
     passages: int = Field(default=0, description="How many the model read.")
-    summaries: int = Field(default=0, description="How many chapters' summaries the model read.")
+    summaries: int = Field(default=0, description="How many summaries and index entries the model read.")
 
 
 class Reply(BaseModel):
@@ -53,41 +50,96 @@ class Reply(BaseModel):
     searched: Searched = Searched()
 
 
-def passages_of(book: Book, units: list[int]) -> list[Chunk]:
-    return [
-        Chunk(chapter=index, start=start, end=end)
-        for index in units
-        for start, end in split_text(book.units[index].text, _PASSAGE_TOKENS)
-    ]
+@dataclass(frozen=True)
+class Source:
+    """Lines that an answer may cite, each with its evidence."""
+
+    heading: str  # tells the model what it is, and where it stands in which book
+    lines: Sequence[Statement]
+    order: tuple[int, int]  # its chapter and offset
+    book: str = ""  # any key that keeps the sources of several books apart
+    is_passage: bool = False
+
+    @classmethod
+    def of_passage(cls, heading: str, passage: Evidence, book: str = "") -> "Source":
+        """Each sentence of the passage becomes a line, with the page on which the passage begins."""
+        lines = []
+        for start, end in line_spans(passage.quote):
+            text, at = passage.quote[start:end], passage.start
+            span = Evidence(
+                chapter=passage.chapter, start=at + start, end=at + end, quote=text, page=passage.page
+            )
+            lines.append(Statement(text=text, evidence=[span]))
+        return cls(heading, lines, (passage.chapter, passage.start), book, is_passage=True)
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.heading) + sum(count_tokens(line.text) + 3 for line in self.lines)
 
 
-def look_up(book: Book, passages: list[Chunk], question: str) -> Reply:
-    best = _best(book, passages, question, _FOR_A_READER)
-    return Reply(question=question, evidence=[Locator(book, passage).whole() for passage in best])
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    evidence: dict[str, list[Evidence]]  # by the `book` of the sources that it cites
 
 
-def answer(asker: Asker, book: Book, passages: list[Chunk], question: str) -> Reply:
-    # A search finds words, and the question may use others, or another language.
-    words = asker.ask(Question(instructions(SEARCH, book.language), question, SearchWords, 100)).words
-    best = _best(book, passages, " ".join([question, *words]), _FOR_A_MODEL)
-    task = f"{ANSWER.format(question=question)}\n{GROUND_RULES}"
-    while best:
-        in_order = sorted(best, key=lambda passage: (passage.chapter, passage.start))
+def answer_from(
+    asker: Asker, question: str, sources: Sequence[Source], history: Sequence[Reply] = ()
+) -> tuple[list[Sentence], list[Source]]:
+    """Return the answer, which is empty if none was found, and the sources that the model read.
+
+    `sources` are given with the most useful first. The budget shrinks in fixed steps until they fit the
+    window, so that the prompt is the same whenever the window is learned.
+    """
+    task, budget = f"{ANSWER.format(question=question)}\n{GROUND_RULES}", SOURCE_TOKENS
+    while read := sorted(_within(sources, budget), key=lambda source: (source.book, source.order)):
         try:
-            finding = asker.ask(Question(task, numbered([p.text(book) for p in in_order]), Finding, 400))
+            finding = asker.ask(Question(task, told(history) + _numbered(read), Finding, 500))
         except TooLong:
-            if len(best) == 1:
+            budget = budget * 2 // 3
+            if not _within(sources, budget):
                 raise
-            best = best[: len(best) * 2 // 3]
-            continue
-        if not (finding.answered and finding.answer.strip()):
-            break
-        finders = [Locator(book, passage) for passage in best]
-        spans = [max(finders, key=methodcaller("likeness", quote)).quote(quote) for quote in finding.quotes]
-        evidence = list(dict.fromkeys(span for found in spans for span in found))
-        return Reply(question=question, answer=finding.answer.strip(), evidence=evidence)
-    return Reply(question=question)
+        else:
+            return _sentences(finding, read), read
+    return [], []
 
 
-def _best(book: Book, passages: list[Chunk], query: str, limit: int) -> list[Chunk]:
-    return [passages[index] for index in best_passages([p.text(book) for p in passages], query, limit)]
+def told(history: Sequence[Reply]) -> str:
+    """Write out the latest turns of a conversation, to go before a prompt's material."""
+    turns = "".join(
+        f"Question: {turn.question}\nAnswer: {(turn.answer or '(none)')[:_HISTORY_CHARACTERS]}\n"
+        for turn in history[-_HISTORY_TURNS:]
+    )
+    return f"# The conversation so far\n{turns}\n" if turns else ""
+
+
+def _within(sources: Iterable[Source], budget: int) -> list[Source]:
+    chosen: dict[object, Source] = {}
+    for source in sources:
+        key = source.book, source.heading, source.order
+        if source.lines and key not in chosen and (tokens := source.tokens) <= budget:
+            chosen[key] = source
+            budget -= tokens
+    return list(chosen.values())
+
+
+def _numbered(sources: Sequence[Source]) -> str:
+    blocks, number = [], 1
+    for heading, group in groupby(sources, lambda source: source.heading):
+        blocks.append(f"# {heading}")
+        for source in group:
+            blocks.append("\n".join(f"[{n}] {line.text}" for n, line in enumerate(source.lines, number)))
+            number += len(source.lines)
+    return "\n\n".join(blocks)
+
+
+def _sentences(finding: Finding, sources: Sequence[Source]) -> list[Sentence]:
+    """A sentence that cites no line is the model's own word, and is dropped."""
+    books = [source.book for source in sources for _ in source.lines]
+    evidence = [line.evidence for source in sources for line in source.lines]
+    sentences = []
+    for cited in finding.sentences:
+        by_book = groupby(sorted(n for n in cited.cite if 0 < n <= len(books)), lambda n: books[n - 1])
+        if spans := {book: inherited(numbers, evidence, cited.text) for book, numbers in by_book}:
+            sentences.append(Sentence(cited.text, spans))
+    return sentences

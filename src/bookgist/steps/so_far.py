@@ -5,6 +5,7 @@ so they take its place wherever they can. Whatever is kept must not use a name t
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -84,6 +85,9 @@ class LaterNames:
         )
         self._pattern = re.compile("|".join(patterns) or "(?!)")
 
+    def found_in(self, text: str) -> list[str]:
+        return self._pattern.findall(text)
+
     def occur_in(self, *texts: str) -> bool:
         return any(self._pattern.search(text) for text in texts)
 
@@ -103,14 +107,19 @@ def report_so_far(report: Report, book: Book, known: Knowledge, up_to: int) -> R
         )
 
     translated = report.language != report.book_language
-    noted = [] if translated else noted_chapters(book, known.notes, up_to)
-    written = [c for c in report.chapters if c.chapter <= up_to]
+    noted = [] if translated else noted_chapters(book, known.notes, up_to, later)
+    written = [_chapter(c, later) for c in report.chapters if c.chapter <= up_to]
     merged = {c.chapter: c for c in (*written, *noted, *(c for c in written if c.corrected))}
-    chapters = [_chapter(merged[index], later) for index in sorted(merged)]
+    chapters = [merged[index] for index in sorted(merged)]
     if known.index.people:
         people = people_so_far(known, later, up_to) if report.people else []
     else:
         people = [person for each in report.people if (person := _cited_person(each, later, up_to))]
+    first_noted = {name_key(c.name): c for note in reversed(known.notes) for c in note.concepts}
+    concepts = [
+        c if is_read(c.evidence) or translated else first_noted.get(name_key(c.name), c)
+        for c in report.concepts
+    ]
     changes = {
         "subjects": [],
         "overview": None,
@@ -120,7 +129,7 @@ def report_so_far(report: Report, book: Book, known: Knowledge, up_to: int) -> R
         "chapters": chapters,
         "people": people,
         "sources": [source for source in report.sources if source.chapter <= up_to],
-        "concepts": [c for c in report.concepts if is_read(c.evidence, c.name, c.explanation)],
+        "concepts": [c for c in concepts if is_read(c.evidence, c.name, c.explanation)],
         "glossary": list(_terms(report.glossary, known.index, later, up_to)),
         "study_notes": [
             card(note)
@@ -134,10 +143,11 @@ def report_so_far(report: Report, book: Book, known: Knowledge, up_to: int) -> R
     return report.model_copy(update=changes)
 
 
-def noted_chapters(book: Book, notes: Sequence[Note], up_to: int) -> list[Chapter]:
+def noted_chapters(book: Book, notes: Sequence[Note], up_to: int, later: LaterNames | None) -> list[Chapter]:
     """Return the chapters as the reading notes tell them."""
     groups = groupby(notes, lambda note: note.chapter)
-    return [gather_chapter(book.units[index], list(own)) for index, own in groups if index <= up_to]
+    chapters = [gather_chapter(book.units[index], list(own)) for index, own in groups if index <= up_to]
+    return [_chapter(chapter, later) for chapter in chapters] if later else chapters
 
 
 def _chapter(chapter: Chapter, later: LaterNames) -> Chapter:
@@ -178,18 +188,19 @@ def _story(chapters: Sequence[Chapter]) -> Summary | None:
 
 def people_so_far(known: Knowledge, later: LaterNames, up_to: int) -> list[Person]:
     """Describe each person by the facts that were noted up to the chapter, the most important first."""
-    groups = [group for entry in known.index.people for group in _identities(entry, later, up_to)]
-    people = []
+    groups = [group for entry in known.index.people for group in identities(entry, later, up_to)]
+    usual, people = {entry.name for entry in known.index.people}, []
     for facts in sorted(groups, key=lambda facts: -sum(fact.weight for fact in facts)):
         names = list(dict.fromkeys(n for f in facts for n in (f.term, *f.aliases) if not later.occur_in(n)))
-        name = max((fact.term for fact in facts), key=lambda n: (n[:1].isupper(), len(n)))
+        used = Counter(fact.term for fact in facts)
+        name = max(names, key=lambda n: (n in usual, used[n]))
         said = [Statement(text=f.definition, evidence=f.evidence) for f in spread(facts, _MOST_FACTS)]
         translation = known.names.translated.get(name)
         people.append(
             Person(
                 name=translation or name,
                 original=name if translation else None,
-                aliases=[other for other in names if name_key(other) != name_key(name)],
+                aliases=list({name_key(n): n for n in names if name_key(n) != name_key(name)}.values()),
                 description=prose(said),
                 sentences=said,
                 chapters=sorted({fact.chapter for fact in facts}),
@@ -199,7 +210,7 @@ def people_so_far(known: Knowledge, later: LaterNames, up_to: int) -> list[Perso
     return people
 
 
-def _identities(entry: IndexEntry, later: LaterNames, up_to: int) -> list[list[Fact]]:
+def identities(entry: IndexEntry, later: LaterNames, up_to: int) -> list[list[Fact]]:
     """Group an entry's facts so far by the names that they share.
 
     That two names belong to one person may itself be revealed later, so the index's word is not taken.

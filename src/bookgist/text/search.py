@@ -8,6 +8,8 @@ from itertools import pairwise
 
 from bookgist.text.words import HAN, find_words, simplified, stop_keys
 
+PASSAGE_TOKENS = 250
+
 _UNSPACED = re.compile(f"[{HAN}\u3041-\u30fa\u30fc\u0e00-\u0eff]")
 # Porter's stemmer lets "marrying" find "married". Combining marks (M*) belong to their words.
 FULL_TEXT = (
@@ -20,7 +22,7 @@ def best_passages(passages: Sequence[str], query: str, limit: int) -> list[int]:
 
     A question in either Chinese script finds passages in both.
     """
-    phrases = " OR ".join(map(_quoted, _telling_words(query)))
+    phrases = " OR ".join(map(_quoted, telling_words(query)))
     if not phrases or limit < 1:
         return []
     with closing(sqlite3.connect(":memory:")) as index:
@@ -37,7 +39,7 @@ def search_phrases(query: str) -> list[str]:
 
     The pairs put "the black spot" above a passage that has "black" and "spot" apart.
     """
-    words = _telling_words(query)
+    words = telling_words(query)
     pairs = [
         query[first.start : second.end]
         for first, second in pairwise(find_words(query))
@@ -60,7 +62,7 @@ def spaced(text: str) -> str:
     return _UNSPACED.sub(r" \g<0> ", simplified(text))
 
 
-def _telling_words(query: str) -> list[str]:
+def telling_words(query: str) -> list[str]:
     stop = stop_keys("en") | stop_keys("zh") | stop_keys("ja")
     words = []
     for word in find_words(query):

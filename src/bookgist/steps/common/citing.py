@@ -47,7 +47,7 @@ class Lines:
 
     def __init__(self, book: Book, passage: Chunk) -> None:
         self._unit, self._passage, self._text = book.units[passage.chapter], passage, passage.text(book)
-        self._spans = _line_spans(self._text)
+        self._spans = line_spans(self._text)
 
     def __len__(self) -> int:
         return len(self._spans)
@@ -93,7 +93,7 @@ class Lines:
 
 
 @lru_cache(maxsize=512)  # A question and its answer need the same lines.
-def _line_spans(text: str) -> Sequence[Span]:
+def line_spans(text: str) -> Sequence[Span]:
     return list(_lines(text)) or sentence_spans(text)
 
 
