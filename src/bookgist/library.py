@@ -1,6 +1,5 @@
 """The library: all the jobs in one data folder or cluster. It is the start of the Python API."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,15 +10,16 @@ from bookgist.books import load_file
 from bookgist.engine import Place, Tickets, Usage
 from bookgist.engine.facts import Damaged
 from bookgist.errors import BadInput, Cause, Stopped
-from bookgist.jobs import check, cleanup, delivery, finding, paths
+from bookgist.jobs import across_books, check, cleanup, delivery, finding, naming, paths
 from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
 from bookgist.jobs.job import Job, Upload
+from bookgist.jobs.naming import folded, subjects_of
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.runner import InlineRunner, Runner
 from bookgist.jobs.settings import ModelRef, Settings
 from bookgist.jobs.status import ReviewTicket, current_run
-from bookgist.jobs.storage import NotFound, Storage
+from bookgist.jobs.storage import Storage
 from bookgist.jobs.text import check_fit
 from bookgist.store import Entry, FolderStore
 
@@ -28,6 +28,7 @@ class Library:
     def __init__(self, runner: Runner) -> None:
         self.runner, self.environment, self._storage = runner, runner.environment, runner.storage
         self._search_words: dict[Entry, str] = {}
+        self._subjects: dict[Entry, str] = {}
 
     @classmethod
     def open(cls, home: str | Path | None = None, *, environ: Mapping[str, str] | None = None) -> Self:
@@ -148,31 +149,35 @@ class Library:
     # Finding jobs
 
     def ids(self, query: str = "") -> list[str]:
-        """Return the jobs whose title, author, file name or id hold every word, the latest first."""
-        if not (wanted := _folded(query).split()):
+        """Return the jobs whose title, author, subjects, file name or id hold every word, latest first."""
+        if not (wanted := folded(query).split()):
             return self._storage.ids()
         entries = sorted(self._storage.store.list(paths.LIBRARY), key=lambda entry: -entry.modified)
         self._search_words = words = {
             each: self._search_words.get(each) or self._words(each) for each in entries
         }
+        self._subjects = subjects = {each: self._subjects_of(each) for each in entries}
         return [
-            paths.parse(each.key).job for each, text in words.items() if all(word in text for word in wanted)
+            paths.parse(each.key).job
+            for each, text in words.items()
+            if all(word in text or word in subjects[each] for word in wanted)
         ]
 
     def _words(self, entry: Entry) -> str:
         job = self._storage.read(entry.key, JobRecord)
-        return _folded(f"{job.title} {job.author or ''} {job.settings.file_name} {job.id}") if job else ""
+        return folded(f"{job.title} {job.author or ''} {job.settings.file_name} {job.id}") if job else ""
 
-    def resolve(self, name: str) -> str:
-        """Return the one id that starts with `name`."""
-        matches = [job for job in self.ids() if name and job.startswith(name.lower())]
-        if len(matches) != 1:
-            problem = "More than one job starts with" if matches else "There is no job"
-            raise NotFound(f"{problem} {name!r}. `bookgist list` shows the jobs.")
-        return matches[0]
+    def _subjects_of(self, entry: Entry) -> str:
+        return self._subjects.get(entry) or folded(
+            " ".join(subjects_of(self._storage, paths.parse(entry.key).job))
+        )
+
+    def resolve(self, name: str, *, whole_title: bool = False) -> str:
+        """Return the id of the one job that `name` means: an id, a title, or a part of either."""
+        return naming.resolve(self._storage, name, whole_title)
 
     def get(self, name: str) -> Job:
-        """Return the job with this id, or with an id that starts so."""
+        """Return the job with this id or title. The start of an id, or words of a title, will do."""
         record = self._storage.record(name) if name.isalnum() and name.isascii() else None
         if record := record or self._storage.record(name := self.resolve(name)):
             return Job(self.runner, record)
@@ -205,11 +210,25 @@ class Library:
         states = Counter(str(Cause.QUEUED) if run.cause == Cause.QUEUED else run.state for run in runs)
         return states, sum((run.totals.billed for run in runs), Usage())
 
+    # Searching and asking
+
+    def search(
+        self, query: str, books: Iterable[str] | None = None, *, limit: int = 10
+    ) -> across_books.SearchResults:
+        """Find the passages that best match some words, in all books or in these. Nothing is sent."""
+        return across_books.search(self.runner, self._records(books), query, limit)
+
+    def _records(self, books: Iterable[str] | None) -> list[JobRecord]:
+        if books is None:
+            return list(filter(None, map(self._storage.record, self.ids())))
+        jobs = map(self.get, [books] if isinstance(books, str) else books)
+        return list({job.id: job.record for job in jobs}.values())
+
     # Maintenance
 
     def delete(self, job: str) -> None:
         """Delete a book and all that only it used. Published posts and delivered reports stay."""
-        cleanup.delete_job(self.runner, self.resolve(job))
+        cleanup.delete_job(self.runner, self.resolve(job, whole_title=True))
 
     def check(self) -> Iterator[check.Damage]:
         """Name every damaged or missing file. It changes nothing."""
@@ -219,8 +238,3 @@ class Library:
         """Find, or `free`, what nothing needs any more, and revisions unused for `older_than` days."""
         days = self.environment.config.retention.days if older_than is None else older_than
         return list(cleanup.collect(self.runner, days, free=free))
-
-
-def _folded(text: str) -> str:
-    """Remove case and accents."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))

@@ -33,6 +33,7 @@ for command in (
     maintenance.gc,
     serve.serve,
     serve.worker,
+    serve.mcp,
     setup.init,
     setup.doctor,
 ):

@@ -9,7 +9,9 @@ from bookgist.errors import BadInput
 from bookgist.jobs import FORMATS, OUTPUTS, Job, Options, format_names
 
 BookFile = Annotated[Path, Argument(metavar="BOOK", readable=False, help=f"A {format_names()} file.")]
-JobName = Annotated[str, Argument(metavar="JOB", help="A job's id, or the start of it.")]
+JobName = Annotated[
+    str, Argument(metavar="JOB", help="A book's title or its job's id. A part of either will do.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="The model; also BOOKGIST_MODEL.")]
 Password = Annotated[

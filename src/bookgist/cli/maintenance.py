@@ -31,7 +31,7 @@ def delete(
 ) -> None:
     """Remove a book and all that only it used. Published posts and delivered reports stay."""
     library = Library.open()
-    job = library.resolve(name)
+    job = library.resolve(name, whole_title=True)
     title = next((each.record.title for each in library.jobs([job])), job)
     if not yes and sys.stdin.isatty():
         if not typer.confirm(printable(f"Delete {title}, with its saved answers and corrections?"), err=True):

@@ -1,7 +1,8 @@
-"""`bookgist serve` and `bookgist worker`."""
+"""`bookgist serve`, `worker` and `mcp`."""
 
 import sys
 import threading
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
@@ -82,3 +83,22 @@ def worker(
 
     log_as_json()
     work(library.runner, jobs, grace, (host, port) if port is not None else None)
+
+
+def mcp(
+    max_total: Annotated[
+        float, Option(metavar="DOLLARS", help="The most that the assistant's runs may cost in all.")
+    ] = 0,
+    folder: Annotated[
+        list[Path] | None,
+        Option(metavar="DIR", exists=True, file_okay=False, help="Let it add books from here; repeatable."),
+    ] = None,
+) -> None:
+    """Let an assistant search and read the library, over MCP on standard input and output."""
+    if not 0 <= max_total <= 1e6:
+        raise BadInput("--max-total: give dollars, from 0 to 1,000,000.")
+    try:
+        from bookgist.mcp_server import create_server
+    except ModuleNotFoundError as error:
+        raise BadInput("MCP needs an extra: pip install 'bookgist[mcp]'.") from error
+    create_server(Library.open(), max_total, folder or ()).run()

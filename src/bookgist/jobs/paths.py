@@ -29,7 +29,7 @@ class JobPaths:
         self.cancel, self.tries = f"{top}/cancel", f"{top}/tries.json"
         self.corrections, self.tickets = f"{top}/corrections", f"{top}/tickets"
         self.revisions = f"{top}/revisions"
-        self.texts = f"{top}/steps/extract"
+        self.texts, self.classifications = f"{top}/steps/extract", f"{top}/steps/classify"
 
     def file(self, revision: str, name: str) -> str:
         return f"{self.revisions}/{revision}/{name}"
