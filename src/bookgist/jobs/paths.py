@@ -30,7 +30,7 @@ class JobPaths:
         self.corrections, self.tickets = f"{top}/corrections", f"{top}/tickets"
         self.conversations, self.reading_place = f"{top}/conversations", f"{top}/place.json"
         self.revisions = f"{top}/revisions"
-        self.texts = f"{top}/steps/extract"
+        self.texts, self.classifications = f"{top}/steps/extract", f"{top}/steps/classify"
 
     def file(self, revision: str, name: str) -> str:
         return f"{self.revisions}/{revision}/{name}"
