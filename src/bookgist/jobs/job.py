@@ -383,6 +383,8 @@ class Job:
         It starts a conversation, or continues the given one, whose last `up_to` is then the default.
         With a `revision`, the answer comes from that one's chapters, and its evidence points into them.
         """
+        if self._upload.data is not None:  # It came from `Library.inspect`.
+            self.register()
         talks = self.conversations
         if conversation and up_to is None:
             up_to = talks.get(conversation).up_to

@@ -239,7 +239,7 @@ class OpenBook:
         for number in best_passages([" ".join(own) for own in names], query, _MOST_ENTRIES):
             lines = [
                 Statement(
-                    text=f"({self._title(fact.chapter)[:40]}) {fact.definition}", evidence=fact.evidence
+                    text=f"({self.book.units[fact.chapter].title}) {fact.definition}", evidence=fact.evidence
                 )
                 for fact in spread(groups[number], _MOST_FACTS)
             ]
