@@ -10,7 +10,7 @@ from bookgist.cli import flags
 from bookgist.cli.foreground import stopping_on_signals
 from bookgist.cli.terminal import counted, print_json, print_out, print_table
 from bookgist.errors import BadInput
-from bookgist.jobs import Job, Turn
+from bookgist.jobs import Job, NotFound, Turn
 from bookgist.library import Library
 
 _UP_TO = "Use nothing after this chapter: its number, or words of its title."
@@ -102,8 +102,12 @@ def recap(
 def _print_turn(job: Job, turn: Turn) -> None:
     if turn.state != "answered":
         return print_out(turn.message or "It is still being answered.")
-    # Edits since then may have changed the chapters that its evidence points into.
-    units = job.book(None if turn.revision == job.record.settings.revision else turn.revision).units
+    try:  # Edits since then may have changed the chapters that its evidence points into.
+        units = job.book(None if turn.revision == job.record.settings.revision else turn.revision).units
+    except NotFound:  # `gc` has removed that revision.
+        return print_out(
+            "\n\n> ".join([turn.answer or "No answer.", *(span.quote for span in turn.evidence)])
+        )
     if turn.answer:
         numbers = {span: number for number, span in enumerate(turn.evidence, 1)}
         marked = (s.text + "".join(f" [{numbers[span]}]" for span in s.evidence) for s in turn.sentences)

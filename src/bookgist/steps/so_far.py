@@ -79,11 +79,14 @@ class LaterNames:
         names = [name for entry in entries for name in (entry.name, *entry.aliases)]
         names += [name for person in people for name in (person.original or person.name, *person.aliases)]
         later = {part for name in names for part in unseen(name)}
-        later |= {without_qualifier(new) for old, new in known.names.translated.items() if unseen(old)}
-        patterns = (
-            re.escape(n) if _UNSPACED.search(n) else rf"(?<![A-Za-z]){re.escape(n)}(?![a-z])" for n in later
+        later |= {
+            without_qualifier(new) for old, new in known.names.translated.items() if new and unseen(old)
+        }
+        unspaced = set(filter(_UNSPACED.search, later))
+        whole, anywhere = (
+            "|".join(map(re.escape, sorted(each))) or "(?!)" for each in (later - unspaced, unspaced)
         )
-        self._pattern = re.compile("|".join(patterns) or "(?!)")
+        self._pattern = re.compile(rf"(?<![A-Za-z])(?:{whole})(?![a-z])|{anywhere}")
 
     def found_in(self, text: str) -> list[str]:
         return self._pattern.findall(text)

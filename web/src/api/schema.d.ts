@@ -1251,7 +1251,7 @@ export interface components {
             words: string[];
             /** @description How many the model read. */
             passages: number;
-            /** @description How many chapters' summaries the model read. */
+            /** @description How many summaries and index entries the model read. */
             summaries: number;
         };
         /** Section */
