@@ -10,7 +10,8 @@ from bookgist.books import load_file
 from bookgist.engine import Place, Tickets, Usage
 from bookgist.engine.facts import Damaged
 from bookgist.errors import BadInput, Cause, Stopped
-from bookgist.jobs import across_books, check, cleanup, delivery, finding, naming, paths
+from bookgist.jobs import check, cleanup, delivery, finding, naming, paths
+from bookgist.jobs.across_books import AcrossBooks, LibraryReply, SearchResults
 from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
 from bookgist.jobs.job import Job, Upload
@@ -213,10 +214,28 @@ class Library:
     # Searching and asking
 
     def search(
-        self, query: str, books: Iterable[str] | None = None, *, limit: int = 10
-    ) -> across_books.SearchResults:
-        """Find the passages that best match some words, in all books or in these. Nothing is sent."""
-        return across_books.search(self.runner, self._records(books), query, limit)
+        self, query: str, books: Iterable[str] | None = None, *, limit: int = 10, up_to_place: bool = False
+    ) -> SearchResults:
+        """Find the passages that best match some words, in all books or in these. Nothing is sent.
+
+        With `up_to_place`, each book is searched only as far as its remembered reading place.
+        """
+        return AcrossBooks(self.runner, self._records(books), up_to_place).search(query, limit)
+
+    def ask(
+        self,
+        question: str,
+        books: Iterable[str] | None = None,
+        *,
+        offline: bool = False,
+        send_to: str | None = None,
+        up_to_place: bool = False,
+    ) -> LibraryReply:
+        """Answer from all books or from these. One that the endpoint did not read is left out.
+
+        To let the endpoint see such books too, give its name as `send_to`.
+        """
+        return AcrossBooks(self.runner, self._records(books), up_to_place).ask(question, offline, send_to)
 
     def _records(self, books: Iterable[str] | None) -> list[JobRecord]:
         if books is None:

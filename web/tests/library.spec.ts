@@ -65,7 +65,7 @@ test("dropped books join the library, where they can be found and deleted", asyn
   await expect(books).toHaveText([/The Ferry Almanac.*Not started/]);
   await app.button("Delete The Ferry Almanac").click();
   await app.button("Delete").click();
-  await expect(page.getByText("Nothing matches.")).toBeVisible();
+  await expect(page.getByText("No title, author or subject matches.")).toBeVisible();
   await page.reload();
   await expect(books).toHaveText([/The Lighthouse Ledger/]);
 });

@@ -5,7 +5,7 @@ import json
 import math
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import NamedTuple, TypeVar
 
@@ -54,6 +54,10 @@ class Passage(Evidence, frozen=True):
     chapter_title: str
     part: str | None = None
 
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, [self.book, self.part, self.chapter_title]))
+
 
 class Found(NamedTuple):
     passages: list[Passage]  # the best first
@@ -65,7 +69,7 @@ class _Scope(NamedTuple):
 
     record: JobRecord
     text: int
-    chapters: Iterable[int]
+    chapters: Sequence[int]
     sizes: list[int]  # how many passages each chapter has
 
 
@@ -87,14 +91,17 @@ class SearchIndex:
 
         return self._using(search)
 
-    def search(self, records: Sequence[JobRecord], query: str, limit: int) -> Found:
-        """Return the best passages in the chapters that these jobs read. No indexed book is loaded."""
+    def search(
+        self, records: Sequence[JobRecord], query: str, limit: int, up_to: Mapping[str, int] | None = None
+    ) -> Found:
+        """Return the best passages in the chapters that these jobs read, each `up_to` its last one."""
 
         def search(db: sqlite3.Connection) -> Found:
             scopes, unreadable = [], {}
             for record in records:
                 try:
-                    scopes.append(self._current(db, record))
+                    scope, last = self._current(db, record), (up_to or {}).get(record.id, math.inf)
+                    scopes.append(scope._replace(chapters=[each for each in scope.chapters if each <= last]))
                 except StoreError:
                     raise
                 except BookgistError as problem:

@@ -5,6 +5,7 @@ import { useServer } from "../api/queries";
 import type { Server } from "../api/types";
 import { Book } from "../book/Book";
 import { useWords } from "../i18n";
+import { AskLibrary } from "../library/AskLibrary";
 import { Library } from "../library/Library";
 import { Inbox } from "../review/Inbox";
 import { Rich } from "../text/Rich";
@@ -55,6 +56,7 @@ function Pages({ server }: { server: Server }) {
     <ServerContext value={server}>
       <Switch>
         <Route path="/reviews" component={Inbox} />
+        <Route path="/ask" component={AskLibrary} />
         <Route path="/books/:id/*?">{({ id }) => <Book key={id} id={id} />}</Route>
         <Route component={Library} />
       </Switch>

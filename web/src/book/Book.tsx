@@ -2,6 +2,7 @@ import { useLocation } from "wouter";
 import { refusedAs } from "../api/client";
 import { useJob } from "../api/queries";
 import { useWords } from "../i18n";
+import { LinkedPassage } from "../library/Passages";
 import { Setup } from "../setup/Setup";
 import { Notice, Pending } from "../ui/Notice";
 import { Reader } from "./Reader";
@@ -29,6 +30,7 @@ export function Book({ id }: { id: string }) {
       ) : (
         <Reader job={job} revision={revision} view={view} item={item} />
       )}
+      {view === "passage" && <LinkedPassage item={item} />}
     </Desk>
   );
 }

@@ -3,17 +3,18 @@ import sample from "../../../src/bookgist/sample/the-lighthouse-ledger.md?url";
 import { PAGE, useLibrary } from "../api/queries";
 import { useWords } from "../i18n";
 import { Cover } from "../ui/Cover";
-import { useSettled, useTitle } from "../ui/hooks";
+import { usePageState, useSettled, useTitle } from "../ui/hooks";
 import { Notice, Pending, Spinner } from "../ui/Notice";
 import { Search } from "../ui/Search";
 import { DropTarget, Picker } from "./Drop";
+import { Passages } from "./Passages";
 import { RefusedUpload } from "./RefusedUpload";
 import { ShelfPage } from "./Shelf";
 import { useUploads } from "./uploads";
 
 export function Library() {
   const t = useWords();
-  const [typed, setTyped] = useState("");
+  const [typed, setTyped] = usePageState("search", "");
   const [pages, setPages] = useState(1);
   const query = useSettled(typed.trim().slice(0, 200), 150);
   const { data, error, isPlaceholderData } = useLibrary(query, 0);
@@ -47,6 +48,7 @@ export function Library() {
           <h1>{t.library.title}</h1>
           <div className="row">
             <Search label={t.library.search} value={typed} onChange={setTyped} />
+            <a className="button" href="#/ask">{t.across.title}</a>
             <Picker onFiles={add} />
           </div>
         </header>
@@ -79,12 +81,13 @@ export function Library() {
           ))}
         </ul>
       )}
-      {data?.total === 0 && !bare && <p className="empty">{t.nothingFound}</p>}
+      {data?.total === 0 && !bare && <p className="faint">{t.across.noBook}</p>}
       {data && data.total > pages * PAGE && (
         <button type="button" onClick={() => setPages(pages + 1)}>
           {t.library.more}
         </button>
       )}
+      {query && <Passages query={query} />}
     </main>
   );
 }
