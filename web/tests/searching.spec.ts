@@ -27,7 +27,9 @@ test("the library is searched by text and asked, and a book is sent only with co
   await app.link("Ask the library").click();
   await page.getByLabel("Your question").fill("When does a neap tide come?");
   await page.keyboard.press("Enter");
-  await expect(page.getByRole("status").filter({ hasText: "were left out" })).toContainText("The Harbour Year");
+  await expect(page.getByRole("status").filter({ hasText: "were left out" })).toContainText(
+    "The Harbour Year",
+  );
   await app.button(/^Send their passages to/).click();
   await expect(page.getByText("2 books were searched")).toBeVisible();
   await expect(app.link("[1]").first()).toBeVisible();

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from bookgist.cli import ask, inspect, jobs, maintenance, review, serve, setup, summarize
+from bookgist.cli import ask, inspect, jobs, maintenance, review, search, serve, setup, summarize
 from bookgist.cli.terminal import print_err
 from bookgist.errors import BookgistError
 from bookgist.jobs import BadOption
@@ -30,6 +30,7 @@ for command in (
     ask.ask,
     ask.conversations,
     ask.recap,
+    search.search,
     maintenance.check,
     maintenance.delete,
     maintenance.gc,

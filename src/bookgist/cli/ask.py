@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from bookgist.cli import flags
 from bookgist.cli.foreground import stopping_on_signals
+from bookgist.cli.search import Books, ask_books
 from bookgist.cli.terminal import counted, print_json, print_out, print_table
 from bookgist.errors import BadInput
 from bookgist.jobs import Job, Turn
@@ -17,15 +18,29 @@ _UP_TO = "Use nothing after this chapter: its number, or words of its title."
 
 
 def ask(
-    name: flags.JobName,
-    question: Annotated[str, Argument(metavar="QUESTION")],
+    words: Annotated[list[str], Argument(metavar="[JOB] QUESTION", help="No JOB with --all or --book.")],
+    all_books: Annotated[bool, Option("--all", help="Ask all the books.")] = False,
+    books: Books = None,
+    send_to: Annotated[
+        str | None, Option(metavar="ENDPOINT", help="Let it see books that it did not read.")
+    ] = None,
     go_on: Annotated[bool, Option("--continue", help="Continue the latest conversation.")] = False,
     conversation: Annotated[str | None, Option(metavar="ID", help="Continue this conversation.")] = None,
     up_to: Annotated[str | None, Option(metavar="CHAPTER", help=_UP_TO)] = None,
     offline: Annotated[bool, Option("--offline", help="Only show the best passages.")] = False,
     json: flags.Json = False,
 ) -> None:
-    """Answer a question from the book, with its own words as evidence."""
+    """Answer a question from a book, or from many, with their own words as evidence."""
+    many = all_books or bool(books)
+    if len(words) != (1 if many else 2) or (all_books and books):
+        raise BadInput("Give one of JOB, --all and --book, and then the question in quotes.")
+    if many and (go_on or conversation or up_to):
+        raise BadInput("--continue, --conversation and --up-to are for one JOB, not for --all or --book.")
+    if many:
+        return ask_books(words[0], books, offline, send_to, json)
+    if send_to:
+        raise BadInput("--send-to goes with --all or --book.")
+    name, question = words
     job = Library.open().get(name)
     talks, last = job.conversations, None if up_to is None else job.place.find(up_to)
     if go_on and not conversation:

@@ -5,7 +5,7 @@ from bookgist.books.edits import Edits, Level
 from bookgist.books.limits import FILE_BYTES, MB
 from bookgist.engine import Halt, Usage, fingerprint
 from bookgist.export import FORMATS
-from bookgist.jobs.across_books import MOST_PASSAGES, SearchResults
+from bookgist.jobs.across_books import MOST_PASSAGES, LeftOut, LibraryReply, SearchResults
 from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
 from bookgist.jobs.conversations import Conversation, Turn
@@ -16,6 +16,7 @@ from bookgist.jobs.job import Job, Revision
 from bookgist.jobs.questions import LONGEST_QUESTION
 from bookgist.jobs.records import JobRecord, State
 from bookgist.jobs.runner import Busy
+from bookgist.jobs.search_index import Passage
 from bookgist.jobs.settings import OUTPUTS, BadOption, Options, OverLimit, RunOptions, first_problem
 from bookgist.jobs.setup import preset, save_endpoint
 from bookgist.jobs.status import JobCard, ReviewTicket, Status, StepView
@@ -32,9 +33,9 @@ from bookgist.store import StoreError
 __all__ = [
     "ASSUMED_PRICE", "FILE_BYTES", "FORMATS", "LONGEST_CORRECTION", "LONGEST_QUESTION", "MB", "MOST_PASSAGES",
     "OUTPUTS", "PRESETS", "BadOption", "Batch", "Busy", "ChaptersSoFar", "Conversation", "Delivery", "Edits",
-    "Environment", "Estimate", "Halt", "Job", "JobCard", "JobRecord", "Level", "NoReport", "NotFound",
-    "Options", "Outline", "OverLimit", "Reply", "Report", "ReviewTicket", "Revision", "RunOptions",
-    "SearchResults", "SourceText", "State", "Status", "StepView", "StoreError", "Turn", "Usage", "check_up",
-    "checked_target", "decode", "default_folder", "fingerprint", "first_problem", "format_names",
-    "holds_books", "load_file", "preset", "save_endpoint", "unicode_name",
+    "Environment", "Estimate", "Halt", "Job", "JobCard", "JobRecord", "LeftOut", "Level", "LibraryReply",
+    "NoReport", "NotFound", "Options", "Outline", "OverLimit", "Passage", "Reply", "Report", "ReviewTicket",
+    "Revision", "RunOptions", "SearchResults", "SourceText", "State", "Status", "StepView", "StoreError",
+    "Turn", "Usage", "check_up", "checked_target", "decode", "default_folder", "fingerprint", "first_problem",
+    "format_names", "holds_books", "load_file", "preset", "save_endpoint", "unicode_name",
 ]  # fmt: skip

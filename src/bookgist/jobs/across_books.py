@@ -13,7 +13,8 @@ from bookgist.jobs.runner import Runner
 from bookgist.jobs.search_index import Passage, SearchIndex
 from bookgist.models import Endpoint
 from bookgist.report.content import Evidence, Statement
-from bookgist.steps.ask import Source, answer_from, search_words
+from bookgist.steps.ask import Source, answer_from
+from bookgist.steps.ask_library import search_words
 from bookgist.steps.common.citing import prose
 
 MOST_PASSAGES = 100

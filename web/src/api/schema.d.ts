@@ -69,6 +69,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search Books
+         * @description The passages that match best. The first search of a book indexes it.
+         */
+        get: operations["search_books"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask Library
+         * @description Waits for the answer. With a model it is billed to the job that `billed_to` names.
+         */
+        post: operations["ask_library"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs/{job}/estimate": {
         parameters: {
             query?: never;
@@ -607,6 +647,12 @@ export interface components {
             /** @description Choices, as JSON. */
             options?: string | null;
         };
+        /** BookRef */
+        BookRef: {
+            job: string;
+            /** @description Its title. */
+            book: string;
+        };
         /** Chapter */
         Chapter: {
             chapter: number;
@@ -668,6 +714,11 @@ export interface components {
             context_window?: number | null;
             review?: boolean | null;
             slug?: string | null;
+        };
+        /** CitedSentence */
+        CitedSentence: {
+            text: string;
+            evidence: components["schemas"]["Passage"][];
         };
         /** Concept */
         Concept: {
@@ -1008,6 +1059,48 @@ export interface components {
             close: string;
             chapter: string;
         };
+        /** LeftOut */
+        LeftOut: {
+            job: string;
+            /** @description Its title. */
+            book: string;
+            /**
+             * @description `endpoint`: it was read offline or at another endpoint, so its text was not sent.
+             * @enum {string}
+             */
+            reason: "endpoint" | "unreadable";
+            message: string;
+        };
+        /** LibraryQuestion */
+        LibraryQuestion: {
+            question: string;
+            /** @description Their jobs' ids or their titles. By default, all. */
+            books?: string[] | null;
+            /** @description Only find the best passages, with no call. */
+            offline?: boolean;
+            /** @description A reply's `endpoint`, to let it also see books that it did not read. */
+            send_to?: string | null;
+            /** @description Leave out what comes after the remembered reading place of each book. */
+            up_to_place?: boolean;
+        };
+        /**
+         * LibraryReply
+         * @description With no `answer`, the evidence is the best passages (offline), or else nothing was found.
+         */
+        LibraryReply: {
+            left_out: components["schemas"]["LeftOut"][];
+            /** @description Searched only up to the reading place. */
+            partly_read: components["schemas"]["BookRef"][];
+            question: string;
+            answer: string | null;
+            sentences: components["schemas"]["CitedSentence"][];
+            evidence: components["schemas"]["Passage"][];
+            searched: components["schemas"]["BookRef"][];
+            /** @description The one that answers; null offline. */
+            endpoint: string | null;
+            /** @description The job whose cost and limit count the calls. */
+            billed_to: string | null;
+        };
         /**
          * Listing
          * @description Code, or a formula in TeX, cut from the book without its fences.
@@ -1116,6 +1209,22 @@ export interface components {
             chapters: number[];
             summary: string;
             sentences: components["schemas"]["Statement"][];
+        };
+        /**
+         * Passage
+         * @description Evidence that names its book.
+         */
+        Passage: {
+            chapter: number;
+            start: number;
+            end: number;
+            quote: string;
+            page: string | null;
+            job: string;
+            /** @description The book's title. */
+            book: string;
+            chapter_title: string;
+            part: string | null;
         };
         /** Person */
         Person: {
@@ -1240,6 +1349,14 @@ export interface components {
             kept: boolean;
             downloads: string[];
         };
+        /** SearchResults */
+        SearchResults: {
+            left_out: components["schemas"]["LeftOut"][];
+            /** @description Searched only up to the reading place. */
+            partly_read: components["schemas"]["BookRef"][];
+            /** @description The best first. */
+            passages: components["schemas"]["Passage"][];
+        };
         /**
          * Searched
          * @description Where an answer was looked for. Not finding it there does not show that the book is silent.
@@ -1251,7 +1368,7 @@ export interface components {
             words: string[];
             /** @description How many the model read. */
             passages: number;
-            /** @description How many chapters' summaries the model read. */
+            /** @description How many summaries and index entries the model read. */
             summaries: number;
         };
         /** Section */
@@ -1579,6 +1696,76 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_books: {
+        parameters: {
+            query: {
+                /** @description Words of the text. */
+                q: string;
+                /** @description Their jobs' ids or their titles. By default, all. */
+                book?: string[] | null;
+                limit?: number;
+                /** @description Leave out what comes after the remembered reading place of each book. */
+                up_to_place?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchResults"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ask_library: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LibraryQuestion"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LibraryReply"];
+                };
             };
             /** @description A refusal */
             default: {

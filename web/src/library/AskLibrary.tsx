@@ -97,8 +97,7 @@ function Answer({ reply, onAsk }: { reply: Reply; onAsk: (question: Question) =>
                 <sup key={key}>
                   <a href={`#/books/${key}`}>[{keys.indexOf(key) + 1}]</a>
                 </sup>
-              ))}
-{" "}
+              ))}{" "}
             </span>
           ))}
         </p>

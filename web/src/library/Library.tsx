@@ -48,7 +48,9 @@ export function Library() {
           <h1>{t.library.title}</h1>
           <div className="row">
             <Search label={t.library.search} value={typed} onChange={setTyped} />
-            <a className="button" href="#/ask">{t.across.title}</a>
+            <a className="button" href="#/ask">
+              {t.across.title}
+            </a>
             <Picker onFiles={add} />
           </div>
         </header>

@@ -11,7 +11,8 @@ import { Notice, Pending } from "../ui/Notice";
 export type Passage = components["schemas"]["Passage"];
 type Coverage = Pick<components["schemas"]["SearchResults"], "left_out" | "partly_read">;
 
-export const passageKey = ({ job, chapter, start, end }: Passage) => `${job}/passage/${chapter}_${start}_${end}`;
+export const passageKey = ({ job, chapter, start, end }: Passage) =>
+  `${job}/passage/${chapter}_${start}_${end}`;
 
 /** Opens the passage that a link from the library names. */
 export function LinkedPassage({ item }: { item?: string }) {
