@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
@@ -40,6 +41,13 @@ def downloads(storage: Storage, record: JobRecord, revision: str | None = None) 
     """Return the key of each format whose file is in the store."""
     existing = {entry.key for entry in storage.store.list(storage.place(record, revision).revision_folder)}
     return {name: key for name in FORMATS if (key := _key(record, revision, name)) in existing}
+
+
+def finished_at(storage: Storage, record: JobRecord, revision: str) -> datetime:
+    """Return when the files of a revision that has a report were last made."""
+    keys = {JobPaths(record.id).rendered(revision), *(_key(record, revision, name) for name in FORMATS)}
+    entries = storage.store.list(storage.place(record, revision).revision_folder)
+    return datetime.fromtimestamp(max((each.modified for each in entries if each.key in keys), default=0), UTC)
 
 
 def export(context: Context, storage: Storage, record: JobRecord, report: Report, refresh: bool) -> None:

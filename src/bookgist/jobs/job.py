@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -40,6 +41,7 @@ _POLL_EVERY = 0.25  # seconds
 class Revision(BaseModel):
     revision: str
     current: bool
+    finished: datetime = Field(description="When a run last ended with its report.")
     options: Options
     endpoint: str | None
     model: str | None
@@ -390,12 +392,13 @@ class Job:
         return self._storage.report(self._saved(), revision)
 
     def revisions(self) -> list[Revision]:
-        """Return the revisions that have a report, oldest first."""
+        """Return the revisions that have a report, in the order in which they were finished."""
         record = self._saved()
-        return [
+        found = [
             Revision(
                 revision=name,
                 current=name == record.settings.revision,
+                finished=delivery.finished_at(self._storage, record, name),
                 options=settings.options,
                 endpoint=settings.writer.endpoint if settings.writer else None,
                 model=settings.writer.model if settings.writer else None,
@@ -407,6 +410,7 @@ class Job:
             for name, settings in self._storage.revisions(self.id).items()
             if (files := delivery.downloads(self._storage, record, name))
         ]
+        return sorted(found, key=lambda each: each.finished)
 
     def _is_kept(self, record: JobRecord) -> bool:
         with suppress(Stopped):  # A run names the damaged record. Until then, the reports stay readable.

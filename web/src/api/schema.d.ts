@@ -319,7 +319,7 @@ export interface paths {
         };
         /**
          * List Revisions
-         * @description Those that have a report, oldest first.
+         * @description Those that have a report, in the order in which they were finished.
          */
         get: operations["list_revisions"];
         put?: never;
@@ -1133,6 +1133,11 @@ export interface components {
         Revision: {
             revision: string;
             current: boolean;
+            /**
+             * Format: date-time
+             * @description When a run last ended with its report.
+             */
+            finished: string;
             options: components["schemas"]["Options"];
             endpoint: string | null;
             model: string | null;

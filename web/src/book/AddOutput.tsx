@@ -10,7 +10,14 @@ export function AddOutput({ job, output, canAdd }: { job: Job; output: Output; c
   return (
     <article className="stack">
       <h1>{t.views[output]}</h1>
-      <p>{t.reading.notMade}</p>
+      <p>{canAdd ? t.reading.notMade : t.reading.notInVersion}</p>
+      {!canAdd && (
+        <p>
+          <a href={`#/books/${job.job}/${job.status === "running" ? "progress" : "versions"}`}>
+            {job.status === "running" ? t.reading.addLater : t.reading.seeVersions}
+          </a>
+        </p>
+      )}
       {canAdd && (
         <PricedStart
           job={job}

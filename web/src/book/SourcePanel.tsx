@@ -5,10 +5,13 @@ import type { Evidence, Job } from "../api/types";
 import { useWords } from "../i18n";
 import { plain } from "../text/Rich";
 import { Pending } from "../ui/Notice";
-import { SourceText } from "./SourceText";
+import { CopyQuote } from "./CopyQuote";
+import { type Selected, SourceText } from "./SourceText";
 
 /** A whole chapter, or one or more passages to step through. */
 type Place = Edition & ({ chapter: number } | { passages: Evidence[] });
+
+const COVERS_PAGE = "(max-width: 67.99rem)";
 
 export const OpenSource = createContext<(place: Place) => void>(() => {});
 
@@ -27,12 +30,16 @@ export function Desk({ job, className, children }: { job: Job; className: string
   const [shown, setShown] = useState<{ place: Place; opener: HTMLElement | null; key: number }>();
   const open = useCallback((place: Place) => {
     const opener = document.activeElement as HTMLElement | null;
+    // Where the panel covers the page, Back closes it and leaves the page as it is.
+    if (matchMedia(COVERS_PAGE).matches && !history.state?.source)
+      history.pushState({ ...history.state, source: true }, "");
     setShown((earlier) => ({ place, opener, key: (earlier?.key ?? 0) + 1 }));
   }, []);
-  const close = useCallback(() => {
+  const hide = useCallback(() => {
     setShown(undefined);
     shown?.opener?.focus({ preventScroll: true });
   }, [shown]);
+  const close = useCallback(() => (history.state?.source ? history.back() : hide()), [hide]);
   useEffect(() => {
     if (!shown) return;
     const listening = new AbortController();
@@ -40,14 +47,14 @@ export function Desk({ job, className, children }: { job: Job; className: string
     const onKey = ({ key }: KeyboardEvent) =>
       key === "Escape" && !document.querySelector(":modal") && close();
     addEventListener("keydown", onKey, { signal });
-    addEventListener("hashchange", () => setShown(undefined), { signal });
+    addEventListener("popstate", hide, { signal }); // A link to another view causes it too.
     shown.opener?.scrollIntoView({ block: "nearest" }); // the panel may have covered it, or moved it
     shown.opener?.setAttribute("aria-expanded", "true");
     return () => {
       listening.abort();
       shown.opener?.removeAttribute("aria-expanded");
     };
-  }, [shown, close]);
+  }, [shown, close, hide]);
   return (
     <div className={`desk ${className}`}>
       <OpenSource value={open}>{children}</OpenSource>
@@ -60,6 +67,7 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
   const t = useWords();
   const panel = useRef<HTMLElement>(null);
   const [at, setAt] = useState(0);
+  const [selected, setSelected] = useState<Selected>();
   const passages = "passages" in place ? place.passages : [];
   const span = passages[at];
   const chapter = "chapter" in place ? place.chapter : (span?.chapter ?? 0);
@@ -74,6 +82,7 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
     }
   };
   useEffect(() => panel.current?.focus({ preventScroll: true }), []);
+  const quoted = selected ?? span;
   const page = span?.page && t.reading.page(span.page);
   return (
     <aside ref={panel} className="source" aria-label={t.source.title} tabIndex={-1} onKeyDown={onKeyDown}>
@@ -84,12 +93,24 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
           </p>
           {unit && <h2 lang={job.language}>{plain(unit.title)}</h2>}
         </div>
+        {unit && quoted && (
+          <CopyQuote
+            quote={{
+              text: quoted.quote,
+              book: job.title,
+              author: job.author,
+              part: unit.part,
+              chapter: unit.title,
+              page: quoted.page,
+            }}
+          />
+        )}
         <button type="button" className="icon" aria-label={t.source.close} onClick={onClose}>
           <X />
         </button>
       </header>
       {unit ? (
-        <SourceText key={at} unit={unit} language={job.language} span={span} />
+        <SourceText key={at} unit={unit} language={job.language} span={span} onSelect={setSelected} />
       ) : (
         <Pending error={error} />
       )}

@@ -2,7 +2,7 @@ import { Plus } from "lucide-react";
 import { useRevisions } from "../api/queries";
 import type { Job } from "../api/types";
 import { useWords } from "../i18n";
-import { languageName } from "../i18n/format";
+import { languageName, moment } from "../i18n/format";
 import { OUTPUTS } from "../setup/Choices";
 import { Pending } from "../ui/Notice";
 
@@ -24,10 +24,11 @@ export function Versions({ job }: { job: Job }) {
       </p>
       {!revisions && <Pending error={error} />}
       <ul className="stack plain">
-        {revisions?.toReversed().map(({ revision, current, options, model, corrected, edited }) => {
+        {revisions?.toReversed().map(({ revision, current, finished, options, model, corrected, edited }) => {
           const language = options.language ?? job.language;
           const length = /^(zh|ja)\b/.test(language) ? t.setup.characters : t.setup.words;
           const facts = [
+            moment(t, finished),
             model ?? t.versions.offline,
             !model && t.styles[options.style].about,
             options.words && length(options.words),
@@ -38,6 +39,7 @@ export function Versions({ job }: { job: Job }) {
             options.focus && `“${options.focus}”`,
             edited && t.edit.edited,
             corrected && t.review.corrected,
+            revision.slice(0, 6), // as in the names of its downloads
           ];
           return (
             <li key={revision} className="card row version">

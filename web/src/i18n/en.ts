@@ -321,6 +321,9 @@ export const en = {
     notYet: "This appears when the reading is done.",
     seeProgress: "See the progress",
     notMade: "This was left out. It can be added from what has already been read.",
+    notInVersion: "This was left out of the version that you are reading.",
+    addLater: "It can be added when the run has ended.",
+    seeVersions: "See the other versions",
     add: (output: string) => `Add ${output.toLowerCase()}`,
     gaps: (n: number) => `${count(n, "part")} missing from this report`,
     passage: "A passage",
@@ -351,6 +354,14 @@ export const en = {
     title: "An earlier release made this report",
     help: "It stays as it is until you have it written anew. The new text replaces it, and each of its sentences leads to the book.",
     start: "Write it anew",
+  },
+  copy: {
+    quote: "Copy quote",
+    help: "Copy it with its book, author, chapter and page",
+    done: "Copied",
+    byHand: "Select this text and copy it",
+    cited: (quote: string, author: string | null, book: string, place: string[]) =>
+      `“${quote}”\n— ${[author, book, ...place].filter(Boolean).join(", ")}`,
   },
   source: {
     passage: (n: number, of: number) => `Passage ${n} of ${of}`,

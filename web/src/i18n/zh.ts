@@ -302,6 +302,9 @@ export const zh: Words = {
     notYet: "阅读完成后会显示在这里。",
     seeProgress: "查看进度",
     notMade: "这一项尚未生成，可以根据已读的内容补上。",
+    notInVersion: "你正在阅读的版本没有这一项。",
+    addLater: "本次运行结束后即可补上。",
+    seeVersions: "查看其他版本",
     add: (output) => `添加${output}`,
     gaps: (n) => `本报告缺失 ${n} 处内容`,
     passage: "一段原文",
@@ -332,6 +335,14 @@ export const zh: Words = {
     title: "这份报告由旧版 Bookgist 生成",
     help: "在你选择重写之前，它会保持原样。新报告将取代它，其中每句话都能打开对应的原文。",
     start: "重写报告",
+  },
+  copy: {
+    quote: "复制引文",
+    help: "连同书名、作者、章节和页码一起复制",
+    done: "已复制",
+    byHand: "请选中并复制这段文字",
+    cited: (quote, author, book, place) =>
+      `“${quote}”\n——${[`${author ?? ""}《${book}》`, ...place].join("，")}`,
   },
   source: {
     passage: (n, of) => `第 ${n} 处，共 ${of} 处`,

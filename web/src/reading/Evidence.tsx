@@ -1,6 +1,7 @@
 import { Quote } from "lucide-react";
 import { use } from "react";
 import type { Evidence, Statement } from "../api/types";
+import { CopyQuote } from "../book/CopyQuote";
 import { OpenSource } from "../book/SourcePanel";
 import { useWords } from "../i18n";
 import { Rich } from "../text/Rich";
@@ -107,12 +108,23 @@ export function Citation({ evidence }: { evidence: Evidence[] }) {
 
 export function Quotation({ span }: { span: Evidence }) {
   const { report } = useReading();
+  const { title: chapter, part } = report.sources.find((each) => each.chapter === span.chapter) ?? {};
   return (
     <blockquote>
       <p lang={report.book_language} dir="auto">
         <Rich text={span.quote} />
       </p>
       <Citation evidence={[span]} />
+      <CopyQuote
+        quote={{
+          text: span.quote,
+          book: report.title,
+          author: report.author,
+          part,
+          chapter,
+          page: span.page,
+        }}
+      />
     </blockquote>
   );
 }

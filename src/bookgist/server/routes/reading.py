@@ -88,7 +88,7 @@ async def get_reading_minutes(
 
 @router.get("/revisions")
 def list_revisions(job: JobDep) -> list[Revision]:
-    """Those that have a report, oldest first."""
+    """Those that have a report, in the order in which they were finished."""
     return job.revisions()
 
 
@@ -100,7 +100,8 @@ async def download_report(
     data = await services.reading.call(job, Job.render, format, revision)
     plain, record = FORMATS[format].filename, await run_in_threadpool(lambda: job.record)
     title = " ".join(re.findall(r"\w+", record.title))[:80] or "report"
-    named = quote(title + plain.removeprefix("report"), safe="")
+    version = revision or record.settings.revision
+    named = quote(f"{title} {version[:6]}" + plain.removeprefix("report"), safe="")
     disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{named}"
     return Response(
         data, headers=_INERT | {"Content-Disposition": disposition}, media_type=FORMATS[format].media_type
