@@ -131,6 +131,20 @@ def test_another_style_reads_nothing_again_and_the_first_stays_reachable(server,
     assert server.http.get(f"/api/jobs/{job}/downloads/md?revision={first}").content == before
 
 
+def test_versions_are_listed_as_they_were_finished_and_their_files_are_told_apart(server, book):
+    job = server.upload(book, formats=["md"], outputs=["summary"])
+    first = server.run(job)["revision"]
+    second = server.run(job, options={"outputs": ["summary", "glossary"]})["revision"]
+    server.fake.script = lambda _: Error(401)
+    assert server.run(job, options={"style": "study"})["status"] == "stopped"
+    listed = server.get(f"jobs/{job}/revisions")
+    assert [each["revision"] for each in listed] == [first, second]
+    assert listed[0]["finished"] < listed[1]["finished"]
+    files = [server.http.get(f"/api/jobs/{job}/downloads/epub?revision={each}") for each in (first, second)]
+    assert all(file.content.startswith(b"PK") for file in files)
+    assert len({file.headers["content-disposition"] for file in files}) == 2
+
+
 def test_a_stop_names_its_cause_and_can_be_mended(server, book):
     job = server.upload(book, formats=["md"], max_cost=0)
     assert server.run(job)["cause"] == "budget"

@@ -4,6 +4,7 @@ It prints its address, then obeys one line at a time and answers each with the d
 requests that it has answered, where those that read a passage begin with "read:".
 
     hold N    read N passages, and leave the requests for later ones hanging
+    stall     leave every request hanging
     fail N    answer with that HTTP status
     refuse    refuse to read the almanac's second day
     people    find two friends in every passage
@@ -33,6 +34,9 @@ def script_for(verb, number, changed):
     def hold(request):
         if not is_read(request) or next(passages) <= number:
             return None
+        return stall(request)
+
+    def stall(_):
         changed.wait()
         return None if released.is_set() else Reset()
 
@@ -41,7 +45,8 @@ def script_for(verb, number, changed):
             return Content(None, message={"refusal": "No."})
         return None
 
-    return {"hold": hold, "fail": lambda _: Error(number), "refuse": refuse, "people": two_friends}.get(verb)
+    scripts = {"hold": hold, "stall": stall, "refuse": refuse, "people": two_friends}
+    return (scripts | {"fail": lambda _: Error(number)}).get(verb)
 
 
 with FakeEndpoint() as fake:

@@ -363,8 +363,9 @@ class Job:
     def chosen_chapters(self) -> list[int]:
         return chosen_units(self.book(), self.record.settings.options.chapters)
 
-    def outline(self) -> text.Outline:
-        return text.outline(self.book(), self.record.settings)
+    def outline(self, revision: str | None = None) -> text.Outline:
+        earlier = self._storage.revisions(self.id).get(revision) if revision else None
+        return text.outline(self.book(revision), earlier or self.record.settings)
 
     def source(self, chapter: int, revision: str | None = None) -> text.SourceText:
         return text.source(self.book(revision), chapter)

@@ -114,14 +114,17 @@ export const useRevisions = (job: string) =>
     queryFn: () => answer(api.GET("/api/jobs/{job}/revisions", onJob(job))),
   });
 
-export const useReport = (job: string, revision: string | undefined) =>
+/** With `upTo`, the report as far as that chapter. It waits while `upTo` is not known. */
+export const useReport = (job: string, revision: string | undefined, upTo: number | null | undefined) =>
   useQuery({
-    queryKey: ["made", job, "report", revision],
+    queryKey: ["made", job, "report", revision, upTo],
     queryFn: () =>
-      answer(api.GET("/api/jobs/{job}/report", { params: { path: { job }, query: { revision } } })),
-    enabled: revision !== undefined,
+      answer(api.GET("/api/jobs/{job}/report", { params: { path: { job }, query: { revision, up_to: upTo } } })),
+    enabled: revision !== undefined && upTo !== undefined,
     staleTime: Infinity,
-    placeholderData: keepPreviousData,
+    // The report on show stays until the next has come, unless it tells more than the reader has read.
+    placeholderData: (shown, query) =>
+      Number(query?.queryKey.at(-1) ?? Infinity) <= (upTo ?? Infinity) ? shown : undefined,
   });
 
 export const useReadingMinutes = (job: string, revision: string) =>

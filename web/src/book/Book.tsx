@@ -5,6 +5,7 @@ import { useWords } from "../i18n";
 import { Setup } from "../setup/Setup";
 import { Notice, Pending } from "../ui/Notice";
 import { Reader } from "./Reader";
+import { Spoiler } from "./ReadingPlace";
 import { Desk } from "./SourcePanel";
 
 const ADDRESS = /^\/books\/[^/]+(?:\/v\/(?<revision>\w+))?(?:\/(?<view>\w+))?(?:\/(?<item>\w+))?/;
@@ -25,7 +26,7 @@ export function Book({ id }: { id: string }) {
   return (
     <Desk key={`${planning}`} job={job} className={planning ? "" : `style-${job.options.style}`}>
       {planning ? (
-        <Setup job={job} move={item === "move"} />
+        <Spoiler job={id} title={job.title} as="main"><Setup job={job} move={item === "move"} /></Spoiler>
       ) : (
         <Reader job={job} revision={revision} view={view} item={item} />
       )}

@@ -1,6 +1,7 @@
 import { type ReactNode, useLayoutEffect, useMemo } from "react";
 import { refusedAs } from "../api/client";
 import { useReport, useRevisions } from "../api/queries";
+import { usePlace } from "../api/talk";
 import type { Job } from "../api/types";
 import { useWords } from "../i18n";
 import { Ask } from "../reading/Ask";
@@ -21,6 +22,7 @@ import { Notice, Pending } from "../ui/Notice";
 import { AddOutput } from "./AddOutput";
 import { Downloads } from "./Downloads";
 import { Gaps } from "./Gaps";
+import { ReadingPlace, Spoiler } from "./ReadingPlace";
 import { Refresh } from "./Refresh";
 import { SourceOf } from "./SourcePanel";
 import { isOutput, isView, Spine, type View } from "./Spine";
@@ -52,28 +54,35 @@ export function Reader({ job, item, ...address }: Props) {
     ? revisions.data?.some((each) => each.revision === job.revision)
     : job.downloads.length > 0;
   const revision = address.revision ?? (finished ? job.revision : revisions.data?.at(-1)?.revision);
-  const { data: report, error, isPlaceholderData } = useReport(job.job, revision);
+  const place = usePlace(job.job, revision);
+  const upTo = place.data ?? null;
+  const loaded = useReport(job.job, revision, place.isPlaceholderData ? undefined : place.data);
+  const { data: report, isPlaceholderData } = loaded;
+  const error = loaded.error ?? place.error;
   const isCurrent = revision === job.revision;
   const listed = revisions.data?.find((each) => each.revision === revision);
-  const { outputs } = (isCurrent ? job : (listed ?? job)).options;
+  const made = (isCurrent ? job : (listed ?? job)).options.outputs;
+  // The story so far stands in for the summary, and every report has one.
+  const outputs = upTo === null ? made : [...new Set(["summary" as const, ...made])];
   const opening = address.revision || (finished && !busy) ? "overview" : "progress";
   const asked = isView(address.view) ? address.view : opening;
   const view: View = asked === "overview" && report && !report.overview ? (outputs[0] ?? "summary") : asked;
-  useTitle(`${viewName(t, view, report)} · ${job.title}`);
+  useTitle(`${viewName(t, view, report, upTo)} · ${job.title}`);
   // The book's own address shows the run and then the report, each from its top.
   useLayoutEffect(() => {
     if (!address.view) scrollTo(0, 0);
   }, [address.view, view]);
 
   const base = `#/books/${job.job}${address.revision ? `/v/${address.revision}` : ""}`;
-  const underReview = isCurrent && !!report && !isPlaceholderData && !error && job.status === "waiting";
-  const correctable = underReview || (isCurrent && job.status === "rejected");
+  const isWhole = isCurrent && upTo === null; // A reviewer must see all that they decide on.
+  const underReview = isWhole && !!report && !isPlaceholderData && !error && job.status === "waiting";
+  const correctable = underReview || (isWhole && job.status === "rejected");
   const reading = useMemo(
     () =>
       report && revision
-        ? { report, revision, base, correctable, job: job.job, names: new ChapterNames(report.sources) }
+        ? { report, revision, base, upTo, correctable, job: job.job, names: new ChapterNames(report.sources) }
         : null,
-    [report, revision, base, correctable, job.job],
+    [report, revision, base, upTo, correctable, job.job],
   );
 
   function content(): ReactNode {
@@ -90,7 +99,8 @@ export function Reader({ job, item, ...address }: Props) {
       if (coming || (error && !refusedAs(error, "no_report"))) return <Pending error={error} />;
       return <NotYet job={job} view={view} />;
     }
-    if (view === "downloads") return <Downloads job={job.job} revision={revision} />;
+    if (view === "downloads") return (
+        <Spoiler job={job.job} title={t.views.downloads} as="article"><Downloads job={job.job} revision={revision} /></Spoiler>);
     if (isOutput(view) && !outputs.includes(view)) {
       if (job.options.outputs.includes(view) && !address.revision) return <NotYet job={job} view={view} />;
       return <AddOutput key={view} job={job} output={view} canAdd={isCurrent && !busy} />;
@@ -101,8 +111,17 @@ export function Reader({ job, item, ...address }: Props) {
 
   return (
     <div className="book">
-      <Spine job={job} report={report} outputs={outputs} base={base} view={view} item={item} />
+      <Spine job={job} report={report} outputs={outputs} base={base} view={view} item={item} upTo={upTo} />
       <main className="leaves" tabIndex={-1}>
+        <ReadingPlace job={job.job} revision={revision}>
+          {report && (
+            <>
+              <a href={`${base}/summary`}>{t.place.story}</a>
+              <a href={`${base}/${report.people.length ? "people" : "ask"}`}>{t.place.who}</a>
+            </>
+          )}
+          {job.status === "waiting" && t.place.review}
+        </ReadingPlace>
         <ReadingContext value={reading}>
           <SourceOf revision={revision}>
             {address.revision && !isCurrent ? (

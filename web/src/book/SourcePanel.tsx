@@ -1,6 +1,7 @@
 import { ChevronLeft, ChevronRight, X } from "lucide-react";
 import { createContext, type ReactNode, use, useCallback, useEffect, useRef, useState } from "react";
 import { type Edition, useSource } from "../api/queries";
+import { usePlace } from "../api/talk";
 import type { Evidence, Job } from "../api/types";
 import { useWords } from "../i18n";
 import { plain } from "../text/Rich";
@@ -55,6 +56,11 @@ export function Desk({ job, className, children }: { job: Job; className: string
       shown.opener?.removeAttribute("aria-expanded");
     };
   }, [shown, close, hide]);
+  // A new reading place must not leave a later chapter open.
+  const { data: upTo } = usePlace(job.job);
+  useEffect(() => {
+    if (shown && typeof upTo === "number") close();
+  }, [upTo]);
   return (
     <div className={`desk ${className}`}>
       <OpenSource value={open}>{children}</OpenSource>

@@ -29,12 +29,12 @@ export function Overview() {
 /** The page that a report opens on. It holds the overview or, in a report with none, the summary. */
 export function FirstPage({ depth, children }: { depth: Depth; children: ReactNode }) {
   const t = useWords();
-  const { report } = useReading();
+  const { report, upTo } = useReading();
   const texts = [report.overview, ...(report.summary?.paragraphs ?? [])];
   return (
     <article>
       <header className="title-page">
-        <p className="kicker">{report.model ? t.styles[report.style].name : t.highlights.summary}</p>
+        <p className="kicker">{upTo !== null ? t.place.story : report.model ? t.styles[report.style].name : t.highlights.summary}</p>
         <h1 lang={report.book_language} dir="auto">
           {report.title}
         </h1>
@@ -46,7 +46,7 @@ export function FirstPage({ depth, children }: { depth: Depth; children: ReactNo
             ))}
           </ul>
         )}
-        <Depths current={depth} />
+        {upTo === null && <Depths current={depth} />}
       </header>
       {texts.some((text) => text?.sentences.length) && <p className="hint faint">{t.reading.click}</p>}
       {children}

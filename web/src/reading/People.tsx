@@ -10,7 +10,7 @@ import { useReading } from "./reading";
 /** Everyone, the most important first, or the one whose rank is `item`. */
 export function People({ item }: { item?: string }) {
   const t = useWords();
-  const { report, revision } = useReading();
+  const { report, revision, upTo } = useReading();
   const { people } = report;
   const items = useMemo(() => {
     const ranks = new Map(people.map(({ name }, index) => [name, index + 1]));
@@ -23,8 +23,8 @@ export function People({ item }: { item?: string }) {
   const chosen = items[Number(item) - 1];
   if (chosen) return <OnePerson person={chosen} />;
   return (
-    <Entries title={t.views.people} searchLabel={t.people.find} items={items}>
-      {people.some(({ relations }) => relations.length) && <PeopleMap key={revision} />}
+    <Entries title={t.views.people} searchLabel={upTo === null ? t.people.find : t.place.who} items={items}>
+      {upTo === null && people.some(({ relations }) => relations.length) && <PeopleMap key={revision} />}
     </Entries>
   );
 }

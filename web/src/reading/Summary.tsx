@@ -13,6 +13,7 @@ export function Summary() {
   const text = (
     <>
       <Correction part="summary" />
+      {!report.summary && <p className="empty">{t.place.nothingYet}</p>}
       <div className="prose" lang={report.language}>
         {report.summary?.paragraphs.map(({ heading, chapters, ...paragraph }, index) => (
           <Fragment key={index}>

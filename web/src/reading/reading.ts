@@ -9,6 +9,8 @@ export type Reading = {
   names: ChapterNames;
   /** The address of this revision, which each view's name is added to. */
   base: string;
+  /** The last chapter read, if the reader has set a place. `report` then ends there. */
+  upTo: number | null;
   /** Whether a reviewer may correct it. */
   correctable: boolean;
 };

@@ -1,6 +1,7 @@
 import { BookOpen } from "lucide-react";
 import { memo, use, useState } from "react";
 import { useChaptersSoFar } from "../api/queries";
+import { usePlace } from "../api/talk";
 import type { Chapter, Job } from "../api/types";
 import { OpenSource } from "../book/SourcePanel";
 import { useWords } from "../i18n";
@@ -20,12 +21,15 @@ export function SoFar({ job, wanted }: { job: Job; wanted: boolean }) {
 function List({ job, onOpen }: { job: Job; onOpen: () => void }) {
   const t = useWords();
   const { data } = useChaptersSoFar(job);
-  if (!data?.chapters.length) return null;
+  const { data: upTo } = usePlace(job.job);
+  // Final summaries know who is who in the whole book, so they may give a later name away.
+  const chapters = data?.chapters.filter(({ chapter }) => upTo === null || (!data.final && chapter <= (upTo ?? -1)));
+  if (!data || !chapters?.length) return null;
   const language = (data.final && job.options.language) || job.language;
   return (
     <section className="so-far" aria-label={t.run.soFar}>
       <h2 className="label">{t.run.soFar}</h2>
-      {data.chapters.map((chapter) => (
+      {chapters.map((chapter) => (
         <details key={chapter.chapter} onToggle={onOpen}>
           <Notes chapter={chapter} language={language} />
         </details>

@@ -35,11 +35,3 @@ export function Marked({ text, mark }: { text: string; mark?: Span }) {
     </>
   );
 }
-
-export function Paragraphs({ text }: { text: string }) {
-  return text.split(/\n\s*\n/).map((paragraph, index) => (
-    <p key={index} dir="auto">
-      <Rich text={paragraph} />
-    </p>
-  ));
-}

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from bookgist.jobs import Edits, Job, Level, Outline, SourceText
+from bookgist.server.routes.reading import RevisionId
 from bookgist.server.services import JobDep, ServicesDep
 
 router = APIRouter(prefix="/api/jobs/{job}", tags=["outline"])
@@ -99,9 +100,9 @@ def _source(job: Job, draft: Draft, chapter: int) -> SourceText:
 
 
 @router.get("/outline")
-async def get_outline(services: ServicesDep, job: JobDep) -> Outline:
+async def get_outline(services: ServicesDep, job: JobDep, revision: RevisionId = None) -> Outline:
     """Every chapter, and the matter that is left out, in reading order."""
-    return await services.reading.call(job, Job.outline)
+    return await services.reading.call(job, Job.outline, revision)
 
 
 @router.post("/outline")
