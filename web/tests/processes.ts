@@ -51,7 +51,15 @@ export class Endpoint {
 
   /** Returns a digest of each request answered so far. */
   async tell(
-    order: `hold ${number}` | `fail ${number}` | "stall" | "refuse" | "people" | "answer" | "release" | "report",
+    order:
+      | `hold ${number}`
+      | `fail ${number}`
+      | "stall"
+      | "refuse"
+      | "people"
+      | "answer"
+      | "release"
+      | "report",
   ): Promise<string[]> {
     await this.url;
     this.python.write(order);

@@ -8,7 +8,11 @@ async function ask(app: App, question: string) {
   await expect(app.heading(question)).toBeVisible();
 }
 
-test("a conversation is cited, outlasts a reload, and can be cancelled and deleted", async ({ app, page, endpoint }) => {
+test("a conversation is cited, outlasts a reload, and can be cancelled and deleted", async ({
+  app,
+  page,
+  endpoint,
+}) => {
   const searched = page.getByText(/^Searched 3 chapters/);
   await app.open(endpoint);
   await app.read(harbour);
@@ -44,7 +48,11 @@ test("a conversation is cited, outlasts a reload, and can be cancelled and delet
   await expect(app.heading("Saved conversations")).toBeHidden();
 });
 
-test("a reading place hides later chapters everywhere until it is lifted", async ({ app, page, endpoint }) => {
+test("a reading place hides later chapters everywhere until it is lifted", async ({
+  app,
+  page,
+  endpoint,
+}) => {
   const later = /day [34]\b/i;
   const body = page.locator("body");
   await endpoint.tell("people");
@@ -126,7 +134,7 @@ test("a quote in a table is marked there, and is copied with its citation", asyn
   await page.setViewportSize({ width: 360, height: 740 });
   await app.view("Ask the book");
   await ask(app, "Is the cormorant in Australia?");
-  await expect(page.getByText("Not found in these chapters: australia.")).toBeVisible();
+  await expect(page.getByText("Not found in these chapters: Australia.")).toBeVisible();
   await expect(page.getByRole("blockquote").locator("mark")).toHaveText(["cormorant"]);
   await app.button("Copy quote").click();
   await expect.poll(clipboard).toMatch(/^“.*cormorant.*”\n— Ada Marsh, Tide Tables, Heights$/s);

@@ -119,7 +119,9 @@ export const useReport = (job: string, revision: string | undefined, upTo: numbe
   useQuery({
     queryKey: ["made", job, "report", revision, upTo],
     queryFn: () =>
-      answer(api.GET("/api/jobs/{job}/report", { params: { path: { job }, query: { revision, up_to: upTo } } })),
+      answer(
+        api.GET("/api/jobs/{job}/report", { params: { path: { job }, query: { revision, up_to: upTo } } }),
+      ),
     enabled: revision !== undefined && upTo !== undefined,
     staleTime: Infinity,
     // The report on show stays until the next has come, unless it tells more than the reader has read.

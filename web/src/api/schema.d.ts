@@ -1740,7 +1740,10 @@ export interface operations {
     };
     get_outline: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
             header?: never;
             path: {
                 /** @description The job's id. */

@@ -26,7 +26,9 @@ export function Book({ id }: { id: string }) {
   return (
     <Desk key={`${planning}`} job={job} className={planning ? "" : `style-${job.options.style}`}>
       {planning ? (
-        <Spoiler job={id} title={job.title} as="main"><Setup job={job} move={item === "move"} /></Spoiler>
+        <Spoiler job={id} title={job.title} as="main">
+          <Setup job={job} move={item === "move"} />
+        </Spoiler>
       ) : (
         <Reader job={job} revision={revision} view={view} item={item} />
       )}

@@ -99,8 +99,12 @@ export function Reader({ job, item, ...address }: Props) {
       if (coming || (error && !refusedAs(error, "no_report"))) return <Pending error={error} />;
       return <NotYet job={job} view={view} />;
     }
-    if (view === "downloads") return (
-        <Spoiler job={job.job} title={t.views.downloads} as="article"><Downloads job={job.job} revision={revision} /></Spoiler>);
+    if (view === "downloads")
+      return (
+        <Spoiler job={job.job} title={t.views.downloads} as="article">
+          <Downloads job={job.job} revision={revision} />
+        </Spoiler>
+      );
     if (isOutput(view) && !outputs.includes(view)) {
       if (job.options.outputs.includes(view) && !address.revision) return <NotYet job={job} view={view} />;
       return <AddOutput key={view} job={job} output={view} canAdd={isCurrent && !busy} />;

@@ -18,7 +18,9 @@ export function ReadingPlace({ job, revision, children }: Props) {
   const { data: upTo = null, error } = usePlace(job, revision);
   const contents = useContents(job, revision, choosing || upTo !== null);
   const moving = useSetPlace(job, revision);
-  const units = contents.data?.chapters.filter((unit) => unit.included || unit.chosen || unit.chapter === upTo);
+  const units = contents.data?.chapters.filter(
+    (unit) => unit.included || unit.chosen || unit.chapter === upTo,
+  );
   const here = units?.find((unit) => unit.chapter === upTo);
   const next = here && units?.find((unit) => unit.chapter > here.chapter);
   const move = (chapter: number | null) => moving.mutate(chapter, { onSuccess: () => setChoosing(false) });
@@ -94,7 +96,6 @@ type SpoilerProps = { job: string; title: string; as: "main" | "article"; childr
 
 /** Holds back a page about the whole book while the reader has a place. */
 export function Spoiler({ job, title, as: Tag, children }: SpoilerProps) {
-  const t = useWords();
   const { data: upTo, isPending } = usePlace(job);
   const [wanted, setWanted] = useState(false);
   if (wanted || upTo === null) return children;
@@ -102,13 +103,19 @@ export function Spoiler({ job, title, as: Tag, children }: SpoilerProps) {
   return (
     <Tag className={Tag === "main" ? "page narrow stack" : "stack"}>
       <h1>{title}</h1>
-      <Notice tone="warn" title={t.place.spoiler}>
+<SpoilerWarning onShow={() => setWanted(true)} />
+    </Tag>
+  );
+}
+
+export function SpoilerWarning({ onShow }: { onShow: () => void }) {
+ const t = useWords();
+ return (      <Notice tone="warn" title={t.place.spoiler}>
         <div className="row">
-          <button type="button" onClick={() => setWanted(true)}>
+          <button type="button" onClick={onShow}>
             {t.place.anyway}
           </button>
         </div>
       </Notice>
-    </Tag>
-  );
+);
 }

@@ -7,6 +7,7 @@ import { useWords } from "../i18n";
 import { plain } from "../text/Rich";
 import { Pending } from "../ui/Notice";
 import { CopyQuote } from "./CopyQuote";
+import { SpoilerWarning } from "./ReadingPlace";
 import { type Selected, SourceText } from "./SourceText";
 
 /** A whole chapter, or one or more passages to step through. */
@@ -56,11 +57,6 @@ export function Desk({ job, className, children }: { job: Job; className: string
       shown.opener?.removeAttribute("aria-expanded");
     };
   }, [shown, close, hide]);
-  // A new reading place must not leave a later chapter open.
-  const { data: upTo } = usePlace(job.job);
-  useEffect(() => {
-    if (shown && typeof upTo === "number") close();
-  }, [upTo]);
   return (
     <div className={`desk ${className}`}>
       <OpenSource value={open}>{children}</OpenSource>
@@ -77,7 +73,11 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
   const passages = "passages" in place ? place.passages : [];
   const span = passages[at];
   const chapter = "chapter" in place ? place.chapter : (span?.chapter ?? 0);
-  const { data: unit, error } = useSource(job.job, chapter, place);
+  const { data, error } = useSource(job.job, chapter, place);
+  const read = usePlace(job.job, place.revision);
+  const [wanted, setWanted] = useState(false);
+  const heldBack = !wanted && read.data !== null && chapter > (read.data ?? -1);
+  const unit = heldBack ? undefined : data;
   const step = (by: number) => passages.length > 1 && setAt((at + by + passages.length) % passages.length);
   const onKeyDown = ({ key, altKey, shiftKey, metaKey, target }: React.KeyboardEvent) => {
     // With a modifier the arrows belong to the browser, and in a listing they scroll it.
@@ -117,6 +117,8 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
       </header>
       {unit ? (
         <SourceText key={at} unit={unit} language={job.language} span={span} onSelect={setSelected} />
+      ) : heldBack && !read.isPending ? (
+        <SpoilerWarning onShow={() => setWanted(true)} />
       ) : (
         <Pending error={error} />
       )}

@@ -47,7 +47,15 @@ const VIEWS = Object.keys(ICONS) as View[];
 export const isView = (name?: string): name is View => VIEWS.includes(name as View);
 export const isOutput = (view: View): view is Output => OUTPUTS.includes(view as Output);
 
-type Props = { job: Job; report?: Report; outputs: Output[]; base: string; view: View; item?: string; upTo: number | null };
+type Props = {
+  job: Job;
+  report?: Report;
+  outputs: Output[];
+  base: string;
+  view: View;
+  item?: string;
+  upTo: number | null;
+};
 type Tab = { name: string; size?: number; item?: string };
 
 /** A view has one tab, with two exceptions: none if the report has no use for it, and one for each custom output. */

@@ -399,7 +399,8 @@ export const en = {
     question: "Your question",
     followUp: "Ask a follow-up",
     send: "Ask",
-    withModel: (model: string) => `${model} answers from the book’s passages and summaries, for a small cost.`,
+    withModel: (model: string) =>
+      `${model} answers from the book’s passages and summaries, for a small cost.`,
     offline: "Without a model, you get the passages that match your words best.",
     passagesOnly: "Only find passages, at no cost",
     thinking: "Looking through the book…",
@@ -409,8 +410,9 @@ export const en = {
     quotes: (n: number) => count(n, "quote"),
     searched: (n: number, names: string) => `Searched ${count(n, "chapter")}${names && ` (${names})`}.`,
     words: (words: string) => `Looked for: ${words}.`,
+    missing: (words: string) => `Not found in these chapters: ${words}.`,
     read: (passages: number, summaries: number) =>
-      `The model read ${count(passages, "passage")}${summaries ? ` and the summaries of ${count(summaries, "chapter")}` : ""}.`,
+      `The model read ${count(passages, "passage")}${summaries ? ` and ${count(summaries, "note")} from the summaries and index` : ""}.`,
     all: "All conversations",
     saved: "Saved conversations",
     questions: (n: number) => count(n, "question"),

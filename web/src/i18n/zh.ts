@@ -390,7 +390,9 @@ export const zh: Words = {
     quotes: (n) => `${n} 处引文`,
     searched: (n, names) => `查找了 ${n} 章${names && `（${names}）`}。`,
     words: (words) => `查找的词：${words}。`,
-    read: (passages, summaries) => `模型阅读了 ${passages} 个段落${summaries ? `和 ${summaries} 章的摘要` : ""}。`,
+    missing: (words) => `这些章节中没有：${words}。`,
+    read: (passages, summaries) =>
+      `模型阅读了 ${passages} 个段落${summaries ? `和 ${summaries} 条摘要及索引条目` : ""}。`,
     all: "全部对话",
     saved: "已保存的对话",
     questions: (n) => `${n} 个问题`,

@@ -14,10 +14,13 @@ import { ReadingContext, useReading } from "./reading";
 export function Answer({ turn }: { turn: Turn }) {
   const t = useWords();
   const { answer, sentences, evidence } = turn;
-  const quotes = evidence.map((span) => <Quotation key={`${span.chapter}:${span.start}:${span.end}`} span={span} />);
+  const quotes = evidence.map((span) => (
+    <Quotation key={`${span.chapter}:${span.start}:${span.end}`} span={span} words={turn.searched.matched} />
+  ));
   return (
     <InRevision revision={turn.revision}>
       {answer && !evidence.length && <Notice tone="warn" title={t.ask.unsupported} />}
+      {turn.searched.missing.length > 0 && <Notice tone="warn" title={t.ask.missing(t.list(turn.searched.missing))} />}
       <div className="prose">
         {blocksOf(answer ?? "").map(({ kind, text, syntax, start }) =>
           kind === "paragraph" ? (

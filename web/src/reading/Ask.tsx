@@ -25,7 +25,9 @@ export function Ask({ job, item }: { job: Job; item?: string }) {
   const isSafe = ({ up_to }: Turn) => upTo === null || (up_to !== null && up_to <= upTo);
   const open = saved?.find(({ id }) => id === item);
   const turns = open?.turns.filter(isSafe) ?? [];
-  const hidden = (open ? [open] : (saved ?? [])).flatMap((each) => each.turns).filter((turn) => !isSafe(turn));
+  const hidden = (open ? [open] : (saved ?? []))
+    .flatMap((each) => each.turns)
+    .filter((turn) => !isSafe(turn));
   const waiting = turns.some(({ state }) => state === "asking");
 
   const asking = useTalk(
@@ -86,7 +88,11 @@ export function Ask({ job, item }: { job: Job; item?: string }) {
               <Notice tone="bad" title={t.ask.failed}>
                 <p>{turn.message}</p>
                 <div className="row">
-                  <button type="button" disabled={asking.isPending} onClick={() => asking.mutate(turn.question)}>
+                  <button
+                    type="button"
+                    disabled={asking.isPending}
+                    onClick={() => asking.mutate(turn.question)}
+                  >
                     {t.retry}
                   </button>
                 </div>
@@ -104,7 +110,11 @@ export function Ask({ job, item }: { job: Job; item?: string }) {
           value={question}
           onChange={(event) => setQuestion(event.target.value)}
         />
-        <button type="submit" className="primary" disabled={!saved || asking.isPending || waiting || !question.trim()}>
+        <button
+          type="submit"
+          className="primary"
+          disabled={!saved || asking.isPending || waiting || !question.trim()}
+        >
           {t.ask.send}
         </button>
       </form>
@@ -117,7 +127,9 @@ export function Ask({ job, item }: { job: Job; item?: string }) {
       )}
       <Failure error={asking.error ?? cancelling.error} />
       {!saved && <Pending error={error} />}
-      {saved && !open && <Saved conversations={saved.map((each) => ({ ...each, turns: each.turns.filter(isSafe) }))} />}
+      {saved && !open && (
+        <Saved conversations={saved.map((each) => ({ ...each, turns: each.turns.filter(isSafe) }))} />
+      )}
       {hidden.length > 0 && <p className="faint hidden-turns">{t.ask.hidden(hidden.length)}</p>}
     </article>
   );
@@ -168,7 +180,12 @@ function Delete({ conversation, title }: { conversation: Conversation; title: st
   });
   return (
     <>
-      <button type="button" className="icon" aria-label={t.library.remove(title)} onClick={() => setAsked(true)}>
+      <button
+        type="button"
+        className="icon"
+        aria-label={t.library.remove(title)}
+        onClick={() => setAsked(true)}
+      >
         <Trash2 />
       </button>
       {asked && (
@@ -180,7 +197,12 @@ function Delete({ conversation, title }: { conversation: Conversation; title: st
               <button type="button" onClick={() => setAsked(false)}>
                 {t.cancel}
               </button>
-              <button type="button" className="primary danger" disabled={deleting.isPending} onClick={() => deleting.mutate(conversation.id)}>
+              <button
+                type="button"
+                className="primary danger"
+                disabled={deleting.isPending}
+                onClick={() => deleting.mutate(conversation.id)}
+              >
                 {t.library.removeNow}
               </button>
             </div>

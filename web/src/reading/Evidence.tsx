@@ -4,6 +4,9 @@ import type { Evidence, Statement } from "../api/types";
 import { CopyQuote } from "../book/CopyQuote";
 import { OpenSource } from "../book/SourcePanel";
 import { useWords } from "../i18n";
+import { blocksOf } from "../text/blocks";
+import { Listing } from "../text/Listing";
+import { isTable, Table } from "../text/Table";
 import { Rich } from "../text/Rich";
 import { type Piece, paragraphsOf } from "../text/sentences";
 import { useReading } from "./reading";
@@ -106,14 +109,23 @@ export function Citation({ evidence }: { evidence: Evidence[] }) {
   );
 }
 
-export function Quotation({ span }: { span: Evidence }) {
+/** Those of its words that are among `words` are marked. */
+export function Quotation({ span, words = [] }: { span: Evidence; words?: string[] }) {
   const { report } = useReading();
   const { title: chapter, part } = report.sources.find((each) => each.chapter === span.chapter) ?? {};
   return (
     <blockquote>
-      <p lang={report.book_language} dir="auto">
-        <Rich text={span.quote} />
-      </p>
+      {blocksOf(span.quote).map(({ kind, text, syntax, start }) =>
+        kind !== "paragraph" ? (
+          <Listing key={start} kind={kind} text={text} syntax={syntax} />
+        ) : isTable(text) ? (
+          <Table key={start} text={text} words={words} />
+        ) : (
+          <p key={start} lang={report.book_language} dir="auto">
+            <Rich text={text} words={words} />
+          </p>
+        ),
+      )}
       <Citation evidence={[span]} />
       <CopyQuote
         quote={{

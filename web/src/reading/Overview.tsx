@@ -34,7 +34,9 @@ export function FirstPage({ depth, children }: { depth: Depth; children: ReactNo
   return (
     <article>
       <header className="title-page">
-        <p className="kicker">{upTo !== null ? t.place.story : report.model ? t.styles[report.style].name : t.highlights.summary}</p>
+        <p className="kicker">
+          {upTo !== null ? t.place.story : report.model ? t.styles[report.style].name : t.highlights.summary}
+        </p>
         <h1 lang={report.book_language} dir="auto">
           {report.title}
         </h1>

@@ -5,7 +5,12 @@ import { plain } from "../text/Rich";
 export type Run = { chapter: number; name: string };
 
 /** Offline, the sentences are the book's own, so they are called highlights and not a summary. */
-export function viewName(t: Words, view: keyof Words["views"], report?: Report, upTo: number | null = null): string {
+export function viewName(
+  t: Words,
+  view: keyof Words["views"],
+  report?: Report,
+  upTo: number | null = null,
+): string {
   if (view === "summary" && upTo !== null) return t.place.story;
   const picked = report?.model === null && (view === "summary" || view === "chapters");
   return picked ? t.highlights[view] : t.views[view];

@@ -23,7 +23,9 @@ function List({ job, onOpen }: { job: Job; onOpen: () => void }) {
   const { data } = useChaptersSoFar(job);
   const { data: upTo } = usePlace(job.job);
   // Final summaries know who is who in the whole book, so they may give a later name away.
-  const chapters = data?.chapters.filter(({ chapter }) => upTo === null || (!data.final && chapter <= (upTo ?? -1)));
+  const chapters = data?.chapters.filter(
+    ({ chapter }) => upTo === null || (!data.final && chapter <= (upTo ?? -1)),
+  );
   if (!data || !chapters?.length) return null;
   const language = (data.final && job.options.language) || job.language;
   return (

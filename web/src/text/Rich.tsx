@@ -8,7 +8,7 @@ export type Span = { start: number; end: number };
 export const plain = (text: string) => text.split(CODE_SPAN).join("");
 
 /** Text from the book or the model. Its one markup is the code span; `mark` is in UTF-16 units. */
-export function Rich({ text, mark }: { text: string; mark?: Span }) {
+export function Rich({ text, mark, words }: { text: string; mark?: Span; words?: string[] }) {
   let offset = 0;
   return text.split(CODE_SPAN).map((piece, index) => {
     const Tag = index % 2 ? "code" : Fragment;
@@ -16,7 +16,7 @@ export function Rich({ text, mark }: { text: string; mark?: Span }) {
     offset += piece.length + 1; // and the backtick after it
     return (
       <Tag key={index}>
-        <Marked text={piece} mark={mark && shifted(mark, start)} />
+        {words?.length ? <MarkedWords text={piece} words={words} /> : <Marked text={piece} mark={mark && shifted(mark, start)} />}
       </Tag>
     );
   });
@@ -34,4 +34,16 @@ export function Marked({ text, mark }: { text: string; mark?: Span }) {
       {text.slice(mark.end)}
     </>
   );
+}
+
+// A letter of a script that puts spaces between its words.
+const LETTER = /[^\P{L}\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Lao}]/u;
+
+function MarkedWords({ text, words }: { text: string; words: string[] }) {
+  const patterns = words.map((word) => {
+    const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    return LETTER.test(word) ? `(?<!${LETTER.source})${literal}(?!${LETTER.source})` : literal;
+  });
+  const pieces = text.split(new RegExp(`(${patterns.join("|")})`, "u"));
+  return pieces.map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece));
 }
