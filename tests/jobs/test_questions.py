@@ -72,6 +72,11 @@ def test_offline_it_shows_the_best_passages(desk, fake):
     assert not fake.requests
 
 
+def test_offline_it_says_which_words_matched_and_which_are_missing(desk):
+    searched = desk.job.ask("Are there hives in Australia?", offline=True).searched
+    assert (searched.matched, searched.missing) == (["hive"], ["Australia"])
+
+
 def test_the_model_reads_summaries_and_passages_in_the_books_order(desk, fake):
     desk.resume()
     answering(fake, lambda _: [])

@@ -47,7 +47,9 @@ def finished_at(storage: Storage, record: JobRecord, revision: str) -> datetime:
     """Return when the files of a revision that has a report were last made."""
     keys = {JobPaths(record.id).rendered(revision), *(_key(record, revision, name) for name in FORMATS)}
     entries = storage.store.list(storage.place(record, revision).revision_folder)
-    return datetime.fromtimestamp(max((each.modified for each in entries if each.key in keys), default=0), UTC)
+    return datetime.fromtimestamp(
+        max((each.modified for each in entries if each.key in keys), default=0), UTC
+    )
 
 
 def export(context: Context, storage: Storage, record: JobRecord, report: Report, refresh: bool) -> None:

@@ -36,6 +36,8 @@ class Searched(BaseModel):
 
     chapters: list[int] = Field(default=[], description="Those whose text was searched.")
     words: list[str] = Field(default=[], description="What it was searched for.")
+    missing: list[str] = Field(default=[], description="Offline, the question's words that were not found.")
+    matched: list[str] = Field(default=[], description="Offline, the words of the evidence that were hit.")
     passages: int = Field(default=0, description="How many the model read.")
     summaries: int = Field(default=0, description="How many summaries and index entries the model read.")
 

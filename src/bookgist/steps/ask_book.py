@@ -20,7 +20,7 @@ from bookgist.steps.common.picking import spread
 from bookgist.steps.common.prompts import at_most, instructions
 from bookgist.steps.results import Fact
 from bookgist.steps.so_far import Knowledge, LaterNames, identities, noted_chapters, report_so_far
-from bookgist.text.search import PASSAGE_TOKENS, best_passages, telling_words
+from bookgist.text.search import PASSAGE_TOKENS, best_passages, matching_words, telling_words
 
 PLAN = """A reader asks this about a book. Do not answer it, but say where to look:
 {question}
@@ -94,6 +94,11 @@ class OpenBook:
             or self._best(self._units, query, _FOR_A_READER)
         )
         searched = Searched(chapters=named or self._units, words=telling_words(query))
+        if not named:
+            searched.missing = [
+                word for word in telling_words(question) if not self._best(self._units, word, 1)
+            ]
+            searched.matched = matching_words("\n".join(span.quote for span in evidence), query)
         return Reply(question=question, evidence=evidence, searched=searched)
 
     def _plan(self, asker: Asker, question: str, history: Sequence[Reply]) -> Plan:

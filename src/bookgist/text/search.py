@@ -34,6 +34,15 @@ def best_passages(passages: Sequence[str], query: str, limit: int) -> list[int]:
         return [row for (row,) in index.execute(ranked, (phrases, limit))]
 
 
+def matching_words(text: str, query: str) -> list[str]:
+    """Return the words of a text that a search for the query hits, as the text spells them, longest first."""
+    words = list(dict.fromkeys(text[word.start : word.end] for word in find_words(text)))
+    hits = [words[index] for index in best_passages(words, query, len(words))]
+    # The segmenter may cut the text in the middle of a word of the query.
+    hits += [word for word in telling_words(query) if _UNSPACED.match(word) and word in text]
+    return sorted(dict.fromkeys(hits), key=len, reverse=True)
+
+
 def search_phrases(query: str) -> list[str]:
     """Return a query's telling words, and each pair of neighbours among them, as quoted FTS5 phrases.
 

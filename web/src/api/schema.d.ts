@@ -1254,9 +1254,13 @@ export interface components {
             chapters: number[];
             /** @description What it was searched for. */
             words: string[];
+            /** @description Offline, the question's words that were not found. */
+            missing: string[];
+            /** @description Offline, the words of the evidence that were hit. */
+            matched: string[];
             /** @description How many the model read. */
             passages: number;
-            /** @description How many chapters' summaries the model read. */
+            /** @description How many summaries and index entries the model read. */
             summaries: number;
         };
         /** Section */

@@ -103,19 +103,20 @@ export function Spoiler({ job, title, as: Tag, children }: SpoilerProps) {
   return (
     <Tag className={Tag === "main" ? "page narrow stack" : "stack"}>
       <h1>{title}</h1>
-<SpoilerWarning onShow={() => setWanted(true)} />
+      <SpoilerWarning onShow={() => setWanted(true)} />
     </Tag>
   );
 }
 
 export function SpoilerWarning({ onShow }: { onShow: () => void }) {
- const t = useWords();
- return (      <Notice tone="warn" title={t.place.spoiler}>
-        <div className="row">
-          <button type="button" onClick={onShow}>
-            {t.place.anyway}
-          </button>
-        </div>
-      </Notice>
-);
+  const t = useWords();
+  return (
+    <Notice tone="warn" title={t.place.spoiler}>
+      <div className="row">
+        <button type="button" onClick={onShow}>
+          {t.place.anyway}
+        </button>
+      </div>
+    </Notice>
+  );
 }

@@ -20,7 +20,9 @@ export function Answer({ turn }: { turn: Turn }) {
   return (
     <InRevision revision={turn.revision}>
       {answer && !evidence.length && <Notice tone="warn" title={t.ask.unsupported} />}
-      {turn.searched.missing.length > 0 && <Notice tone="warn" title={t.ask.missing(t.list(turn.searched.missing))} />}
+      {turn.searched.missing.length > 0 && (
+        <Notice tone="warn" title={t.ask.missing(t.list(turn.searched.missing))} />
+      )}
       <div className="prose">
         {blocksOf(answer ?? "").map(({ kind, text, syntax, start }) =>
           kind === "paragraph" ? (

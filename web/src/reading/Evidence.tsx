@@ -6,9 +6,9 @@ import { OpenSource } from "../book/SourcePanel";
 import { useWords } from "../i18n";
 import { blocksOf } from "../text/blocks";
 import { Listing } from "../text/Listing";
-import { isTable, Table } from "../text/Table";
 import { Rich } from "../text/Rich";
 import { type Piece, paragraphsOf } from "../text/sentences";
+import { isTable, Table } from "../text/Table";
 import { useReading } from "./reading";
 
 /** A reviewer's sentences need no evidence. */

@@ -16,7 +16,11 @@ export function Rich({ text, mark, words }: { text: string; mark?: Span; words?:
     offset += piece.length + 1; // and the backtick after it
     return (
       <Tag key={index}>
-        {words?.length ? <MarkedWords text={piece} words={words} /> : <Marked text={piece} mark={mark && shifted(mark, start)} />}
+        {words?.length ? (
+          <MarkedWords text={piece} words={words} />
+        ) : (
+          <Marked text={piece} mark={mark && shifted(mark, start)} />
+        )}
       </Tag>
     );
   });
