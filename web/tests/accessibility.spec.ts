@@ -115,6 +115,12 @@ test("axe finds nothing in a report and its review", async ({ app, page }) => {
   await app.button("Ask").click();
   await expect(page.getByRole("blockquote").first()).toBeVisible();
   await check(page, "asking");
+  await app.button("Still reading? Set your place").click();
+  await expect(app.button("Set my place")).toBeVisible();
+  await check(page, "choosing a place");
+  await app.button("Set my place").click();
+  await expect(app.button("Read up to Swinging")).toBeVisible();
+  await check(page, "a place");
 
   await app.link("Reviews 1").click();
   await app.button("中文").click();

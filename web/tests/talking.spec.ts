@@ -53,11 +53,13 @@ test("a reading place hides later chapters everywhere until it is lifted", async
   page,
   endpoint,
 }) => {
-  const later = /day [34]\b/i;
+  const later = /day [34]\b|Ned Vane/i;
+  // The endpoint knows both people from the start, as a model may that has read the book before.
+  const days = almanac(4).buffer.toString().replace("On day 2", "Ada Marsh rowed. On day 2");
   const body = page.locator("body");
   await endpoint.tell("people");
   await app.open(endpoint);
-  await app.read(almanac(4));
+  await app.read(file("almanac.md", `${days} The stranger was Ned Vane.`));
   await app.view("Ask the book");
   await ask(app, "What happens on day 4?");
   await expect(page.getByText(/^Searched 4 chapters/)).toBeVisible();
@@ -85,7 +87,7 @@ test("a reading place hides later chapters everywhere until it is lifted", async
     expect(await body.textContent()).not.toMatch(later);
   }
   await app.link("Who is this?").click();
-  await expect(page.getByRole("definition").first()).toContainText("Takes the ferry daily.");
+  await expect(page.getByRole("term")).toHaveText(["Ada Marsh"]);
   await app.button("Read up to Day 2").click();
   await expect(page.getByRole("option")).toHaveText(["1. Day 1", "2. Day 2", "Chapter 3", "Chapter 4"]);
   await page.keyboard.press("Escape");
@@ -101,7 +103,8 @@ test("a reading place hides later chapters everywhere until it is lifted", async
   await expect(app.link(/^Day \d/)).toHaveCount(3);
   await app.button("Show the whole book").click();
   await expect(app.link(/^Day \d/)).toHaveCount(4);
-  await app.view("Overview");
+  await app.view("People");
+  await expect(page.getByRole("term")).toContainText(["Ned Vane"]);
 });
 
 const tables = file(
