@@ -26,9 +26,21 @@ def test_a_deck_has_a_card_for_each_question_concept_and_term():
 
 
 def test_a_deck_has_the_people_and_the_custom_outputs():
-    backs = {(front, tags): back for front, back, _, _, tags in cards(guide_report())}
+    backs = {(front, tags.split()[0]): back for front, back, _, _, tags in cards(guide_report())}
     assert "Also called: the Widow" in backs["Ann Reed", "bookgist::person"]
     assert "Clear the silt." in backs["Dredge", "bookgist::custom::Action_items"]
+
+
+def test_a_card_is_tagged_with_its_book_and_chapter():
+    tags = {front: tags.split() for front, *_, tags in cards(guide_report())}
+    assert tags["Dredge"][1:] == ["bookgist::chapter::The_Tide_Mill::01_Water_Beginnings"]
+    assert all(len(card[4].split()) == 2 for card in cards(report_saying('a b::c "d"\u3000e')))
+
+
+def test_the_note_type_is_named_in_each_of_ankis_languages_with_english_last():
+    rows = render(full_report(), "anki").decode().splitlines()
+    names = [row.removeprefix("#notetype:") for row in rows if row.startswith("#notetype:")]
+    assert {"Einfach", "问答题"} <= set(names) and names[-1] == "Basic"
 
 
 def test_a_card_keeps_its_identity_when_its_answer_or_the_style_changes():
@@ -49,7 +61,8 @@ def test_text_cannot_add_a_field_a_setting_a_sound_or_markup_to_a_card():
     settings = [
         row for row in render(report, "anki").decode().splitlines() if row[0] == "#" and row[1] != " "
     ]
-    assert len(settings) == 6
+    assert settings == [row for row in render(full_report(), "anki").decode().splitlines() if row in settings]
+    assert len([row for row in settings if not row.startswith("#notetype:")]) == 5
     assert [len(card) for card in cards(report)] == [5] * 6
     assert not any(mark in card[0] + card[1] for card in cards(report) for mark in ("[sound", "<img", "\\("))
 

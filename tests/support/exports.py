@@ -40,6 +40,11 @@ def cards(report):
     return list(csv.reader(rows, delimiter="\t"))
 
 
+def notes(report):
+    with zipfile.ZipFile(io.BytesIO(render(report, "obsidian"))) as vault:
+        return {name: vault.read(name).decode() for name in vault.namelist()}
+
+
 def shown(report, name):
     """The words that a reader of this format sees, on one line."""
     if name == "pdf":
@@ -50,6 +55,8 @@ def shown(report, name):
         text = " ".join("".join(tree.itertext()) for tree in texts)
     elif name == "svg":
         text = " ".join(node.text or "" for node in etree.fromstring(render(report, name)).iter("{*}text"))
+    elif name == "obsidian":
+        text = " ".join(MARKDOWN.render(note) for note in notes(report).values())
     elif name in ("anki", "json"):
         text = html.unescape(render(report, name).decode())
     else:

@@ -107,7 +107,13 @@ test("axe finds nothing in a report and its review", async ({ app, page }) => {
   await app.view("Study notes");
   await app.button("Show answer").click();
   await check(page, "a flash card");
+  await app.button(/^Again/).click();
+  await expect(app.button("Show answer")).toBeVisible();
+  await app.button("Weak spots").click();
+  await expect(app.button(/^Reread in/)).toBeVisible();
+  await check(page, "weak chapters");
   await app.button("List").click();
+  await expect(app.button("Edit card").first()).toBeVisible();
   await check(page, "study notes");
 
   await app.view("Ask the book");
@@ -137,6 +143,8 @@ test("axe finds nothing in a model's overview, people and quiz", async ({ app, p
   await check(page, "people");
   await app.view("Study notes");
   await app.button("Quiz").click();
+  await app.button("Start a quiz").click();
   await page.getByRole("group", { name: "Choices" }).getByRole("button").first().click();
+  await expect(page.getByRole("img", { name: "The right answer" })).toBeVisible();
   await check(page, "quiz");
 });

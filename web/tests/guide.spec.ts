@@ -155,34 +155,6 @@ test("only a model's statement with no evidence is marked", async ({ app, page }
   await expect(page.getByText(NO_QUOTE)).toHaveCount(0);
 });
 
-test("the quiz shows the right answer and the lesson, and keeps the score", async ({ app, page }) => {
-  await app.open();
-  await app.read(almanac(3));
-  await app.view("Study notes");
-  await expect(app.button("Quiz")).toBeHidden();
-  await rewriteReport(page, (report) => {
-    const card = {
-      answer: "The fog",
-      wrong_answers: ["The wind", "The tide"],
-      idea: "Weather rules the ferry.",
-    };
-    report.study_notes = report.study_notes
-      .slice(0, 1)
-      .flatMap((note) => ["Why?", "What?"].map((question) => ({ ...note, ...card, question })));
-  });
-  await app.button("Quiz").click();
-  await expect(app.button("Next question")).toBeDisabled();
-  await app.button("The wind").click();
-  await expect(page.getByRole("article")).toContainText(/Not quite.*The lesson Weather rules the ferry/);
-  await app.button("The fog The right answer").press("Enter"); // A second answer does not count.
-  await app.button("Next question").click();
-  await app.button("The fog").click();
-  await app.button("See the result").click();
-  await expect(app.heading("You got 1 of 2 right.")).toBeVisible();
-  await app.button("Start over").click();
-  await expect(app.heading("Why?")).toBeVisible();
-});
-
 test("an output of one's own becomes a section of cited entries", async ({ app, page, endpoint }) => {
   await app.open(endpoint);
   await app.add(almanac(3));

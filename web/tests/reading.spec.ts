@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { test } from "./app";
-import { almanac, lighthouse, MARKUP, workshop } from "./books";
+import { almanac, MARKUP, workshop } from "./books";
 
 test("evidence opens the book with exactly the quote marked, after any characters", async ({ app, page }) => {
   await app.open();
@@ -36,25 +36,6 @@ test("code and formulas are typeset, and a book's markup stays text", async ({ a
   await app.button("Show the quote: Labelling").first().click();
   await expect(app.source()).toContainText(MARKUP);
   await expect(page.getByRole("img")).toHaveCount(0);
-});
-
-test("the space bar goes through the flash cards, and one put off comes back", async ({ app, page }) => {
-  await app.open();
-  await app.read(lighthouse);
-  await app.view("Study notes");
-  await page.getByRole("combobox", { name: "Chapters" }).selectOption("Bending the Light");
-  const question = page.getByRole("main").getByRole("heading", { level: 2 });
-  const first = await question.innerText();
-  const cards = Number(await page.getByRole("progressbar").getAttribute("max"));
-  await app.button("Ask later").click();
-  await app.button("Show answer").focus();
-  for (let card = 1; card <= cards; card++) {
-    await (card === cards ? expect(question) : expect(question).not).toHaveText(first);
-    await page.keyboard.press("Space");
-    await expect(app.button(/^Show the quote/).first()).toBeVisible();
-    await page.keyboard.press("Space");
-  }
-  await expect(question).toHaveText("That was the last card.");
 });
 
 test("a book of 365 chapters can be searched, and Back returns to the same place", async ({ app, page }) => {

@@ -135,6 +135,8 @@ def _abandon(message: str) -> NoReturn:
 def announce(delivery: Delivery) -> list[Path]:
     for path in delivery.set_aside:
         print_err(f"A file that Bookgist did not write, or that was edited, is kept as {path}.")
+    for path in delivery.kept:
+        print_err(f"{path} was edited, so it is left as it is. Move it away to have it written again.")
     if delivery.removed:
         print_err(f"Removed {', '.join(path.name for path in delivery.removed)}, which held another report.")
     for other in sorted(delivery.replaced):

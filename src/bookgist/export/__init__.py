@@ -30,6 +30,7 @@ FORMATS = {
     "anki": ExportFormat("report.anki.txt", "text/plain; charset=utf-8", "anki"),
     "epub": ExportFormat("report.epub", "application/epub+zip", "epub"),
     "svg": ExportFormat("report.svg", "image/svg+xml", "mind_map"),
+    "obsidian": ExportFormat("report.obsidian.zip", "application/zip", "obsidian"),
 }
 DEFAULT_FORMATS = ("md", "html", "pdf", "json")
 

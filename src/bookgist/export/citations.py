@@ -48,6 +48,14 @@ class Citations:
         """Returns a short name, with the part before it where the title alone would be ambiguous."""
         return self._names.get(chapter, f"§{chapter}")
 
+    def numbered(self) -> dict[int, str]:
+        """Returns each chapter's name after its position, so that the names sort in the book's order."""
+        digits = max(2, len(str(len(self._names))))
+        return {
+            chapter: f"{number:0{digits}} {name.removeprefix(f'{number}. ')}"
+            for number, (chapter, name) in enumerate(self._names.items(), 1)
+        }
+
     def link(self, chapter: int, text: str) -> Link:
         return Link(text, chapter_anchor(chapter) if chapter in self._summarised else None)
 

@@ -76,7 +76,7 @@ def lay_out(report: Report, *, interactive: bool = False) -> Document:
     """`interactive` is for a medium that can hide something until the reader opens it. It has no notes."""
     plan, cite = PLANS[report.style], Citations(report)
     labels = cite.labels
-    builder = _BlockBuilder(report, plan, cite, interactive)
+    builder = BlockBuilder(report, plan, cite, interactive)
     opening = list(builder.opening())
     order = plan.order.split()
     if report.kind == "technical":  # The people of a textbook are mostly passing mentions.
@@ -156,7 +156,7 @@ def _depth(division: Division, minutes: dict[str, float], labels: Labels, *, lin
 
 
 @dataclass
-class _BlockBuilder:
+class BlockBuilder:
     """Builds the blocks of each division, in a method that has the division's name."""
 
     report: Report
@@ -181,7 +181,7 @@ class _BlockBuilder:
 
     def opening(self) -> Iterator[Block]:
         if overview := self.report.overview:
-            yield from self._prose(overview.text, overview.sentences)
+            yield from self.prose(overview.text, overview.sentences)
             if points := self._points(overview.takeaways):
                 yield from (Label(rich(self.labels.takeaways)), *points)
 
@@ -189,7 +189,7 @@ class _BlockBuilder:
         for paragraph in self.report.summary.paragraphs if self.report.summary else []:
             if line(paragraph.heading):
                 yield Label(rich(paragraph.heading))
-            yield from self._prose(
+            yield from self.prose(
                 paragraph.text, paragraph.sentences, paragraph.chapters, paragraph.corrected
             )
 
@@ -197,7 +197,7 @@ class _BlockBuilder:
         for number, part in enumerate(self.report.parts, 1):
             title = line(part.title) or " · ".join(link.text for link in self.cite.ranges(part.chapters))
             yield Heading(2, rich(title), f"summary-of-part-{number}")
-            yield from self._prose(part.summary, part.sentences, part.chapters)
+            yield from self.prose(part.summary, part.sentences, part.chapters)
 
     def chapters(self) -> Iterator[Block]:
         runs = {chapter: part.title for part in self.report.parts for chapter in part.chapters}
@@ -210,7 +210,7 @@ class _BlockBuilder:
             for chapter in chapters:
                 title = rich(line(chapter.title) or self.cite.name(chapter.chapter))
                 yield Heading(3 if part else 2, title, chapter_anchor(chapter.chapter), chapter.chapter)
-                yield from self._chapter(chapter)
+                yield from self.chapter(chapter)
 
     def people(self) -> Iterator[Block]:
         main = main_people(self.report)
@@ -218,9 +218,7 @@ class _BlockBuilder:
             yield Drawing(drawn)
         claims = []
         for rank, person in enumerate(main):
-            claim = replace(
-                self._entry(person.entry, person.sentences), anchor=people_map.person_anchor(rank)
-            )
+            claim = replace(self.entry(person.entry, person.sentences), anchor=people_map.person_anchor(rank))
             claim.lines += self._names("relations", [f"{each.to} ({each.text})" for each in person.relations])
             claim.lines += filter(None, [self.cite.chapters_line("appears", person.chapters)])
             claims.append(claim)
@@ -228,7 +226,7 @@ class _BlockBuilder:
             yield Claims(claims, "entries")
         minor = []
         for person in sorted(self.report.people[len(main) :], key=lambda person: _alphabetical(person.name)):
-            minor.append(self._entry(person.entry, person.sentences))
+            minor.append(self.entry(person.entry, person.sentences))
             minor[-1].lines += filter(None, [self.cite.chapters_line("appears", person.chapters, most=3)])
         yield from self._set_aside(self.labels.other_people, [Claims(minor, "minor")] if minor else [])
 
@@ -278,15 +276,15 @@ class _BlockBuilder:
         choices = [(each, rich(text)) for text, each in letters.items()]
         return QuizQuestion(number, rich(question), choices, letter, claim)
 
-    def _chapter(self, chapter: Chapter) -> Iterator[Block]:
+    def chapter(self, chapter: Chapter) -> Iterator[Block]:
         labels, corrected = self.labels, chapter.corrected
         points = self._points(chapter.key_points, corrected)
         listings = [_listing(listing) for listing in chapter.listings if listing.text.strip()]
         sections: list[Block] = []
         for section in chapter.sections:
-            prose = self._prose(section.summary, section.sentences, corrected=corrected)
+            prose = self.prose(section.summary, section.sentences, corrected=corrected)
             sections += [replace(first, name=rich(section.title)) for first in prose[:1]] + prose[1:]
-        yield from self._prose(chapter.summary, chapter.sentences, corrected=corrected)
+        yield from self.prose(chapter.summary, chapter.sentences, corrected=corrected)
         labelled = [Label(rich(labels.key_points)), *points] if points else []
         if self.plan.sections_first:
             yield from sections + listings + labelled
@@ -305,12 +303,12 @@ class _BlockBuilder:
         return [Fold(plain(title), blocks)] if self.interactive else [Label(rich(title)), *blocks]
 
     def _entries(self, entries: list[Entry]) -> list[Block]:
-        return [Claims([self._entry(entry) for entry in entries], "entries")] if entries else []
+        return [Claims([self.entry(entry) for entry in entries], "entries")] if entries else []
 
-    def _entry(self, entry: Entry, sentences: Sequence[Statement] = ()) -> Claim:
+    def entry(self, entry: Entry, sentences: Sequence[Statement] = ()) -> Claim:
         """Lays out a person, a concept, a term or an entry of a custom output."""
         text = line(entry.text)
-        prose = self._prose(text, sentences or [Statement(text=text, evidence=entry.evidence)])
+        prose = self.prose(text, sentences or [Statement(text=text, evidence=entry.evidence)])
         original = plain(entry.original or "")
         if original.casefold() == plain(entry.name).casefold():
             original = ""
@@ -328,7 +326,7 @@ class _BlockBuilder:
     def _sentence(self, text: str, evidence: list[Evidence], corrected: bool = False) -> Sentence:
         return Sentence(rich(text), evidence, "" if evidence or corrected else plain(self.labels.no_quote))
 
-    def _prose(
+    def prose(
         self, text: str, sentences: Sequence[Statement], chapters: Sequence[int] = (), corrected: bool = False
     ) -> list[Prose]:
         """Returns the paragraphs of a text. What none of its `sentences` covers is shown with no mark."""

@@ -90,11 +90,10 @@ class _MarkdownRenderer:
                 yield "\n".join(map(_question, block.questions))
             case Code():
                 yield opening(block.caption)
-                # Some readers run or draw these fences, rather than show them.
-                yield fenced(block.text, "" if block.syntax in _ACTIVE_FENCES else block.syntax)
+                yield listing(block.text, block.syntax)
             case Formula():
                 yield opening(block.caption)
-                yield _formula(block.tex)
+                yield formula(block.tex)
             case Notes():
                 notes = " ".join(f"{_raised(note.number)}\xa0{note.text}" for note in block.notes)
                 yield _named((block.title,), (notes,))
@@ -110,7 +109,12 @@ class _MarkdownRenderer:
 _ACTIVE_FENCES = {"mermaid", "geojson", "topojson", "stl", "math", "dataview", "dataviewjs", "query"}
 
 
-def _formula(tex: str) -> str:
+def listing(code: str, syntax: str) -> str:
+    """Leaves out the name of a fence that some readers would run or draw, rather than show."""
+    return fenced(code, "" if syntax in _ACTIVE_FENCES else syntax)
+
+
+def formula(tex: str) -> str:
     """Sets TeX between dollar signs, or as code if a viewer without mathematics would see markup in it."""
     tex = " ".join(re.sub(r"(?<!\\)%.*", "", tex).split())
     if re.search(r"[$`]|<[^ =]|\]\(|://|www\.|@|\\(href|url|includegraphics)", tex):

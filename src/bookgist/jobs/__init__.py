@@ -10,10 +10,12 @@ from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
 from bookgist.jobs.conversations import Conversation, Turn
 from bookgist.jobs.corrections import LONGEST as LONGEST_CORRECTION
+from bookgist.jobs.deck import Rating
 from bookgist.jobs.delivery import Delivery, default_folder, unicode_name
 from bookgist.jobs.finding import holds_books
 from bookgist.jobs.job import Job, Revision
 from bookgist.jobs.questions import LONGEST_QUESTION
+from bookgist.jobs.quiz import Quiz
 from bookgist.jobs.records import JobRecord, State
 from bookgist.jobs.runner import Busy
 from bookgist.jobs.search_index import Passage
@@ -21,9 +23,11 @@ from bookgist.jobs.settings import OUTPUTS, BadOption, Options, OverLimit, RunOp
 from bookgist.jobs.setup import preset, save_endpoint
 from bookgist.jobs.status import JobCard, ReviewTicket, Status, StepView
 from bookgist.jobs.storage import NoReport, NotFound
+from bookgist.jobs.study import Study, StudyCard, StudyProgress, WeakChapter
 from bookgist.jobs.text import Outline, SourceText
 from bookgist.models import ASSUMED_PRICE, PRESETS, check_up
 from bookgist.publish import checked_target
+from bookgist.report.cards import CardKind
 from bookgist.report.content import Report
 from bookgist.steps.ask import Reply
 from bookgist.steps.estimate import Estimate
@@ -32,10 +36,11 @@ from bookgist.store import StoreError
 
 __all__ = [
     "ASSUMED_PRICE", "FILE_BYTES", "FORMATS", "LONGEST_CORRECTION", "LONGEST_QUESTION", "MB", "MOST_PASSAGES",
-    "OUTPUTS", "PRESETS", "BadOption", "Batch", "Busy", "ChaptersSoFar", "Conversation", "Delivery", "Edits",
-    "Environment", "Estimate", "Halt", "Job", "JobCard", "JobRecord", "LeftOut", "Level", "LibraryReply",
-    "NoReport", "NotFound", "Options", "Outline", "OverLimit", "Passage", "Reply", "Report", "ReviewTicket",
-    "Revision", "RunOptions", "SearchResults", "SourceText", "State", "Status", "StepView", "StoreError",
-    "Turn", "Usage", "check_up", "checked_target", "decode", "default_folder", "fingerprint", "first_problem",
-    "format_names", "holds_books", "load_file", "preset", "save_endpoint", "unicode_name",
+    "OUTPUTS", "PRESETS", "BadOption", "Batch", "Busy", "CardKind", "ChaptersSoFar", "Conversation",
+    "Delivery", "Edits", "Environment", "Estimate", "Halt", "Job", "JobCard", "JobRecord", "LeftOut", "Level",
+    "LibraryReply", "NoReport", "NotFound", "Options", "Outline", "OverLimit", "Passage", "Quiz", "Rating",
+    "Reply", "Report", "ReviewTicket", "Revision", "RunOptions", "SearchResults", "SourceText", "State",
+    "Status", "StepView", "StoreError", "Study", "StudyCard", "StudyProgress", "Turn", "Usage", "WeakChapter",
+    "check_up", "checked_target", "decode", "default_folder", "fingerprint", "first_problem", "format_names",
+    "holds_books", "load_file", "preset", "save_endpoint", "unicode_name",
 ]  # fmt: skip

@@ -16,9 +16,11 @@ from bookgist.engine.tickets import Assignment, Opening
 from bookgist.jobs import paths
 from bookgist.jobs.cleanup import JobFiles, outputs_of
 from bookgist.jobs.conversations import Turn
+from bookgist.jobs.deck import DAMAGED_CARD, CardRecord
 from bookgist.jobs.delivery import Rendered
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.pipeline import pipeline
+from bookgist.jobs.quiz import SavedQuiz
 from bookgist.jobs.reading_place import SavedPlace
 from bookgist.jobs.records import JobRecord, LatestRun, State
 from bookgist.jobs.settings import RunOptions, Settings
@@ -46,6 +48,8 @@ _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     _ANY.rendered("*"): (Rendered, FREE),
     f"{_ANY.profiles}/*": (EndpointProfile, FREE),
     f"{_ANY.corrections}/*": (Correction, BACKUP),
+    _ANY.card("*"): (CardRecord, DAMAGED_CARD),
+    _ANY.quiz: (SavedQuiz, "the next quiz replaces it"),
     f"{_ANY.conversations}/*": (Turn, BACKUP),
     _ANY.reading_place: (SavedPlace, "set the reading place again"),
     "*/checkpoint.json": (Checkpoint, FREE),

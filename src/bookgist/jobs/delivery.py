@@ -15,13 +15,17 @@ from bookgist.books import is_book_folder, load_file
 from bookgist.engine import Context, digest, fingerprint
 from bookgist.engine.artifact import digest_of
 from bookgist.errors import BadInput
-from bookgist.export import FORMATS
+from bookgist.export import FORMATS, obsidian
 from bookgist.jobs import paths
+from bookgist.jobs.deck import Deck
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.storage import NotFound, Storage
+from bookgist.jobs.vault import write_notes
 from bookgist.report.content import Report
 from bookgist.store import StoreError, write_durably
+
+_FILES = {name: format for name, format in FORMATS.items() if name != "obsidian"}  # That one is a folder.
 
 
 class Rendered(BaseModel):
@@ -33,6 +37,7 @@ class Delivery(BaseModel):
     files: list[Path] = []
     set_aside: list[Path] = []  # files that Bookgist cannot make again, under their new names
     removed: list[Path] = []  # files of another report, which it can
+    kept: list[Path] = []  # notes that were edited, and so were not written
     replaced: set[str] = set()  # other jobs whose reports were in the folder
 
 
@@ -67,12 +72,33 @@ def render(storage: Storage, record: JobRecord, format: str, revision: str | Non
     """Return a format's file: the stored one, or else one made from the revision's report."""
     if format not in FORMATS:
         raise NotFound(f"There is no such format. Choose among {', '.join(FORMATS)}.")
+    if format == "anki":  # It follows the reader's edits, which the stored file lacks.
+        return Deck(storage, record, revision).anki()
     stored = storage.store.get(_key(record, revision, format))
     return stored if stored is not None else FORMATS[format].render(storage.report(record, revision))
 
 
 def deliver(
     storage: Storage, record: JobRecord, folder: Path, formats: Sequence[str], revision: str | None = None
+) -> Delivery:
+    files = [name for name in formats if name in _FILES]
+    delivery = _deliver_files(storage, record, folder, files, revision) if files else Delivery()
+    if "obsidian" in formats:
+        notes = obsidian.notes(storage.report(record, revision))
+        main, data = next(iter(notes.items()))
+        with suppress(BadInput):
+            delivery.replaced |= {_maker(storage, load_file(folder / main))} - {"", record.id}
+        storage.put_if_changed(paths.delivered(data), _key(record, revision, "obsidian").encode())
+        try:
+            delivery.kept = write_notes(folder, notes)
+        except OSError as error:
+            raise StoreError(f"Cannot write {error.filename or folder}: {error.strerror}.") from error
+        delivery.files.append(folder / main)
+    return delivery
+
+
+def _deliver_files(
+    storage: Storage, record: JobRecord, folder: Path, formats: Sequence[str], revision: str | None
 ) -> Delivery:
     """Write the report, and clear away the files of any other. What cannot be made again is renamed."""
     wanted = {name: render(storage, record, name, revision) for name in formats}
@@ -85,7 +111,7 @@ def deliver(
     } if set(present) - set(wanted) else set()  # fmt: skip
     held_another = any(makers[name] and name not in current for name in present)
     delivery = Delivery(replaced={maker for maker in makers.values() if maker and maker != record.id})
-    for name, format in FORMATS.items():
+    for name, format in _FILES.items():
         path, data, old = folder / format.filename, wanted.get(name), present.get(name)
         try:
             if data is not None:
@@ -171,7 +197,7 @@ def _key(record: JobRecord, revision: str | None, format: str) -> str:
 
 def _reports_in(folder: Path) -> dict[str, bytes]:
     present = {}
-    for name, format in FORMATS.items():
+    for name, format in _FILES.items():
         with suppress(BadInput):
             present[name] = load_file(folder / format.filename)
     return present

@@ -8,6 +8,7 @@ from pathlib import Path
 from bookgist.books import READERS, is_book_folder
 from bookgist.jobs.delivery import holds_report
 from bookgist.jobs.storage import Storage
+from bookgist.jobs.vault import holds_notes
 
 # Hidden files, an editor's lock files, and the folders in which programs keep other people's packages.
 _SKIPPED = (".", "~$", "__MACOSX", "node_modules", "site-packages", "__pycache__")
@@ -38,7 +39,7 @@ def find_books(storage: Storage, home: Path, paths: Iterable[Path]) -> Found:
             kept = [Path(top, name) for name in sorted(folders) if not name.startswith(_SKIPPED)]
             books = [folder for folder in kept if is_book_folder(folder)]
             found.books += books
-            kept = [folder for folder in kept if folder not in books]
+            kept = [folder for folder in kept if folder not in books and not holds_notes(folder)]
             folders[:] = [folder.name for folder in kept if folder.resolve() != home.resolve()]
             found.links += [folder for folder in kept if folder.is_symlink()]
             skipped = (*_SKIPPED, "report.") if holds_report(storage, Path(top)) else _SKIPPED

@@ -25,6 +25,7 @@ from bookgist.jobs.review import Review
 from bookgist.jobs.runner import Busy, Runner
 from bookgist.jobs.settings import ModelRef, Options, OverLimit, RunOptions, Settings
 from bookgist.jobs.status import Status, current_run, describe, read_status
+from bookgist.jobs.study import Study
 from bookgist.jobs.upgrade import upgraded
 from bookgist.models import EndpointProfile
 from bookgist.publish import checked_target
@@ -69,6 +70,7 @@ class Job:
         self._estimates: dict[bool, Estimate] = {}
         self._run: Future[LatestRun] | None = None
         self.id, self.review, self.edit = record.id, Review(self, runner, record.id), Editor(self)
+        self.study = Study(self, runner.storage, self._saved)
         self.conversations = Conversations(self, runner, record.id)
         self.place = ReadingPlace(self, runner.storage, record.id)
 

@@ -31,6 +31,10 @@ class JobPaths:
         self.conversations, self.reading_place = f"{top}/conversations", f"{top}/place.json"
         self.revisions = f"{top}/revisions"
         self.texts, self.classifications = f"{top}/steps/extract", f"{top}/steps/classify"
+        self.cards, self.quiz = f"{top}/study/cards", f"{top}/study/quiz.json"
+
+    def card(self, card: str) -> str:
+        return f"{self.cards}/{card}.json"
 
     def file(self, revision: str, name: str) -> str:
         return f"{self.revisions}/{revision}/{name}"

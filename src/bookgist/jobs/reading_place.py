@@ -69,7 +69,11 @@ class ReadingPlace:
 
     def report(self, up_to: int, revision: str | None = None) -> Report:
         """Return the report as far as a chapter. Its summary is the story so far."""
-        report, book = self._job.report(revision), self._job.book(revision)
+        return self.cut(self._job.report(revision), up_to, revision)
+
+    def cut(self, report: Report, up_to: int, revision: str | None = None) -> Report:
+        """Do the same to a report that points into the revision's chapters."""
+        book = self._job.book(revision)
         known = saved_knowledge(self._storage.place(self._job.record, revision))
         return report_so_far(report, book, known, checked_chapter(book, up_to))
 

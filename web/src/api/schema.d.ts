@@ -500,6 +500,178 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/jobs/{job}/study": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Study
+         * @description The next card, and how many are new, due and learned.
+         */
+        get: operations["get_study"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Cards
+         * @description In the book's order, with the dropped ones.
+         */
+        get: operations["list_cards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards/{card}/ratings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rate Card */
+        post: operations["rate_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards/{card}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Edit Card */
+        put: operations["edit_card"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards/{card}/drop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Drop Card */
+        post: operations["drop_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards/{card}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore Card */
+        post: operations["restore_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/weakest": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Weakest Chapters
+         * @description The chapters with recent misses, the weakest first.
+         */
+        get: operations["list_weakest_chapters"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/quiz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Quiz
+         * @description The latest one. It is null if there is none, or if it reaches past `up_to`.
+         */
+        get: operations["get_quiz"];
+        put?: never;
+        /**
+         * Start Quiz
+         * @description It takes the place of the latest one.
+         */
+        post: operations["start_quiz"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/quiz/answers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Answer Quiz
+         * @description Only a question's first answer counts.
+         */
+        post: operations["answer_quiz"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/reviews": {
         parameters: {
             query?: never;
@@ -652,6 +824,19 @@ export interface components {
             job: string;
             /** @description Its title. */
             book: string;
+        };
+        /** CardRating */
+        CardRating: {
+            /** @enum {string} */
+            rating: "again" | "hard" | "good" | "easy";
+        };
+        /**
+         * CardText
+         * @description A side that is left out has the report's words again.
+         */
+        CardText: {
+            front?: string | null;
+            back?: string | null;
         };
         /** Chapter */
         Chapter: {
@@ -841,6 +1026,20 @@ export interface components {
             end: number;
             quote: string;
             page: string | null;
+        };
+        /** Flashcard */
+        Flashcard: {
+            id: string;
+            /** @enum {string} */
+            kind: "question" | "term";
+            chapter: number | null;
+            front: string;
+            back: string;
+            idea: string;
+            original: string | null;
+            aliases: string[];
+            wrong_answers: string[];
+            evidence: components["schemas"]["Evidence"][];
         };
         /**
          * Forecast
@@ -1256,6 +1455,28 @@ export interface components {
             /** @description The last chapter to draw on, by its index. */
             up_to?: number | null;
         };
+        /** Quiz */
+        Quiz: {
+            questions: components["schemas"]["QuizQuestion"][];
+            readonly score: number;
+        };
+        /** QuizAnswer */
+        QuizAnswer: {
+            card: string;
+            /** @description An index into the question's choices. */
+            choice: number;
+        };
+        /** QuizOrder */
+        QuizOrder: {
+            size?: number;
+        };
+        /** QuizQuestion */
+        QuizQuestion: {
+            card: components["schemas"]["Flashcard"];
+            choices: string[];
+            right: number;
+            given: number | null;
+        };
         /** Reassignment */
         Reassignment: {
             assignee: string;
@@ -1465,6 +1686,31 @@ export interface components {
             /** @description Why a run would have to work on it. */
             stale: string | null;
         };
+        /**
+         * StudyCard
+         * @description A card with the reader's edits and progress.
+         */
+        StudyCard: {
+            id: string;
+            /** @enum {string} */
+            kind: "question" | "term";
+            chapter: number | null;
+            front: string;
+            back: string;
+            idea: string;
+            original: string | null;
+            aliases: string[];
+            wrong_answers: string[];
+            evidence: components["schemas"]["Evidence"][];
+            edited: boolean;
+            dropped: boolean;
+            /** @description Null for a new card. */
+            due: string | null;
+            /** @description Its latest ones, up to 3, in cards and quizzes. */
+            attempts: number;
+            /** @description How many of those failed. */
+            misses: number;
+        };
         /** StudyNote */
         StudyNote: {
             chapter: number;
@@ -1473,6 +1719,25 @@ export interface components {
             answer: string;
             evidence: components["schemas"]["Evidence"][];
             wrong_answers: string[];
+        };
+        /** StudyProgress */
+        StudyProgress: {
+            /** @description The one to study next. */
+            card: components["schemas"]["StudyCard"] | null;
+            /** @description The seconds until it would return, by rating. */
+            intervals: {
+                [key: string]: number;
+            };
+            new: number;
+            due: number;
+            /** @description Studied, and not due in this session. */
+            learned: number;
+            /** @description When the first of those is due. */
+            next_due: string | null;
+            /** @description How many cards a quiz could ask. */
+            quiz_cards: number;
+            /** @description Those that have cards, whichever one is selected. */
+            chapters: number[];
         };
         /** Summary */
         Summary: {
@@ -1531,6 +1796,14 @@ export interface components {
             ticket: string;
             by?: string | null;
             reason?: string | null;
+        };
+        /** WeakChapter */
+        WeakChapter: {
+            chapter: number;
+            attempts: number;
+            misses: number;
+            /** @description Those that were missed. Their evidence is what to reread. */
+            cards: components["schemas"]["StudyCard"][];
         };
     };
     responses: never;
@@ -2615,6 +2888,422 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Place"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_study: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyProgress"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_cards: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyCard"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rate_card: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The card's id. */
+                card: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CardRating"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_card: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The card's id. */
+                card: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CardText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    drop_card: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The card's id. */
+                card: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_card: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The card's id. */
+                card: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_weakest_chapters: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WeakChapter"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_quiz: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Quiz"] | null;
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_quiz: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["QuizOrder"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Quiz"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    answer_quiz: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QuizAnswer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Quiz"];
                 };
             };
             /** @description A refusal */

@@ -21,7 +21,6 @@ export type Source = Schemas["Source"];
 export type StartRequest = Schemas["StartRequest"];
 export type Statement = Schemas["Statement"];
 export type Step = Schemas["StepView"];
-export type StudyNote = Schemas["StudyNote"];
 export type Ticket = Schemas["ReviewTicket"];
 export type Unit = Schemas["OutlineEntry"];
 export type UnitText = Schemas["SourceText"];
