@@ -118,12 +118,7 @@ export function Reader({ job, item, ...address }: Props) {
       <Spine job={job} report={report} outputs={outputs} base={base} view={view} item={item} upTo={upTo} />
       <main className="leaves" tabIndex={-1}>
         <ReadingPlace job={job.job} revision={revision}>
-          {report && (
-            <>
-              <a href={`${base}/summary`}>{t.place.story}</a>
-              <a href={`${base}/${report.people.length ? "people" : "ask"}`}>{t.place.who}</a>
-            </>
-          )}
+          {report && <a href={`${base}/${report.people.length ? "people" : "ask"}`}>{t.place.who}</a>}
           {job.status === "waiting" && t.place.review}
         </ReadingPlace>
         <ReadingContext value={reading}>

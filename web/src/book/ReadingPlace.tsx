@@ -1,4 +1,4 @@
-import { ArrowRight, Bookmark } from "lucide-react";
+import { Bookmark } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useContents, usePlace, useSetPlace } from "../api/talk";
 import type { Unit } from "../api/types";
@@ -11,7 +11,7 @@ type Props = { job: string; revision?: string; children: ReactNode };
 
 const titleOf = ({ part, title }: Unit) => plain([part, title].filter(Boolean).join(" · "));
 
-/** Sets, moves and lifts the reader's place. `children` are links that show while one is set. */
+/** Sets, moves and lifts the reader's place. `children` show while one is set. */
 export function ReadingPlace({ job, revision, children }: Props) {
   const t = useWords();
   const [choosing, setChoosing] = useState(false);
@@ -26,25 +26,21 @@ export function ReadingPlace({ job, revision, children }: Props) {
   const move = (chapter: number | null) => moving.mutate(chapter, { onSuccess: () => setChoosing(false) });
   return (
     <section className={upTo === null ? "place" : "place is-set"} aria-label={t.place.title}>
-      <div className="row">
-        <button type="button" className="quiet" aria-haspopup="dialog" onClick={() => setChoosing(true)}>
-          <Bookmark />
-          <span>{upTo === null ? t.place.set : t.place.at(here ? titleOf(here) : "…")}</span>
-        </button>
-        {next && (
-          <button type="button" className="quiet" onClick={() => move(next.chapter)}>
-            <ArrowRight /> {t.place.next}
-          </button>
-        )}
-        {(upTo !== null || error) && (
-          <button type="button" className="quiet" onClick={() => move(null)}>
+      <button type="button" className="quiet" aria-haspopup="dialog" onClick={() => setChoosing(true)}>
+        <Bookmark />
+        <span>{upTo === null ? t.place.set : t.place.at(here ? titleOf(here) : "…")}</span>
+      </button>
+      {(upTo !== null || error) && (
+        <p className="row faint">
+          {next && (
+            <button type="button" className="link" onClick={() => move(next.chapter)}>
+              {t.place.next}
+            </button>
+          )}
+          <button type="button" className="link" onClick={() => move(null)}>
             {t.place.lift}
           </button>
-        )}
-      </div>
-      {upTo !== null && (
-        <p className="row faint">
-          {t.place.hidden} {children}
+          {children}
         </p>
       )}
       {!choosing && <Failure error={moving.error} />}

@@ -1,8 +1,8 @@
 import { ChevronLeft, ChevronRight, X } from "lucide-react";
-import { createContext, type ReactNode, use, useCallback, useEffect, useRef, useState } from "react";
+import { createContext, type ReactNode, use, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { type Edition, useSource } from "../api/queries";
 import { usePlace } from "../api/talk";
-import type { Evidence, Job } from "../api/types";
+import type { Evidence, Job, UnitText } from "../api/types";
 import { useWords } from "../i18n";
 import { plain } from "../text/Rich";
 import { Pending } from "../ui/Notice";
@@ -88,8 +88,9 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
     }
   };
   useEffect(() => panel.current?.focus({ preventScroll: true }), []);
-  const quoted = selected ?? span;
-  const page = span?.page && t.reading.page(span.page);
+  const marked = useMemo(() => unit && span && wordsAt(unit, span), [unit, span]);
+  const quoted = selected ?? marked;
+  const page = marked?.page && t.reading.page(marked.page);
   return (
     <aside ref={panel} className="source" aria-label={t.source.title} tabIndex={-1} onKeyDown={onKeyDown}>
       <header>
@@ -135,4 +136,10 @@ function Panel({ job, place, onClose }: { job: Job; place: Place; onClose: () =>
       )}
     </aside>
   );
+}
+
+/** A link to a passage gives only its offsets, so the words and the page are taken from the chapter. */
+function wordsAt({ text, pages }: UnitText, { start, end }: Evidence): Selected {
+  const quote = [...text].slice(start, end).join("");
+  return { quote, page: pages.findLast(({ offset }) => offset <= start)?.label };
 }

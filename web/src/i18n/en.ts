@@ -471,7 +471,6 @@ export const en = {
     save: "Set my place",
     next: "One more chapter",
     lift: "Show the whole book",
-    hidden: "Later chapters are hidden.",
     story: "The story so far",
     who: "Who is this?",
     nothingYet: "The report has nothing about the chapters that you have read.",

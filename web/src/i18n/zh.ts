@@ -451,7 +451,6 @@ export const zh: Words = {
     save: "保存进度",
     next: "又读完一章",
     lift: "显示全书",
-    hidden: "后面的章节已隐藏。",
     story: "前情提要",
     who: "这是谁？",
     nothingYet: "报告中没有你已读章节的内容。",

@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { answer, api } from "../api/client";
 import { queries } from "../api/queries";
 import type { components } from "../api/schema";
-import { type Reading, useReading } from "../reading/reading";
+import { useReading } from "../reading/reading";
 
 type Schemas = components["schemas"];
 export type Flashcard = Schemas["Flashcard"];
@@ -14,7 +14,7 @@ export type Filter = { chapter?: number; kind?: Flashcard["kind"] };
 
 /** The parameters of a request about these cards of the open version, as far as the reader has read. */
 export function useParams(filter: Filter = {}) {
-  const { job, revision, upTo = null } = useReading() as Reading & { upTo?: number | null };
+  const { job, revision, upTo } = useReading();
   return { path: { job }, query: { revision, up_to: upTo, ...filter } };
 }
 
