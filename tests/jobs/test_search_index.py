@@ -1,7 +1,9 @@
+import json
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
+from support.command import Shell
 from support.jobs import Desk, novel
 
 from bookgist.jobs.search_index import SearchIndex
@@ -62,9 +64,11 @@ def test_a_deleted_book_leaves_no_word_behind(desk):
     assert search(desk, "煤油")
 
 
-def test_searches_that_race_index_a_book_once(desk):
-    with ThreadPoolExecutor(4) as pool:
-        assert [len(found) for found in pool.map(search, [desk] * 4, ["brass"] * 4)] == [1] * 4
+def test_processes_that_race_index_a_book_once(desk):
+    shell = Shell(desk.folder, {"BOOKGIST_HOME": str(desk.folder)})
+    with ExitStack() as stack:
+        racing = [stack.enter_context(shell.started("search", "brass", "--json")) for _ in range(3)]
+        assert [len(json.loads(each.communicate()[0])["passages"]) for each in racing] == [1] * 3
     assert sqlite3.connect(desk.folder / ".search/passages.sqlite").execute(
         "SELECT count(*) FROM texts"
     ).fetchone() == (2,)

@@ -67,6 +67,7 @@ test("dropped books join the library, where they can be found and deleted", asyn
   await app.button("Delete").click();
   await expect(page.getByText("No title, author or subject matches.")).toBeVisible();
   await page.reload();
+  await page.getByLabel("Search the library").clear();
   await expect(books).toHaveText([/The Lighthouse Ledger/]);
 });
 
