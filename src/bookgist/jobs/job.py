@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -25,6 +26,7 @@ from bookgist.jobs.review import Review
 from bookgist.jobs.runner import Busy, Runner
 from bookgist.jobs.settings import ModelRef, Options, OverLimit, RunOptions, Settings
 from bookgist.jobs.status import Status, current_run, describe, read_status
+from bookgist.jobs.study import Study
 from bookgist.jobs.upgrade import upgraded
 from bookgist.models import EndpointProfile
 from bookgist.publish import checked_target
@@ -40,6 +42,7 @@ _POLL_EVERY = 0.25  # seconds
 class Revision(BaseModel):
     revision: str
     current: bool
+    finished: datetime = Field(description="When a run last ended with its report.")
     options: Options
     endpoint: str | None
     model: str | None
@@ -69,6 +72,7 @@ class Job:
         self._estimates: dict[bool, Estimate] = {}
         self._run: Future[LatestRun] | None = None
         self.id, self.review, self.edit = record.id, Review(self, runner, record.id), Editor(self)
+        self.study = Study(self, runner.storage, self._saved)
         self.conversations = Conversations(self, runner, record.id)
         self.place = ReadingPlace(self, runner.storage, record.id)
 
@@ -363,8 +367,9 @@ class Job:
     def chosen_chapters(self) -> list[int]:
         return chosen_units(self.book(), self.record.settings.options.chapters)
 
-    def outline(self) -> text.Outline:
-        return text.outline(self.book(), self.record.settings)
+    def outline(self, revision: str | None = None) -> text.Outline:
+        earlier = self._storage.revisions(self.id).get(revision) if revision else None
+        return text.outline(self.book(revision), earlier or self.record.settings)
 
     def source(self, chapter: int, revision: str | None = None) -> text.SourceText:
         return text.source(self.book(revision), chapter)
@@ -406,12 +411,13 @@ class Job:
         return self._storage.report(self._saved(), revision)
 
     def revisions(self) -> list[Revision]:
-        """Return the revisions that have a report, oldest first."""
+        """Return the revisions that have a report, in the order in which they were finished."""
         record = self._saved()
-        return [
+        found = [
             Revision(
                 revision=name,
                 current=name == record.settings.revision,
+                finished=delivery.finished_at(self._storage, record, name),
                 options=settings.options,
                 endpoint=settings.writer.endpoint if settings.writer else None,
                 model=settings.writer.model if settings.writer else None,
@@ -423,6 +429,7 @@ class Job:
             for name, settings in self._storage.revisions(self.id).items()
             if (files := delivery.downloads(self._storage, record, name))
         ]
+        return sorted(found, key=lambda each: each.finished)
 
     def _is_kept(self, record: JobRecord) -> bool:
         with suppress(Stopped):  # A run names the damaged record. Until then, the reports stay readable.
