@@ -107,7 +107,13 @@ test("axe finds nothing in a report and its review", async ({ app, page }) => {
   await app.view("Study notes");
   await app.button("Show answer").click();
   await check(page, "a flash card");
+  await app.button(/^Again/).click();
+  await expect(app.button("Show answer")).toBeVisible();
+  await app.button("Weak spots").click();
+  await expect(app.button(/^Reread in/)).toBeVisible();
+  await check(page, "weak chapters");
   await app.button("List").click();
+  await expect(app.button("Edit card").first()).toBeVisible();
   await check(page, "study notes");
 
   await app.view("Ask the book");
@@ -115,6 +121,12 @@ test("axe finds nothing in a report and its review", async ({ app, page }) => {
   await app.button("Ask").click();
   await expect(page.getByRole("blockquote").first()).toBeVisible();
   await check(page, "asking");
+  await app.button("Still reading? Set your place").click();
+  await expect(app.button("Set my place")).toBeVisible();
+  await check(page, "choosing a place");
+  await app.button("Set my place").click();
+  await expect(app.button("Read up to Swinging")).toBeVisible();
+  await check(page, "a place");
 
   await app.link("Reviews 1").click();
   await app.button("中文").click();
@@ -137,6 +149,8 @@ test("axe finds nothing in a model's overview, people and quiz", async ({ app, p
   await check(page, "people");
   await app.view("Study notes");
   await app.button("Quiz").click();
+  await app.button("Start a quiz").click();
   await page.getByRole("group", { name: "Choices" }).getByRole("button").first().click();
+  await expect(page.getByRole("img", { name: "The right answer" })).toBeVisible();
   await check(page, "quiz");
 });

@@ -65,8 +65,9 @@ test("dropped books join the library, where they can be found and deleted", asyn
   await expect(books).toHaveText([/The Ferry Almanac.*Not started/]);
   await app.button("Delete The Ferry Almanac").click();
   await app.button("Delete").click();
-  await expect(page.getByText("Nothing matches.")).toBeVisible();
+  await expect(page.getByText("No title, author or subject matches.")).toBeVisible();
   await page.reload();
+  await page.getByLabel("Search the library").clear();
   await expect(books).toHaveText([/The Lighthouse Ledger/]);
 });
 

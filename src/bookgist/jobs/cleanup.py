@@ -9,11 +9,13 @@ from itertools import groupby
 from bookgist.engine import Checkpoint, Intent, Ledger, Place
 from bookgist.engine.artifact import Envelope, open_envelope
 from bookgist.engine.facts import need_fact
+from bookgist.engine.ledger import GUESTS
 from bookgist.engine.sharing import bought_by, release, shared_answers
 from bookgist.jobs import paths
 from bookgist.jobs.delivery import forget_deliveries
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.runner import Busy, Runner
+from bookgist.jobs.search_index import SearchIndex
 from bookgist.jobs.storage import Storage
 from bookgist.store import Entry
 
@@ -71,6 +73,7 @@ def delete_job(runner: Runner, job: str) -> None:
         for entry in held.entries:
             storage.store.delete(entry.key)
         storage.store.delete(paths.record(job))
+    SearchIndex(runner).forget_deleted()
 
 
 @dataclass
@@ -161,7 +164,8 @@ def _garbage(
         return garbage  # there is no telling what an unfinished or damaged revision will need
 
     garbage.files += [entry for entry in held.under("steps") if entry.key not in outputs]
-    for name in held.answers(shared) - held.answers_behind(outputs) - shared.keys():
+    asked = Ledger(held.store, f"{held.place.ledger}/{GUESTS}").answers  # what questions have bought
+    for name in held.answers(shared) - held.answers_behind(outputs) - asked - shared.keys():
         data = held.store.get(key := held.place.answer(name))
         if (
             data is not None

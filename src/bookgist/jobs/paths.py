@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bookgist.engine import digest
 
 FORMAT, LIBRARY, JOBS, POSTS, DELIVERED = "format.json", "library", "jobs", "posts", "delivered"
-QUESTIONS = "questions"  # Questions about a book are run in a revision of this name.
+QUESTIONS = "questions"  # Release 0.1.0 ran questions in a revision of this name.
 
 
 def job_id(book: bytes) -> str:
@@ -28,7 +28,13 @@ class JobPaths:
         self.run, self.order = f"{top}/run.json", f"{top}/order.json"
         self.cancel, self.tries = f"{top}/cancel", f"{top}/tries.json"
         self.corrections, self.tickets = f"{top}/corrections", f"{top}/tickets"
+        self.conversations, self.reading_place = f"{top}/conversations", f"{top}/place.json"
         self.revisions = f"{top}/revisions"
+        self.texts, self.classifications = f"{top}/steps/extract", f"{top}/steps/classify"
+        self.cards, self.quiz = f"{top}/study/cards", f"{top}/study/quiz.json"
+
+    def card(self, card: str) -> str:
+        return f"{self.cards}/{card}.json"
 
     def file(self, revision: str, name: str) -> str:
         return f"{self.revisions}/{revision}/{name}"

@@ -69,6 +69,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search Books
+         * @description The passages that match best. The first search of a book indexes it.
+         */
+        get: operations["search_books"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask Library
+         * @description Waits for the answer. With a model it is billed to the job that `billed_to` names.
+         */
+        post: operations["ask_library"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs/{job}/estimate": {
         parameters: {
             query?: never;
@@ -240,7 +280,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Report */
+        /**
+         * Get Report
+         * @description With `up_to`, it has nothing from later chapters, and its summary is the story so far.
+         */
         get: operations["get_report"];
         put?: never;
         post?: never;
@@ -319,7 +362,7 @@ export interface paths {
         };
         /**
          * List Revisions
-         * @description Those that have a report, oldest first.
+         * @description Those that have a report, in the order in which they were finished.
          */
         get: operations["list_revisions"];
         put?: never;
@@ -361,9 +404,268 @@ export interface paths {
         put?: never;
         /**
          * Ask Book
-         * @description With a model it is billed to the job, and is refused as `busy` while the job runs.
+         * @description Starts a conversation and waits for the answer. With a model it is billed to the job.
          */
         post: operations["ask_book"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/conversations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Conversations
+         * @description The one that was last added to comes first.
+         */
+        get: operations["list_conversations"];
+        put?: never;
+        /**
+         * Start Conversation
+         * @description Returns at once. Read the conversation until its turn is no longer `asking`.
+         */
+        post: operations["start_conversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/conversations/{conversation}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Conversation */
+        get: operations["get_conversation"];
+        put?: never;
+        /**
+         * Continue Conversation
+         * @description Returns at once. Earlier turns that drew on chapters after `up_to` are not sent to the model.
+         */
+        post: operations["continue_conversation"];
+        /** Delete Conversation */
+        delete: operations["delete_conversation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/conversations/{conversation}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel Question
+         * @description Drops the turns that are `asking` or `failed`. A conversation that has no other turn is then gone.
+         */
+        post: operations["cancel_question"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/place": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Place
+         * @description It is only remembered. Pass it as `up_to` wherever it should apply.
+         */
+        get: operations["get_place"];
+        /** Set Place */
+        put: operations["set_place"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Study
+         * @description The next card, and how many are new, due and learned.
+         */
+        get: operations["get_study"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Cards
+         * @description In the book's order, with the dropped ones.
+         */
+        get: operations["list_cards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards/{card}/ratings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rate Card */
+        post: operations["rate_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards/{card}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Edit Card */
+        put: operations["edit_card"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards/{card}/drop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Drop Card */
+        post: operations["drop_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/cards/{card}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore Card */
+        post: operations["restore_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/weakest": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Weakest Chapters
+         * @description The chapters with recent misses, the weakest first.
+         */
+        get: operations["list_weakest_chapters"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/quiz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Quiz
+         * @description The latest one. It is null if there is none, or if it reaches past `up_to`.
+         */
+        get: operations["get_quiz"];
+        put?: never;
+        /**
+         * Start Quiz
+         * @description It takes the place of the latest one.
+         */
+        post: operations["start_quiz"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/study/quiz/answers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Answer Quiz
+         * @description Only a question's first answer counts.
+         */
+        post: operations["answer_quiz"];
         delete?: never;
         options?: never;
         head?: never;
@@ -517,6 +819,25 @@ export interface components {
             /** @description Choices, as JSON. */
             options?: string | null;
         };
+        /** BookRef */
+        BookRef: {
+            job: string;
+            /** @description Its title. */
+            book: string;
+        };
+        /** CardRating */
+        CardRating: {
+            /** @enum {string} */
+            rating: "again" | "hard" | "good" | "easy";
+        };
+        /**
+         * CardText
+         * @description A side that is left out has the report's words again.
+         */
+        CardText: {
+            front?: string | null;
+            back?: string | null;
+        };
         /** Chapter */
         Chapter: {
             chapter: number;
@@ -579,11 +900,25 @@ export interface components {
             review?: boolean | null;
             slug?: string | null;
         };
+        /** CitedSentence */
+        CitedSentence: {
+            text: string;
+            evidence: components["schemas"]["Passage"][];
+        };
         /** Concept */
         Concept: {
             name: string;
             explanation: string;
             evidence: components["schemas"]["Evidence"][];
+        };
+        /** Conversation */
+        Conversation: {
+            id: string;
+            /** @description Its first question. */
+            title: string;
+            /** Format: date-time */
+            updated: string;
+            turns: components["schemas"]["Turn"][];
         };
         /** CorrectedText */
         CorrectedText: {
@@ -691,6 +1026,20 @@ export interface components {
             end: number;
             quote: string;
             page: string | null;
+        };
+        /** Flashcard */
+        Flashcard: {
+            id: string;
+            /** @enum {string} */
+            kind: "question" | "term";
+            chapter: number | null;
+            front: string;
+            back: string;
+            idea: string;
+            original: string | null;
+            aliases: string[];
+            wrong_answers: string[];
+            evidence: components["schemas"]["Evidence"][];
         };
         /**
          * Forecast
@@ -909,6 +1258,48 @@ export interface components {
             close: string;
             chapter: string;
         };
+        /** LeftOut */
+        LeftOut: {
+            job: string;
+            /** @description Its title. */
+            book: string;
+            /**
+             * @description `endpoint`: it was read offline or at another endpoint, so its text was not sent.
+             * @enum {string}
+             */
+            reason: "endpoint" | "unreadable";
+            message: string;
+        };
+        /** LibraryQuestion */
+        LibraryQuestion: {
+            question: string;
+            /** @description Their jobs' ids or their titles. By default, all. */
+            books?: string[] | null;
+            /** @description Only find the best passages, with no call. */
+            offline?: boolean;
+            /** @description A reply's `endpoint`, to let it also see books that it did not read. */
+            send_to?: string | null;
+            /** @description Leave out what comes after the remembered reading place of each book. */
+            up_to_place?: boolean;
+        };
+        /**
+         * LibraryReply
+         * @description With no `answer`, the evidence is the best passages (offline), or else nothing was found.
+         */
+        LibraryReply: {
+            left_out: components["schemas"]["LeftOut"][];
+            /** @description Searched only up to the reading place. */
+            partly_read: components["schemas"]["BookRef"][];
+            question: string;
+            answer: string | null;
+            sentences: components["schemas"]["CitedSentence"][];
+            evidence: components["schemas"]["Passage"][];
+            searched: components["schemas"]["BookRef"][];
+            /** @description The one that answers; null offline. */
+            endpoint: string | null;
+            /** @description The job whose cost and limit count the calls. */
+            billed_to: string | null;
+        };
         /**
          * Listing
          * @description Code, or a formula in TeX, cut from the book without its fences.
@@ -1018,6 +1409,22 @@ export interface components {
             summary: string;
             sentences: components["schemas"]["Statement"][];
         };
+        /**
+         * Passage
+         * @description Evidence that names its book.
+         */
+        Passage: {
+            chapter: number;
+            start: number;
+            end: number;
+            quote: string;
+            page: string | null;
+            job: string;
+            /** @description The book's title. */
+            book: string;
+            chapter_title: string;
+            part: string | null;
+        };
         /** Person */
         Person: {
             name: string;
@@ -1028,6 +1435,11 @@ export interface components {
             relations: components["schemas"]["Relation"][];
             chapters: number[];
             evidence: components["schemas"]["Evidence"][];
+        };
+        /** Place */
+        Place: {
+            /** @description The index of the last chapter read, or null for no place. */
+            chapter: number | null;
         };
         /** Problem */
         Problem: {
@@ -1040,6 +1452,30 @@ export interface components {
             question: string;
             /** @description Only find the best passages, with no call. */
             offline?: boolean;
+            /** @description The last chapter to draw on, by its index. */
+            up_to?: number | null;
+        };
+        /** Quiz */
+        Quiz: {
+            questions: components["schemas"]["QuizQuestion"][];
+            readonly score: number;
+        };
+        /** QuizAnswer */
+        QuizAnswer: {
+            card: string;
+            /** @description An index into the question's choices. */
+            choice: number;
+        };
+        /** QuizOrder */
+        QuizOrder: {
+            size?: number;
+        };
+        /** QuizQuestion */
+        QuizQuestion: {
+            card: components["schemas"]["Flashcard"];
+            choices: string[];
+            right: number;
+            given: number | null;
         };
         /** Reassignment */
         Reassignment: {
@@ -1059,15 +1495,6 @@ export interface components {
             action: "rename";
             chapter: number;
             title: string;
-        };
-        /**
-         * Reply
-         * @description With no `answer`, the evidence is the best passages (offline), or else the book does not say.
-         */
-        Reply: {
-            question: string;
-            answer: string | null;
-            evidence: components["schemas"]["Evidence"][];
         };
         /** Report */
         Report: {
@@ -1133,6 +1560,11 @@ export interface components {
         Revision: {
             revision: string;
             current: boolean;
+            /**
+             * Format: date-time
+             * @description When a run last ended with its report.
+             */
+            finished: string;
             options: components["schemas"]["Options"];
             endpoint: string | null;
             model: string | null;
@@ -1142,6 +1574,32 @@ export interface components {
             /** @description It is current, and an earlier release made it. A refresh writes it anew. */
             kept: boolean;
             downloads: string[];
+        };
+        /** SearchResults */
+        SearchResults: {
+            left_out: components["schemas"]["LeftOut"][];
+            /** @description Searched only up to the reading place. */
+            partly_read: components["schemas"]["BookRef"][];
+            /** @description The best first. */
+            passages: components["schemas"]["Passage"][];
+        };
+        /**
+         * Searched
+         * @description Where an answer was looked for. Not finding it there does not show that the book is silent.
+         */
+        Searched: {
+            /** @description Those whose text was searched. */
+            chapters: number[];
+            /** @description What it was searched for. */
+            words: string[];
+            /** @description Offline, the question's words that were not found. */
+            missing: string[];
+            /** @description Offline, the words of the evidence that were hit. */
+            matched: string[];
+            /** @description How many the model read. */
+            passages: number;
+            /** @description How many summaries and index entries the model read. */
+            summaries: number;
         };
         /** Section */
         Section: {
@@ -1237,6 +1695,31 @@ export interface components {
             /** @description Why a run would have to work on it. */
             stale: string | null;
         };
+        /**
+         * StudyCard
+         * @description A card with the reader's edits and progress.
+         */
+        StudyCard: {
+            id: string;
+            /** @enum {string} */
+            kind: "question" | "term";
+            chapter: number | null;
+            front: string;
+            back: string;
+            idea: string;
+            original: string | null;
+            aliases: string[];
+            wrong_answers: string[];
+            evidence: components["schemas"]["Evidence"][];
+            edited: boolean;
+            dropped: boolean;
+            /** @description Null for a new card. */
+            due: string | null;
+            /** @description Its latest ones, up to 3, in cards and quizzes. */
+            attempts: number;
+            /** @description How many of those failed. */
+            misses: number;
+        };
         /** StudyNote */
         StudyNote: {
             chapter: number;
@@ -1245,6 +1728,25 @@ export interface components {
             answer: string;
             evidence: components["schemas"]["Evidence"][];
             wrong_answers: string[];
+        };
+        /** StudyProgress */
+        StudyProgress: {
+            /** @description The one to study next. */
+            card: components["schemas"]["StudyCard"] | null;
+            /** @description The seconds until it would return, by rating. */
+            intervals: {
+                [key: string]: number;
+            };
+            new: number;
+            due: number;
+            /** @description Studied, and not due in this session. */
+            learned: number;
+            /** @description When the first of those is due. */
+            next_due: string | null;
+            /** @description How many cards a quiz could ask. */
+            quiz_cards: number;
+            /** @description Those that have cards, whichever one is selected. */
+            chapters: number[];
         };
         /** Summary */
         Summary: {
@@ -1258,6 +1760,33 @@ export interface components {
             definition: string;
             evidence: components["schemas"]["Evidence"][];
             aliases: string[];
+        };
+        /**
+         * Turn
+         * @description A question in a conversation, with its reply once it is `answered`.
+         */
+        Turn: {
+            question: string;
+            answer: string | null;
+            /** @description The answer, each sentence with its evidence. */
+            sentences: components["schemas"]["Statement"][];
+            evidence: components["schemas"]["Evidence"][];
+            searched: components["schemas"]["Searched"];
+            conversation: string;
+            /** Format: date-time */
+            asked: string;
+            /** @enum {string} */
+            state: "asking" | "answered" | "failed";
+            /** @description Why it failed. */
+            message: string | null;
+            /** @description Why it failed, as in a job's `cause`. */
+            cause: string | null;
+            /** @description No model was asked: `evidence` is the best passages. */
+            offline: boolean;
+            /** @description The last chapter that it may draw on. */
+            up_to: number | null;
+            /** @description The one whose text `evidence` points into. */
+            revision: string | null;
         };
         /** Usage */
         Usage: {
@@ -1276,6 +1805,14 @@ export interface components {
             ticket: string;
             by?: string | null;
             reason?: string | null;
+        };
+        /** WeakChapter */
+        WeakChapter: {
+            chapter: number;
+            attempts: number;
+            misses: number;
+            /** @description Those that were missed. Their evidence is what to reread. */
+            cards: components["schemas"]["StudyCard"][];
         };
     };
     responses: never;
@@ -1453,6 +1990,76 @@ export interface operations {
             };
         };
     };
+    search_books: {
+        parameters: {
+            query: {
+                /** @description Words of the text. */
+                q: string;
+                /** @description Their jobs' ids or their titles. By default, all. */
+                book?: string[] | null;
+                limit?: number;
+                /** @description Leave out what comes after the remembered reading place of each book. */
+                up_to_place?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchResults"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ask_library: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LibraryQuestion"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LibraryReply"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     estimate_job: {
         parameters: {
             query?: never;
@@ -1597,7 +2204,10 @@ export interface operations {
     };
     get_outline: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
             header?: never;
             path: {
                 /** @description The job's id. */
@@ -1773,6 +2383,8 @@ export interface operations {
             query?: {
                 /** @description By default the current one. */
                 revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
             };
             header?: never;
             path: {
@@ -2003,7 +2615,707 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Reply"];
+                    "application/json": components["schemas"]["Turn"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_conversations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_conversation: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Question"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                conversation: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    continue_conversation: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                conversation: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Question"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                conversation: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_question: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                conversation: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_place: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Place"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_place: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Place"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Place"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_study: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyProgress"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_cards: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyCard"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rate_card: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The card's id. */
+                card: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CardRating"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_card: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The card's id. */
+                card: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CardText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    drop_card: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The card's id. */
+                card: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_card: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The card's id. */
+                card: string;
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_weakest_chapters: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WeakChapter"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_quiz: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Quiz"] | null;
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_quiz: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["QuizOrder"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Quiz"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    answer_quiz: {
+        parameters: {
+            query?: {
+                /** @description By default the current one. */
+                revision?: string | null;
+                /** @description The index of the last chapter read. */
+                up_to?: number | null;
+                /** @description The index of one chapter. */
+                chapter?: number | null;
+                kind?: ("question" | "term") | null;
+            };
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QuizAnswer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Quiz"];
                 };
             };
             /** @description A refusal */

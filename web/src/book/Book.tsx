@@ -2,9 +2,11 @@ import { useLocation } from "wouter";
 import { refusedAs } from "../api/client";
 import { useJob } from "../api/queries";
 import { useWords } from "../i18n";
+import { LinkedPassage } from "../library/Passages";
 import { Setup } from "../setup/Setup";
 import { Notice, Pending } from "../ui/Notice";
 import { Reader } from "./Reader";
+import { Spoiler } from "./ReadingPlace";
 import { Desk } from "./SourcePanel";
 
 const ADDRESS = /^\/books\/[^/]+(?:\/v\/(?<revision>\w+))?(?:\/(?<view>\w+))?(?:\/(?<item>\w+))?/;
@@ -25,10 +27,13 @@ export function Book({ id }: { id: string }) {
   return (
     <Desk key={`${planning}`} job={job} className={planning ? "" : `style-${job.options.style}`}>
       {planning ? (
-        <Setup job={job} move={item === "move"} />
+        <Spoiler job={id} title={job.title} as="main">
+          <Setup job={job} move={item === "move"} />
+        </Spoiler>
       ) : (
         <Reader job={job} revision={revision} view={view} item={item} />
       )}
+      {view === "passage" && <LinkedPassage item={item} />}
     </Desk>
   );
 }
