@@ -10,7 +10,7 @@ from bookgist.engine import Budget, Context, Halt, Ledger, Place, Step
 from bookgist.engine.answers import Answers
 from bookgist.engine.checkpoint import StepRecord
 from bookgist.errors import BadInput, Cause, Stopped
-from bookgist.jobs import lifecycle
+from bookgist.jobs import lifecycle, paths
 from bookgist.jobs.cleanup import delete_job
 from bookgist.jobs.reading_place import checked_chapter
 from bookgist.jobs.records import JobRecord
@@ -116,7 +116,7 @@ def _record_cost(runner: Runner, place: Place, ledger: Ledger) -> None:
     """Bring the job's totals up to date. A run that holds the lock does that itself."""
     with suppress(Busy):
         with runner.lock(place.job, patience=0.5):
-            if runner.storage.record(place.job):
+            if runner.storage.store.get(paths.record(place.job)) is not None:
                 lifecycle.record_totals(runner.storage, place.job, ledger.totals())
                 return
         delete_job(runner, place.job)  # It was deleted meanwhile, so what this question wrote must go too.
