@@ -84,3 +84,9 @@ def test_doubts_about_the_chapters_come_with_the_remedy_before_any_call(tmp_path
     said = Shell(tmp_path, fake.environ).run("summarize", "plain.txt", "--until", "chunk", exits=3).stderr
     assert said.index("Warning: No chapter headings") < said.index("--write-outline") < said.index("About")
     assert fake.requests == []
+
+
+def test_a_warning_about_the_text_comes_without_the_remedy_for_chapters(tmp_path):
+    (tmp_path / "damaged.md").write_bytes(f"{novel()}{'Déjà vu. ' * 40}".encode() + b"caf\xff\n")
+    said = Shell(tmp_path).run("inspect", "damaged.md").stderr
+    assert ("Warning:" in said, "--write-outline" in said) == (True, False)

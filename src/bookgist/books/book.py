@@ -49,6 +49,7 @@ class Book(BaseModel):
     format: str
     units: list[Unit]
     warnings: list[str] = []
+    chapters_in_doubt: bool = False  # One of the warnings says that the chapters may be wrong.
     unread_pages: list[str] = []  # the labels of pages that are pictures of text, and could not be read
     found: "Book | None" = None  # the book before the reader edited its chapters
 

@@ -96,5 +96,6 @@ def book_from_draft(draft: BookDraft, name: str, format: str) -> Book:
         format=format,
         units=found.units,
         warnings=draft.warnings + found.warnings,
+        chapters_in_doubt=bool(found.warnings),
         unread_pages=draft.unread_pages,
     )

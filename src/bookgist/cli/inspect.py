@@ -43,7 +43,7 @@ def inspect(
     job = library.inspect(path, password=password, on_scan=scan_progress, model=model, **options)
     flags.edit_book(job, outline, level, as_found, chapters)
     expected, book, entries = job.estimate(), job.book(), job.outline().chapters
-    for line in describe_warnings(book.warnings, job):
+    for line in describe_warnings(book, job):
         print_err(line)
     if write_outline:
         _write_new(write_outline, job.edit.text())

@@ -97,7 +97,7 @@ def summarize(
 def _add_one(job: Job, path: Path, json: bool, refresh: bool) -> Item:
     with reporting_stops(job, json):
         expected = job.estimate(refresh)
-        for line in describe_warnings(job.warnings(refresh), job):
+        for line in describe_warnings(job.next_book(refresh), job):
             print_err(line)
         print_err(f"{job.record.title}: {counted(len(job.chosen_chapters()), 'chapter')}. Job {job.id}.")
         print_err(describe_estimate(expected, job))
@@ -126,7 +126,7 @@ def _add_many(
                 print_err(f"{path} is the same book as {first[job.id]}.")
                 continue
             job.estimate(refresh)  # It is worked out while the book is in memory, and kept.
-            print_err(" ".join([f"{path}: job {job.id}.", *describe_warnings(job.warnings(refresh), job)]))
+            print_err(" ".join([f"{path}: job {job.id}.", *describe_warnings(job.next_book(refresh), job)]))
             items.append(Item(job, path))
         except Exception as failure:
             if (stop := as_stop(failure)).cause == Cause.STORE:  # That is no fault of this book's.

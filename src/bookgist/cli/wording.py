@@ -1,7 +1,7 @@
 """Estimates, costs and reviews as sentences."""
 
 from bookgist.cli.terminal import cost, counted, dollars
-from bookgist.jobs import ASSUMED_PRICE, Estimate, Job, ReviewTicket, Status
+from bookgist.jobs import ASSUMED_PRICE, Book, Estimate, Job, ReviewTicket, Status
 
 
 def describe_estimate(expected: Estimate, job: Job) -> str:
@@ -22,12 +22,12 @@ def describe_estimate(expected: Estimate, job: Job) -> str:
     return f"{chunks}. About {work} with {writer.model} at {writer.endpoint}: {price}."
 
 
-def describe_warnings(warnings: list[str], job: Job) -> list[str]:
-    lines = [f"Warning: {warning}" for warning in warnings]
+def describe_warnings(book: Book, job: Job) -> list[str]:
+    lines = [f"Warning: {warning}" for warning in book.warnings]
     if job.record.settings.edits:
-        about = ", and its warnings are about the book without them" * bool(warnings)
+        about = ", and its warnings are about the book without them" * bool(book.warnings)
         lines.append(f"The book has your edits{about}. --as-found goes back to what was found.")
-    elif warnings:
+    elif book.chapters_in_doubt:
         lines.append(
             "If the chapters are wrong, mend them before you spend: "
             "`bookgist inspect BOOK --write-outline FILE`, edit the file, and add --outline FILE."

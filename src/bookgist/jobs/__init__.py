@@ -1,6 +1,6 @@
 """The application layer. Front ends import `Library` from `bookgist.library`, and all else from here."""
 
-from bookgist.books import decode, format_names, load_file
+from bookgist.books import Book, decode, format_names, load_file
 from bookgist.books.edits import Edits, Level
 from bookgist.books.limits import FILE_BYTES, MB
 from bookgist.engine import Halt, Usage, fingerprint
@@ -29,9 +29,10 @@ from bookgist.store import StoreError
 
 __all__ = [
     "ASSUMED_PRICE", "FILE_BYTES", "FORMATS", "LONGEST_CORRECTION", "LONGEST_QUESTION", "MB", "OUTPUTS",
-    "PRESETS", "BadOption", "Batch", "Busy", "ChaptersSoFar", "Delivery", "Edits", "Environment", "Estimate",
-    "Halt", "Job", "JobCard", "JobRecord", "Level", "NoReport", "NotFound", "Options", "Outline", "OverLimit",
-    "Reply", "Report", "ReviewTicket", "Revision", "RunOptions", "SourceText", "State", "Status", "StepView",
-    "StoreError", "Usage", "check_up", "checked_target", "decode", "default_folder", "fingerprint",
-    "first_problem", "format_names", "holds_books", "load_file", "preset", "save_endpoint", "unicode_name",
+    "PRESETS", "BadOption", "Batch", "Book", "Busy", "ChaptersSoFar", "Delivery", "Edits", "Environment",
+    "Estimate", "Halt", "Job", "JobCard", "JobRecord", "Level", "NoReport", "NotFound", "Options", "Outline",
+    "OverLimit", "Reply", "Report", "ReviewTicket", "Revision", "RunOptions", "SourceText", "State", "Status",
+    "StepView", "StoreError", "Usage", "check_up", "checked_target", "decode", "default_folder",
+    "fingerprint", "first_problem", "format_names", "holds_books", "load_file", "preset", "save_endpoint",
+    "unicode_name",
 ]  # fmt: skip

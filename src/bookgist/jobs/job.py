@@ -354,9 +354,9 @@ class Job:
         else:
             text.save_edited(self._storage, record)
 
-    def warnings(self, refresh: bool = False) -> list[str]:
-        """Return what the reader could not do well, in the text that the next run would use."""
-        return self._text(self._planned(), refresh).warnings
+    def next_book(self, refresh: bool = False) -> Book:
+        """Return the book as the next run would read it, with its warnings."""
+        return self._text(self._planned(), refresh)
 
     def chosen_chapters(self) -> list[int]:
         return chosen_units(self.book(), self.record.settings.options.chapters)

@@ -48,6 +48,7 @@ class Outline(BaseModel):
     language: str
     format: str
     warnings: list[str]
+    chapters_in_doubt: bool = Field(description="A warning says that the chapters may be wrong.")
     chapters: list[OutlineEntry]
     choice: str | None = Field(description="The option `chapters`, by the numbers in this outline.")
     edits: Edits = Field(description="How it differs from what was found.")

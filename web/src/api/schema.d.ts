@@ -964,6 +964,8 @@ export interface components {
             language: string;
             format: string;
             warnings: string[];
+            /** @description A warning says that the chapters may be wrong. */
+            chapters_in_doubt: boolean;
             chapters: components["schemas"]["OutlineEntry"][];
             /** @description The option `chapters`, by the numbers in this outline. */
             choice: string | null;

@@ -124,7 +124,9 @@ function Plan({ job, move, saved, outline, stale, drafts, setDrafts }: PlanProps
             {warnings.map((warning) => (
               <p key={warning}>{warning}</p>
             ))}
-            <p className="faint">{edits.chapters?.length ? t.edit.aboutFound : t.edit.hint}</p>
+            {outline.chapters_in_doubt && (
+              <p className="faint">{edits.chapters?.length ? t.edit.aboutFound : t.edit.hint}</p>
+            )}
           </Notice>
         )}
         <SourceOf edits={edits}>
