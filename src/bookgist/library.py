@@ -3,15 +3,17 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from bookgist.books import load_file
+from bookgist.books.readers import InputFile, is_pdf
 from bookgist.engine import Place, Tickets, Usage
 from bookgist.engine.facts import Damaged
 from bookgist.errors import BadInput, Cause, Stopped
-from bookgist.jobs import check, cleanup, delivery, finding, paths
+from bookgist.jobs import check, cleanup, delivery, finding, lifecycle, paths
 from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
 from bookgist.jobs.job import Job, Upload
@@ -67,11 +69,13 @@ class Library:
         on_scan: Callable[[int, int], None] | None = None,
         model: str | None = None,
         offline: bool = False,
+        will_run: bool = False,
         **options: Any,
     ) -> Job:
         """Read a book, given as a path or as bytes with a `name`, and return its job without saving it.
 
         Options that are left out have their defaults, also for a known book, which keeps only its cost limit.
+        With `will_run`, the run's slow libraries are imported while child processes parse a new PDF.
         """
         if not isinstance(book, bytes):
             name = delivery.unicode_name(Path(book).absolute().name)
@@ -93,7 +97,11 @@ class Library:
         record = (saved or JobRecord(id=id, title="", language="", settings=settings)).with_settings(settings)
         job = Job(self.runner, record, Upload(book, password, on_scan))
         job.update(model=model, offline=offline, **options)
-        check_fit(job.book(), job.record.settings)
+        # The block waits for the thread, so that no run imports the same modules beside it.
+        with ThreadPoolExecutor(1) as pool:
+            if will_run and not saved and not self.runner.remote and is_pdf(InputFile(book, name)):
+                pool.submit(lifecycle.preload)
+            check_fit(job.book(), job.record.settings)
         return job
 
     def _check_offline_is_meant(self, job: str, name: str) -> None:

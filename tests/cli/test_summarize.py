@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from support.books import body, pdf, typeset
 from support.command import Shell
 from support.endpoint import FakeEndpoint
 
@@ -43,6 +44,15 @@ def test_a_finished_job_runs_again_without_langgraph_or_a_typesetter(shell, tmp_
     imported = set(re.findall(r"\| +(\w+)$", shell.run("summarize", "valley.md").stderr, re.M))
     assert ("pydantic" in imported, imported & {"langgraph", "typst", "jinja2"}) == (True, set())
     assert (tmp_path / "valley" / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_only_a_pdf_that_is_parsed_for_a_run_has_langgraph_imported_early(offline, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdf([typeset(body(seed)) for seed in range(3)]))
+    offline.environ["PYTHONPROFILEIMPORTTIME"] = "1"
+    assert "langgraph" not in offline.run("inspect", "a.pdf").stderr
+    first, second = (offline.run("summarize", "a.pdf", "--format", "md").stderr for _ in range(2))
+    assert first.rindex(" langgraph.func\n") < first.index(". Job ")
+    assert "langgraph" not in second
 
 
 def test_a_file_whose_name_is_not_utf8_is_read_alone_and_in_a_batch(offline, tmp_path):

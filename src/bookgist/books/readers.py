@@ -99,7 +99,7 @@ class Reader:
         return draft
 
 
-def _is_pdf(file: InputFile) -> bool:
+def is_pdf(file: InputFile) -> bool:
     return bool(_PDF.match(file.data))
 
 
@@ -140,7 +140,7 @@ _MARKDOWN_EXTENSIONS = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".
 READERS = {
     reader.name: reader
     for reader in (
-        Reader("pdf", "PDF", (".pdf",), _is_pdf, "pdf.reader:read_pdf", largest=limits.FILE_BYTES),
+        Reader("pdf", "PDF", (".pdf",), is_pdf, "pdf.reader:read_pdf", largest=limits.FILE_BYTES),
         Reader("epub", "EPUB", (".epub", ".epub.zip"), _is_epub, "formats.epub:read_epub"),
         Reader("docx", "DOCX", (".docx",), _is_docx, "formats.docx:read_docx"),
         Reader("fb2", "FB2", (".fb2", ".fb2.zip", ".fbz"), _is_fb2, "formats.fb2:read_fb2"),

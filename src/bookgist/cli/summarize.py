@@ -69,7 +69,7 @@ def summarize(
     library, options = Library.open(), flags.options_in(context)
     library.environment.config.defaults.merged(options)  # A bad option is no fault of any one book.
     options |= {"model": model, "offline": offline, "publish": publish}
-    options |= {"password": password, "on_scan": scan_progress}
+    options |= {"password": password, "on_scan": scan_progress, "will_run": True}
     many = len(paths) > 1 or holds_books(paths[0])
     if many and slug:
         raise BadInput("--slug names one post, so it takes one book.")
