@@ -16,7 +16,7 @@ from bookgist.books.pdf.scans import ScanCache
 from bookgist.books.readers import InputFile, reader_for
 from bookgist.errors import BadInput
 
-READER_VERSION = 1  # Raise it with any change that can give other text or chapters for the same bytes.
+READER_VERSION = 2  # Raise it with any change that can give other text or chapters for the same bytes.
 
 
 def is_book_folder(path: Path) -> bool:
