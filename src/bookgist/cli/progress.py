@@ -3,9 +3,6 @@
 import sys
 from typing import Self
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
 from bookgist.cli.terminal import cost, counted, print_err, printable
 from bookgist.jobs import Batch, Status
 
@@ -13,6 +10,9 @@ from bookgist.jobs import Batch, Status
 class Display:
     def __init__(self, batch: Batch | None = None) -> None:
         """With a `batch`, the bar stands for all its books."""
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
         self._batch, self._latest = batch, dict[str, Status]()
         self._bar = Progress(
             BarColumn(bar_width=24),
