@@ -43,7 +43,7 @@ class BookDraft:
 
 
 def code_block(code: str, language: str = "") -> Block:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
     return Block(f"{fence}{language}\n{code}\n{fence}", verbatim=True)
 
 

@@ -1,6 +1,7 @@
 """The measures of a book's body text, against which each line is judged."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise
 
@@ -56,7 +57,7 @@ class Measures:
     def margin(self, page: int, left: float) -> float:
         """Returns the left edge of the column in which a line begins. Facing pages may differ in it."""
         edges = self._margins[page % 2] or self._margins[1 - page % 2] or [0]
-        return max((edge for edge in edges if edge < left + self.width / 8), default=edges[0])
+        return edges[bisect_left(edges, left + self.width / 8, 1) - 1]
 
     def _column_edges(self, pages: list[Page]) -> list[int]:
         counts = Counter(

@@ -59,7 +59,7 @@ class TextLine(NamedTuple):
 
 def line_from_json(row: list[Any]) -> TextLine:
     """Restores a line that JSON has turned into lists."""
-    row[-3], row[-1] = tuple(map(Cell._make, row[-3])), tuple(row[-1])
+    row[-3], row[-1] = tuple(map(Cell._make, row[-3])) if row[-3] else (), tuple(row[-1])
     return TextLine._make(row)
 
 

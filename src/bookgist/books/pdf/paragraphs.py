@@ -39,22 +39,14 @@ class TypesetParagraph:
     gap: int = 1
     full: bool = False  # Its last line ends because the next word would not have fitted.
     rows: list[Row] = field(default_factory=list)
+    first: TextLine = field(init=False)
+    last: TextLine = field(init=False)
+    page: int = field(init=False)
+    last_page: int = field(init=False)
 
-    @property
-    def first(self) -> TextLine:
-        return self.lines[0][1]
-
-    @property
-    def last(self) -> TextLine:
-        return self.lines[-1][1]
-
-    @property
-    def page(self) -> int:
-        return self.lines[0][0]
-
-    @property
-    def last_page(self) -> int:
-        return self.lines[-1][0]
+    def __post_init__(self) -> None:
+        self.page, self.first = self.lines[0]
+        self.last_page, self.last = self.lines[-1]
 
     @property
     def is_caption(self) -> bool:
@@ -68,7 +60,7 @@ class TypesetParagraph:
 
     def extend(self, rest: "TypesetParagraph") -> None:
         self.lines += rest.lines
-        self.full = rest.full
+        self.last_page, self.last, self.full = rest.last_page, rest.last, rest.full
 
 
 class Typesetting:
@@ -244,7 +236,7 @@ class Typesetting:
                 yield from run
 
     def _may_be_label(self, piece: TypesetParagraph) -> bool:
-        page, line = piece.lines[0]
+        page, line = piece.page, piece.first
         return (
             len(line.text) < _LABEL_LENGTH
             and piece.kind is Kind.PROSE
@@ -258,15 +250,14 @@ class Typesetting:
 
     def block(self, paragraph: TypesetParagraph) -> Block:
         lines = [line for _, line in paragraph.lines]
-        first_page = paragraph.lines[0][0]
-        starts = {first_page: 0}
+        starts = {paragraph.page: 0}
         if paragraph.kind is Kind.TABLE:
             rows = [[[line.text for line in cell] for cell in row] for row in paragraph.rows]
             block = table_block(
                 [[close_up_cjk("".join(self._unwrap(cell)).rstrip()) for cell in row] for row in rows]
             )
         elif paragraph.kind is Kind.FORMULA:
-            block = Block(f"$$\n{write_formula(lines, self._pages[first_page].bars)}\n$$", verbatim=True)
+            block = Block(f"$$\n{write_formula(lines, self._pages[paragraph.page].bars)}\n$$", verbatim=True)
         else:
             if paragraph.kind is Kind.CODE:
                 texts = write_listing(paragraph.lines, self.measures)
@@ -280,11 +271,12 @@ class Typesetting:
                 block = Block("".join(texts).rstrip(), paragraph.gap, bold=lines[0].bold)
                 length = 0
             for (page, _), text in zip(paragraph.lines, texts, strict=True):
-                starts.setdefault(page, min(length, len(block.text)))
+                if page not in starts:
+                    starts[page] = min(length, len(block.text))
                 length += len(text)
-        size = max(line.size for line in lines[:2])
+        size = max([line.size for line in lines[:2]])
         block.size = 1.0 if block.verbatim else round(size / self.measures.size, 2)
-        is_footnote = paragraph.is_small(self.measures) and begins_note(lines[0])
+        is_footnote = begins_note(lines[0]) and paragraph.is_small(self.measures)
         is_caption = paragraph.is_caption and block.size <= LARGE
         block.aside = is_footnote or is_caption or paragraph.kind is Kind.LABELS
         block.pages = tuple([(at, self._pages[page].label) for page, at in starts.items()])
@@ -344,7 +336,7 @@ def _with_floats_in_place(found: list[TypesetParagraph]) -> list[TypesetParagrap
 
 
 def is_finished(line: TextLine) -> bool:
-    return bool(_FINISHED.search(line.text, max(0, len(line.text) - 16)))
+    return not line.text[-1:].isalnum() and bool(_FINISHED.search(line.text[-16:]))
 
 
 def begins_note(line: TextLine) -> bool:

@@ -105,7 +105,7 @@ def _main(characters: Characters, start: int, end: int) -> int:
     sizes, baselines = characters.size[start:end].tolist(), characters.baseline[start:end].tolist()
     middle = sorted(sizes)[len(sizes) // 2]
     # Exponents can outnumber their base, but they are over half of its size.
-    largest = max(size for size in sizes if size < middle * 1.75 or size == middle)
+    largest = max(size for size in set(sizes) if size < middle * 1.75 or size == middle)
     full = [place for place, size in enumerate(sizes) if largest * _SMALLER <= size <= largest]
     if len(full) * 8 < len(sizes):
         full = [place for place, size in enumerate(sizes) if size == middle]

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from bookgist.books.cleaning import tidy
 from bookgist.books.pdf.page import AFTER_INITIAL, BROKEN, Cell, Page, TextLine
@@ -37,8 +37,8 @@ _TAIL = re.compile(r"\w*")
 def is_gibberish(lines: list[TextLine]) -> bool:
     """Whether a page's fonts give the wrong characters for their glyphs."""
     lines = [line for line in lines if not line.monospaced] or lines
-    prose = " ".join(line.text for line in lines)
-    words = "".join(set(prose.lower().split()))  # once each, or a table's one word would decide
+    prose = " ".join([line.text.lower() for line in lines])
+    words = "".join(set(prose.split()))  # once each, or a table's one word would decide
     words = words.replace(".", "")
     if len(words) < 100:
         return False
@@ -64,8 +64,10 @@ def mend_lines(lines: list[TextLine]) -> list[TextLine]:
 
 def _vowels_after_consonants(lines: list[TextLine]) -> list[TextLine]:
     """Moves the Indic vowels that are printed before their consonants, if words begin with them."""
-    text = " ".join(line.text for line in lines)
-    if text.isascii() or len(_WORD_WITH_EARLY_VOWEL.findall(text)) * 10 <= len(_EARLY_VOWEL.findall(text)):
+    text = " ".join([line.text for line in lines])
+    if not _EARLY_VOWEL.search(text):
+        return lines
+    if len(_WORD_WITH_EARLY_VOWEL.findall(text)) * 10 <= len(_EARLY_VOWEL.findall(text)):
         return lines
     return [_rewritten(line, partial(_EARLY_SYLLABLE.sub, r"\2\1")) for line in lines]
 
@@ -125,10 +127,12 @@ class Hyphens:
 
     @cached_property
     def _words(self) -> Counter[str]:
-        text = " ".join(line.text for page in self._pages for line in page.lines)
+        text = "\n".join([line.text for page in self._pages for line in page.lines])
+        # The halves of a broken word are no evidence of anything, so they stay one token.
+        lines = text.replace(f"{BROKEN}\n", BROKEN).split("\n")
         words: Counter[str] = Counter()
-        # Without the two halves of each broken word, which are no evidence of anything.
-        for token, count in Counter(text.lower().replace(f"{BROKEN} ", BROKEN).split()).items():
+        # Most lines are ASCII, which Python handles far faster than the whole text.
+        for token, count in Counter(chain.from_iterable(line.lower().split() for line in lines)).items():
             for word in (token,) if token.isalpha() else _WORD.findall(token):
                 words[word] += count
         return words

@@ -86,8 +86,8 @@ def _seed(lines: list[TextLine], place: int, measures: Measures) -> Span | None:
 def _may_be_row(line: TextLine, measures: Measures) -> bool:
     return not (
         line.size > measures.size * _LARGEST * _LARGEST
-        or any(map(measures.fills_column, line.parts))
         or is_entry(line)
+        or any(map(measures.fills_column, line.cells or (line,)))
         or CAPTION.match(line.text)
         or (
             line.text.endswith(":") and not line.cells and line.text.count(" ") > 2

@@ -75,10 +75,8 @@ def _line_numbers(characters: Characters) -> Mask:
     """Finds numbers that count lines in a margin. A proof's are often clipped away or covered."""
     letters = characters.code > ord("9")
     left, right = characters.left, characters.right
-    beside: Mask = (right < left.min(initial=np.inf, where=letters)) | (
-        left > right.max(initial=-np.inf, where=letters)
-    )
-    if beside.sum() >= _LINE_NUMBERS:
+    beside: Mask = (right < left[letters].min(initial=np.inf)) | (left > right[letters].max(initial=-np.inf))
+    if np.count_nonzero(beside) >= _LINE_NUMBERS:
         texts = (characters.text(start, end) for start, end in characters.stretches(beside))
         steps = np.diff([int(text) for text in texts if text.isdecimal() and len(text) < 5])
         if ((steps == 1) | (steps == 5)).sum() >= max(_LINE_NUMBERS - 1, len(steps) * 0.7):

@@ -8,7 +8,7 @@ from bookgist.books.structure.labels import NumberLabel, Rank, read_label
 from bookgist.books.structure.layout import TITLE_TOKENS, Layout
 from bookgist.books.structure.names import read_name
 
-_LEADER = re.compile(r"(?:[.·…_] ?){3,}\s?(?:\d{1,4}|[ivxlc]{1,6})$")
+_LEADER = re.compile(r"[.·…_] ?[.·…_] ?[.·…_] ?\s?(?:\d{1,4}|[ivxlc]{1,6})$")
 _PAGE = re.compile(r"[\s.·…_]\d{1,4}$")
 _LONGEST_HEADING = 42  # A list's own heading has no more characters than this.
 _LONGEST_ENTRY = 200  # Old books list each chapter with a digest of up to this many tokens.
