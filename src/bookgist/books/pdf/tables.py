@@ -84,6 +84,11 @@ def _seed(lines: list[TextLine], place: int, measures: Measures) -> Span | None:
 
 
 def _may_be_row(line: TextLine, measures: Measures) -> bool:
+    if len(line.cells) == 2 and line.cells[0].text.endswith("."):
+        first, second = line.cells
+        is_long = first.right - first.left > measures.width / 2
+        if is_long and second.left - first.right < line.size * _WIDEST_SPACE:
+            return False  # It is justified prose, with a wide space after a sentence.
     return not (
         line.size > measures.size * _LARGEST * _LARGEST
         or is_entry(line)
