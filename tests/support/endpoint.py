@@ -138,7 +138,8 @@ class _Author:
         if "quote" in name:
             return sentence
         if name.removesuffix("s") in ("term", "name", "title", "subject"):
-            return max(re.findall(r"\w{1,20}", sentence) or ["word"], key=len)
+            word = max(re.findall(r"\w{1,20}", sentence) or ["word"], key=len)
+            return f"{word}-work" if name == "term" else word  # A term with a person's name is dropped.
         return f"{sentence} ({self.mark})"
 
 

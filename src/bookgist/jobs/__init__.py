@@ -1,6 +1,6 @@
 """The application layer. Front ends import `Library` from `bookgist.library`, and all else from here."""
 
-from bookgist.books import decode, format_names, load_file
+from bookgist.books import Book, decode, format_names, load_file
 from bookgist.books.edits import Edits, Level
 from bookgist.books.limits import FILE_BYTES, MB
 from bookgist.engine import Halt, Usage, fingerprint
@@ -36,7 +36,7 @@ from bookgist.store import StoreError
 
 __all__ = [
     "ASSUMED_PRICE", "FILE_BYTES", "FORMATS", "LONGEST_CORRECTION", "LONGEST_QUESTION", "MB", "MOST_PASSAGES",
-    "OUTPUTS", "PRESETS", "BadOption", "Batch", "Busy", "CardKind", "ChaptersSoFar", "Conversation",
+    "OUTPUTS", "PRESETS", "BadOption", "Batch", "Book", "Busy", "CardKind", "ChaptersSoFar", "Conversation",
     "Delivery", "Edits", "Environment", "Estimate", "Halt", "Job", "JobCard", "JobRecord", "LeftOut", "Level",
     "LibraryReply", "NoReport", "NotFound", "Options", "Outline", "OverLimit", "Passage", "Quiz", "Rating",
     "Reply", "Report", "ReviewTicket", "Revision", "RunOptions", "SearchResults", "SourceText", "State",

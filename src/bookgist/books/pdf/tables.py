@@ -91,8 +91,8 @@ def _may_be_row(line: TextLine, measures: Measures) -> bool:
             return False  # It is justified prose, with a wide space after a sentence.
     return not (
         line.size > measures.size * _LARGEST * _LARGEST
-        or any(map(measures.fills_column, line.parts))
         or is_entry(line)
+        or any(map(measures.fills_column, line.cells or (line,)))
         or CAPTION.match(line.text)
         or (
             line.text.endswith(":") and not line.cells and line.text.count(" ") > 2
