@@ -8,6 +8,7 @@ requests that it has answered, where those that read a passage begin with "read:
     fail N    answer with that HTTP status
     refuse    refuse to read the almanac's second day
     people    find two friends in every passage
+    code      answer a reader's question with a code block
     answer    answer everything; requests that hang are dropped
     release   answer everything, also the requests that hang
     report    change nothing
@@ -22,7 +23,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 from support.endpoint import Content, Error, FakeEndpoint, Reset
-from support.jobs import is_read
+from support.jobs import cited, is_read
 from support.people import two_friends
 
 released = threading.Event()
@@ -45,7 +46,11 @@ def script_for(verb, number, changed):
             return Content(None, message={"refusal": "No."})
         return None
 
-    scripts = {"hold": hold, "stall": stall, "refuse": refuse, "people": two_friends}
+    def code(request):
+        sentences = [cited("Use this: ```python\nif tide:\n    sail()\n```", 1), cited("It waits.", 1)]
+        return Content({"sentences": sentences}) if request.system.startswith("Answer this") else None
+
+    scripts = {"code": code, "hold": hold, "stall": stall, "refuse": refuse, "people": two_friends}
     return (scripts | {"fail": lambda _: Error(number)}).get(verb)
 
 

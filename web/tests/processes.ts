@@ -54,6 +54,7 @@ export class Endpoint {
     order:
       | `hold ${number}`
       | `fail ${number}`
+      | "code"
       | "stall"
       | "refuse"
       | "people"

@@ -37,9 +37,11 @@ test("a conversation is cited, outlasts a reload, and can be cancelled and delet
   await endpoint.tell("fail 401");
   await app.button("Ask").click();
   await expect(page.getByRole("alert")).toContainText("This question got no answer");
-  await endpoint.tell("answer");
+  await endpoint.tell("code");
   await app.button("Try again").click();
   await expect(searched).toHaveCount(2);
+  await expect(page.locator("pre")).toHaveText(/^if tide:\n {4}sail\(\)$/);
+  await expect(app.button("Use this:")).toBeVisible();
 
   await app.link("All conversations").click();
   await expect(app.link(/^What is a spring tide\? 2 questions/)).toBeVisible();

@@ -3,7 +3,7 @@ import { useReport } from "../api/queries";
 import type { Turn } from "../api/types";
 import { SourceOf } from "../book/SourcePanel";
 import { useWords } from "../i18n";
-import { blocksOf } from "../text/blocks";
+import { blocksOf, blocksOfAnswer } from "../text/blocks";
 import { Listing } from "../text/Listing";
 import { Notice } from "../ui/Notice";
 import { Prose, Quotation } from "./Evidence";
@@ -14,6 +14,12 @@ import { ReadingContext, useReading } from "./reading";
 export function Answer({ turn }: { turn: Turn }) {
   const t = useWords();
   const { answer, sentences, evidence } = turn;
+  const pieces = sentences.flatMap((sentence) =>
+    blocksOfAnswer(sentence.text).flatMap(({ kind, text }) =>
+      kind === "paragraph" ? { ...sentence, text } : [],
+    ),
+  );
+  const quotesCode = evidence.some(({ quote }) => blocksOf(quote).some(({ kind }) => kind === "code"));
   const quotes = evidence.map((span) => (
     <Quotation key={`${span.chapter}:${span.start}:${span.end}`} span={span} words={turn.searched.matched} />
   ));
@@ -24,9 +30,9 @@ export function Answer({ turn }: { turn: Turn }) {
         <Notice tone="warn" title={t.ask.missing(t.list(turn.searched.missing))} />
       )}
       <div className="prose">
-        {blocksOf(answer ?? "").map(({ kind, text, syntax, start }) =>
+        {blocksOfAnswer(answer ?? "").map(({ kind, text, syntax, start }) =>
           kind === "paragraph" ? (
-            <Prose key={start} text={text} sentences={sentences} />
+            <Prose key={start} text={text} sentences={pieces} />
           ) : (
             <Listing key={start} kind={kind} text={text} syntax={syntax} />
           ),
@@ -34,7 +40,7 @@ export function Answer({ turn }: { turn: Turn }) {
         {!answer && !evidence.length && <p>{t.ask.notFound}</p>}
         {!answer && quotes}
         {answer && quotes.length > 0 && (
-          <details className="fold">
+          <details className="fold" open={quotesCode}>
             <summary>{t.ask.quotes(quotes.length)}</summary>
             {quotes}
           </details>

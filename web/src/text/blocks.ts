@@ -17,3 +17,7 @@ export function unitOffsets(text: string): (codePoints: number) => number {
   const wide = Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), ({ index }, before) => index - before);
   return (codePoints) => codePoints + wide.findLastIndex((at) => at < codePoints) + 1;
 }
+
+/** A model may begin a code block in the middle of a paragraph. */
+export const blocksOfAnswer = (text: string) =>
+  blocksOf(text.replace(/\s*(`{3,}[^`\n]*\n.*?\n`{3,})\s*/gs, "\n\n$1\n\n"));
