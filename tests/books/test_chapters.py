@@ -273,3 +273,17 @@ def test_a_text_files_opening_gives_the_title_and_author(opening, names):
 def test_the_first_chapters_heading_is_not_the_books_title():
     assert read(pdf(pages(STORIES)), "ledger.pdf").title == "ledger"
     assert read(novel(STORIES), "ledger.txt").title == "ledger"
+
+
+def test_a_readers_own_bookmark_is_no_chapter():
+    sheets = pages(STORIES)
+    sheets.insert(3, typeset(body(9)))
+    outline = [(title, at + (at > 2)) for at, title in enumerate(STORIES)]
+    outline.insert(3, ("read on here", 3))
+    assert titles(read(pdf(sheets, outline), "a.pdf")) == STORIES
+
+
+def test_links_above_a_heading_are_no_part_of_its_title():
+    links = "<p>Next: Page, Up: Top</p>"
+    files = {f"{at}.xhtml": f"{links}<h2>{title}</h2>{paragraphs(at)}" for at, title in enumerate(STORIES)}
+    assert titles(read(epub(files, list(zip(STORIES, files, strict=True))), "a.epub")) == STORIES

@@ -134,3 +134,17 @@ def test_a_publishers_page_that_the_outline_omits_is_parted_from_the_last_chapte
     nav = list(zip(NUMBERED, files, strict=True))
     book = read(epub(files | {"more.xhtml": f"<h2>About the Author</h2><p>{prose(77)}</p>"}, nav), "a.epub")
     assert (titles(book), left_out(book)) == (NUMBERED, ["about the author"])
+
+
+def test_a_page_with_a_licence_section_is_no_chapter():
+    book = markdown(f"# Об этой книге\n\n## Лицензия\n\n{body(9, 2)}")
+    assert titles(book) == NUMBERED
+
+
+def test_a_portuguese_preface_is_parted_from_the_title_page():
+    book = read(f"O Vale\n\nLisboa, 1899\n\n\nPrólogo da segunda edição\n\n{body(9)}\n\n\n{novel(NUMBERED)}")
+    assert titles(book) == ["Prólogo da segunda edição", *NUMBERED]
+
+
+def test_the_year_of_printing_is_no_chapters_number():
+    assert titles(markdown("# The Valley\n\n# 1878. Ness\n\nThe Harbour Press")) == NUMBERED

@@ -33,6 +33,7 @@ def check_outline(layout: Layout, entries: list[OutlineEntry]) -> CheckedOutline
     places = {} if all(printed) else _places(layout)
     limits = _next_printed(entries, printed, len(layout.blocks))
     checked: list[OutlineEntry] = []
+    mostly_printed = sum(printed) > len(entries) / 2
     start = 0
     for entry, found, is_name, end in zip(entries, printed, named, limits, strict=True):
         if is_name and "_" in entry.title:
@@ -43,6 +44,8 @@ def check_outline(layout: Layout, entries: list[OutlineEntry]) -> CheckedOutline
             entry = replace(entry, at=max(between, key=lambda at: (layout.look(at), -abs(at - entry.at))))
         if found or between:
             start = entry.at + 1
+        elif entry.title[:1].islower() and mostly_printed:
+            continue  # It is a reader's own bookmark, such as "read on here".
         checked.append(entry)
     headed = sum(
         layout.is_short(entry.at) and (layout.is_set_off(entry.at) or _is_printed(layout, entry))

@@ -113,7 +113,7 @@ def prose_tokens(blocks: list[Block]) -> int:
 
 
 def has_copyright_notice(blocks: list[Block]) -> bool:
-    return any(_COPYRIGHT.search(block.text) for block in blocks)
+    return any(_COPYRIGHT.search(block.text) or read_name(block.text) == "licence" for block in blocks)
 
 
 def closing_matter(blocks: list[Block]) -> tuple[int, str] | None:

@@ -62,11 +62,13 @@ _NAMES = {
     "licence": "licence, license, lizenz, licencia, licenza, licença, лицензия, 许可证, 許可證, "
     "ライセンス, licentie, licens, licencja, ліцензія, 라이선스",
     "title page": "cover, title, title page, half title, half title page, front cover, back cover, "
-    "frontispiece, titelseite, titelblatt, couverture, page de titre, portada, cubierta, copertina, capa, "
+    "frontispiece, frontespizio, frontispicio, "
+    "titelseite, titelblatt, couverture, page de titre, portada, cubierta, copertina, capa, "
     "обложка, 封面, 扉页, 表紙",
     "dedication": "dedication, widmung, dédicace, dedicatoria, dedica, посвящение, 献词",
     "epigraph": "epigraph, motto, épigraphe, epígrafe, epigrafe, эпиграф",
-    "acknowledgments": "acknowledgments, acknowledgements, acknowledgment, acknowledgement, danksagung, "
+    "acknowledgments": "acknowledgments, acknowledgements, acknowledgment, acknowledgement, credits, "
+    "danksagung, "
     "remerciements, agradecimientos, agradecimentos, ringraziamenti, благодарности, 致谢, 致謝, 謝辞, "
     "鸣谢, dank, dankwoord, podziękowania, poděkování, kiitokset, köszönetnyilvánítás, teşekkür, "
     "ευχαριστίες, подяки, 감사의 글, 감사의 말, आभार, شكر وتقدير, תודות, lời cảm ơn, ucapan terima kasih",
@@ -92,7 +94,8 @@ _PATTERNS = {
     r"|(you may|you might) also (like|enjoy)|by the same author|newsletter( sign-?up)?"
     r"|(loved|liked|enjoyed) this book ?\?.*|advertisements?|du meme auteur|del mismo autor|do mesmo autor"
     r"|dello stesso autore|vom selben autor|weitere (bucher|titel)( .*)?",
-    "about the author": r"a note (about|on) the (author|type|translator)s?|author.?s?.? address(es)?"
+    "about the author": r"a note (about|on) the (author|type|translator)s?"
+    r"|author.?s?.? (address(es)?|biography)"
     r"|about the (\w+ )?(reviewer|editor|illustrator|contributor)s?|about the cover( \w+)?",
     "acknowledgments": r"\w{1,6}致[谢謝]|acknowledge?ments (to|for) the .*edition",
     "copyright": r"(full )?copyright (statement|information)|copyright (and|&) licen[cs]e"
@@ -103,7 +106,7 @@ _PATTERNS = {
     BODY: r"(the|an?|\w+['’]s|first|second) (prologue|epilogue|preface|introduction|note)"
     r"|(preface|introduction|foreword) (to (the )?.*edition|by .*)"
     r"|(preface|foreword) to .{1,40}|(番外|外传|外傳|외전)[^。]{0,30}"
-    r"|(preface|prologo|prefacio|prefazione|vorwort|vorrede|предисловие) (de|del|des|du|al|zur|к)\b.{1,40}",
+    r"|(preface|prologo|prefacio|prefazione|vorwort|vorrede|предисловие) (d[aeou]|del|des|al|zur|к)\b.{1,40}",
 }
 _PATTERN = re.compile(
     "|".join(f"(?P<p{index}>{pattern})" for index, pattern in enumerate(_PATTERNS.values()))

@@ -9,7 +9,7 @@ from statistics import median
 from bookgist.books.cleaning import key
 from bookgist.books.draft import NEW_FILE, OutlineEntry
 from bookgist.books.structure.labels import NumberLabel, Rank, read_label
-from bookgist.books.structure.layout import FoundHeading, Layout, Role, join_title
+from bookgist.books.structure.layout import FoundHeading, Layout, Look, Role, join_title
 from bookgist.books.structure.names import BODY, read_name
 
 _ADJACENT = 12  # This many tokens, such as a picture's caption, may stand between a number and its title.
@@ -80,7 +80,13 @@ def printed_heading(layout: Layout, at: int, stop: int, title: str) -> FoundHead
     wanted = key(label.title if label and label.title else title)
     printed = ""
     for last in takewhile(layout.is_short, range(at, min(at + _HEADING_LINES, stop))):
-        printed = join_title(printed, layout.blocks[last].text) if printed else layout.blocks[last].text
+        line = layout.blocks[last]
+        above_is_plain = not any(
+            layout.look(a).type != Look().type or layout.labels[a] for a in range(at, last)
+        )
+        if line.level and above_is_plain and wanted and wanted in key(line.text):
+            at, printed = last, ""  # What stands above it, such as links to other pages, is no title.
+        printed = join_title(printed, line.text) if printed else line.text
         own = read_label(printed)
         same_number = bool(label and own and not label.title and own.number == label.number)
         if same_number or wanted in key(printed):

@@ -29,6 +29,7 @@ _SCRAP = 100  # Fewer tokens than this make no unit of their own.
 _MINOR = 1 / 8  # A piece with less than this share of the usual chapter's length is no chapter.
 _TIMES_LIST = 4  # A list stays in a chapter that has this many times as much text after it.
 _SHORTEST_MATCH = 8  # A title of more letters than this may be the start of the book's.
+_FIRST_YEAR = 1450  # A bare number from here up is more likely the year of printing.
 _LAST_PAGES = 1 / 20  # Endnotes have no more than this share of the book after them.
 
 
@@ -286,7 +287,7 @@ def _names_book(piece: _Piece, book_title: str) -> bool:
 
 def _is_numbered(piece: _Piece) -> bool:
     label = read_label(piece.title)
-    return label is not None and (label.bare or label.is_certain)
+    return label is not None and (label.number < _FIRST_YEAR if label.bare else label.is_certain)
 
 
 def _even_parts(layout: Layout, pieces: list[_Piece], book_title: str) -> list[_Piece]:
