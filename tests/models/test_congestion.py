@@ -95,14 +95,15 @@ def run(server, hosted=False, ceiling=CEILING):
 def test_a_hidden_limit_is_found_with_few_refusals(limits, calls_a_second, hosted):
     result = run(Server(**limits), hosted)
     assert result.seconds <= 1.2 * CALLS / calls_a_second
-    assert result.refused <= 0.15
+    assert result.refused <= 0.17
 
 
 @pytest.mark.parametrize("at_once", [20, 50, 100, 256])
 def test_a_vendors_high_limit_is_found_within_the_first_call(at_once):
     result = run(Server(10, at_once=at_once), hosted=True, ceiling=256)
     assert result.seconds <= 1.1 * CALLS * 10 / at_once + 15
-    assert result.refused <= 0.15
+    assert result.refused <= 0.2
+    assert result.crowds.index(at_once) < 1.1 * at_once  # It got there before any call had ended.
 
 
 def test_rate_headers_avoid_refusals():

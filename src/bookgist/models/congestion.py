@@ -95,12 +95,12 @@ class CongestionControl:
             self._refused(now, admission, reply)
 
     def accepted(self) -> None:
-        """Allow one more call for one that a vendor has accepted, until it shows a limit.
+        """Allow two more calls for one that a vendor has accepted, until it shows a limit.
 
         This finds a high limit before the first answer. It is not for a server that queues in silence.
         """
         if not self.found and 2 * self.in_flight >= self.limit:
-            self.limit += 1
+            self.limit += 2
 
     def trust(self, limit: int) -> None:
         """Skip the ramp up to a figure that the user gave, unless the endpoint has shown its own."""

@@ -45,7 +45,7 @@ def _questions(book: Book, chunks: Chunks) -> list[Question[Verdict]]:
     outline = f"Title: {book.title[:200]}\nChapters: {'; '.join(spread(titles, 10))}"
     excerpts = [f"Excerpt: {chunk.text(book)[:300]}" for chunk in spread(chunks.chunks, 3)]
     return [
-        Question(instructions(TASK, book.language), material, Verdict, 100)
+        Question(instructions(TASK, book.language), material, Verdict, 100, urgent=True)
         for material in ("\n\n".join([outline, *excerpts]), outline)
     ]
 
