@@ -133,3 +133,11 @@ def test_a_translation_uses_one_word_for_each_name(steps, fake, monkeypatch):
         ("ADA MARSH", "Ada Marsh"),
         ("NED VANE", "Ned Vane"),
     ]
+
+
+def test_a_model_cannot_join_two_named_people_of_one_note_or_give_one_the_others_name(steps, fake):
+    cast = [[("Ada Marsh", "girl"), ("Ned Vane", "sailor"), ("Tom Reed", "cook")], [], []]
+    entries = [{"items": [1, 2], "name": "Ada Marsh"}, {"items": [3], "name": "Ada Marsh (cook)"}]
+    fake.script = lambda r: Content({"entries": entries}) if is_index(r) else knowing(cast)(r)
+    steps.run(BOOK)
+    assert [person.name for person in steps.report.people] == ["Ada Marsh", "Ned Vane", "Tom Reed"]

@@ -78,6 +78,15 @@ class _Group:
         return [name for name, _ in used.most_common() if name and name != self.name]
 
     @cached_property
+    def words(self) -> set[str]:
+        """The parts of all its names."""
+        return {word for name in (self.name, *self.names) for word in _words(name)}
+
+    @cached_property
+    def places(self) -> set[int]:
+        return {fact.place for fact in self.facts}
+
+    @cached_property
     def weight(self) -> float:
         return sum(fact.weight for fact in self.facts)
 
@@ -162,6 +171,11 @@ def _stem(name: str) -> str:
     return name_key(name).removesuffix("s")
 
 
+def _words(name: str) -> set[str]:
+    plain = without_qualifier(name)
+    return {_stem(part) for part in (*_parts(plain), *plain.split())}
+
+
 def _parts(name: str) -> Iterator[str]:
     """Yield the name, and its beginnings and endings: by words, or by characters where it has no spaces."""
     words = name.split() if " " in name or re.search("[A-Za-z]", name) else list(name)
@@ -194,7 +208,11 @@ def _question(task: str, lines: Sequence[str], language: str) -> Question[Decisi
 def _apply(batch: Sequence[_Group], entries: Sequence[Joined]) -> list[_Group]:
     """Join what the model joined. A line that it left out goes to the one entry that has its name, if any."""
     free = dict(enumerate(batch, 1))
-    decided = [(entry, [free.pop(n) for n in entry.items if n in free]) for entry in entries]
+    decided = [(entry, list[_Group]()) for entry in entries]
+    for entry, members in decided:
+        for number in entry.items:
+            if number in free and not any(_are_two(free[number], member) for member in members):
+                members.append(free.pop(number))
     owners: defaultdict[str, list[list[_Group]]] = defaultdict(list)
     for _, members in decided:
         for name in dict.fromkeys(member.name for member in members):
@@ -208,9 +226,18 @@ def _apply(batch: Sequence[_Group], entries: Sequence[Joined]) -> list[_Group]:
     ] + rest
 
 
+def _are_two(one: _Group, other: _Group) -> bool:
+    """Whether one note lists both, under unrelated proper names. A small model joins even those."""
+    if one.places.isdisjoint(other.places) or not one.words.isdisjoint(other.words):
+        return False
+    return all(group.name.istitle() and not group.name.startswith("The ") for group in (one, other))
+
+
 def _join(members: Sequence[_Group], name: str = "", role: str = "") -> _Group:
     main = max(members, key=lambda member: member.weight)
     facts = sorted((fact for member in members for fact in member.facts), key=lambda fact: fact.place)
+    if all(member.words.isdisjoint(_words(name)) for member in members):  # It is someone else's name.
+        name = ""
     return _Group(name or main.name, facts, role or main.role)
 
 
