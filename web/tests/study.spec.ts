@@ -65,7 +65,10 @@ test("a study session, its edits and its quiz go on after a restart of the serve
   await expect(counts).not.toHaveText(/^0 due/);
 });
 
-test("on a phone the ratings stay in view, and a missed card comes back", async ({ app, page }) => {
+test("on a phone the ratings stay in view, a missed card returns, and a place hides later cards", async ({
+  app,
+  page,
+}) => {
   await app.open();
   await app.read(lighthouse);
   await app.view("Study notes");
@@ -83,4 +86,12 @@ test("on a phone the ratings stay in view, and a missed card comes back", async 
     await page.keyboard.press("Space");
   }
   await expect(front(page)).toHaveText("That was the last card for now.");
+
+  await app.button("List").click();
+  await expect(page.getByRole("article")).toContainText("Argand");
+  await app.button("Still reading? Set your place").click();
+  await page.getByLabel("The last chapter that I have read").selectOption("1. A Fire on the Shore");
+  await app.button("Set my place").click();
+  await expect(page.getByRole("article")).toContainText("Pharos");
+  await expect(page.getByRole("article")).not.toContainText(/Argand|Bending the Light/);
 });

@@ -6,7 +6,7 @@ import { usePageState } from "../ui/hooks";
 import { Pending } from "../ui/Notice";
 import { Answer, CardActions, Misses } from "./Card";
 import { Quiz } from "./Quiz";
-import { type Filter, useCards, useParams, useProgress, useWeakest } from "./queries";
+import { type Filter, useCards, useProgress, useWeakest } from "./queries";
 import { Session } from "./Session";
 
 const MODES = ["cards", "quiz", "weakest", "list"] as const;
@@ -14,8 +14,7 @@ const KINDS = ["question", "term"] as const;
 
 export function StudyNotes() {
   const t = useWords();
-  const { names } = useReading();
-  const upTo = useParams().query.up_to;
+  const { names, upTo } = useReading();
   const [mode, setMode] = usePageState<(typeof MODES)[number]>("studyMode", "cards");
   const [chosen, setFilter] = usePageState<Filter>("studyFilter", {});
   const filter = (chosen.chapter ?? 0) > (upTo ?? Infinity) ? { kind: chosen.kind } : chosen;
