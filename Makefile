@@ -9,6 +9,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(PIP) '.[dev]'
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 demo: install
