@@ -30,7 +30,6 @@ from bookgist.steps.index import INDEX
 from bookgist.steps.model_step import ModelStep
 from bookgist.steps.names import NAMES, naming
 from bookgist.steps.options import writing_options
-from bookgist.steps.parts import PARTS
 from bookgist.steps.read import READ
 from bookgist.steps.results import FrontPage
 from bookgist.steps.step import Inputs, chosen
@@ -89,7 +88,7 @@ def _write_overview(asker: Asker, inputs: Inputs) -> FrontPage:
     language = options.language_for(book)
     window = asker.planned_window([chapter.summary for chapter in inputs[CHAPTERS].chapters])
     blocks, names = (
-        sources(inputs, scaled(_WORDS + _TAKEAWAY_WORDS, language), window, lambda: inputs[PARTS]),
+        sources(asker, inputs, scaled(_WORDS + _TAKEAWAY_WORDS, language), window),
         naming(inputs, window),
     )
     head = background(inputs, window) + names.cast({index for block in blocks for index in block.chapters})
@@ -123,7 +122,7 @@ def _estimate(sizes: Sizes) -> list[Call]:
 OVERVIEW = ModelStep(
     id="overview",
     output=FrontPage,
-    needs=(EXTRACT, CHUNK, READ, CLASSIFY, INDEX, NAMES, CHAPTERS, PARTS),
+    needs=(EXTRACT, CHUNK, READ, CLASSIFY, INDEX, NAMES, CHAPTERS),
     weight=2,
     when=chosen("summary"),
     options=writing_options,

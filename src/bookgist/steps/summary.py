@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +20,7 @@ from bookgist.steps.common.citing import Cited, prose
 from bookgist.steps.common.merging import (
     CITE_SENTENCES,
     LEVEL_WORDS,
+    MERGE_TOKENS,
     SAMPLE_BLOCKS,
     Block,
     SummaryMerger,
@@ -41,9 +42,9 @@ from bookgist.steps.names import NAMES, naming
 from bookgist.steps.options import WritingOptions, writing_options
 from bookgist.steps.parts import PARTS, chapter_groups, expected_parts, part_title, part_words, write_parts
 from bookgist.steps.read import READ
-from bookgist.steps.results import FinalSummary, Parts
+from bookgist.steps.results import FinalSummary
 from bookgist.steps.step import Inputs, chosen
-from bookgist.text import count_words
+from bookgist.text import count_tokens, count_words
 
 TASK = f"""The numbered sentences retell {{scope}}. Write its summary, about {{length}} in all.
 {{style}}
@@ -80,8 +81,11 @@ class Draft(BaseModel):
     paragraphs: list[Passage] = Field(min_length=1)
 
 
-def sources(inputs: Inputs, words: int, window: int, parts: Callable[[], Parts]) -> list[Block]:
-    """Return the briefest depth of the book that gives enough to choose from for a text of `words`."""
+def sources(asker: Asker, inputs: Inputs, words: int, window: int) -> list[Block]:
+    """Return the depth of the book to write a text of `words` from: its parts, chapters or notes.
+
+    Only a book whose chapters do not fit one prompt waits for its parts, whose answers are shared.
+    """
     book, every = inputs[EXTRACT], inputs[CHAPTERS].chapters
     language, groups = inputs.settings.writing.language_for(book), chapter_groups(inputs)
     chapters = {chapter.chapter: chapter_block(book, chapter) for chapter in every}
@@ -90,8 +94,11 @@ def sources(inputs: Inputs, words: int, window: int, parts: Callable[[], Parts])
         return Block(title, sentences, sum(chapters[index].weight for index in indexes), indexes)
 
     noted = [sum(chapters[chapter.chapter].words for chapter in own) for own in groups]
-    if sum(part_words(each, language, window) for each in noted) >= _CHOICE * words:
-        return [block(part.title, part.sentences, part.chapters) for part in parts().parts]
+    is_long = _is_long(sum(count_tokens(each.shown) for each in chapters.values()), window)
+    if is_long and sum(part_words(each, language, window) for each in noted) >= _CHOICE * words:
+        written = write_parts(replace(asker, shared_with=PARTS.id), inputs)
+        asker.context.partial |= bool(written.gaps)
+        return [block(part.title, part.sentences, part.chapters) for part in written.parts]
     if sum(block.words for block in chapters.values()) >= _CHOICE * words:
         return [
             block(
@@ -104,6 +111,10 @@ def sources(inputs: Inputs, words: int, window: int, parts: Callable[[], Parts])
     corrected = {chapter.chapter for chapter in inputs[CHAPTERS].chapters if chapter.corrected}
     detail = [note_block(book, n, with_points=True) for n in inputs[READ].notes if n.chapter not in corrected]
     return sorted([*detail, *(chapters[index] for index in corrected)], key=lambda block: block.chapters)
+
+
+def _is_long(tokens: int, window: int) -> bool:
+    return tokens > min(MERGE_TOKENS, window // 2)
 
 
 def background(inputs: Inputs, window: int) -> str:
@@ -126,14 +137,8 @@ def _write_summary(asker: Asker, inputs: Inputs) -> FinalSummary:
     book, kind, options = inputs[EXTRACT], inputs[CLASSIFY].kind, inputs.settings.writing
     language, words = options.language_for(book), options.words_for(book, inputs[CHUNK])
 
-    def parts() -> Parts:
-        """Only a long book's summary waits for the parts. The two steps share those answers."""
-        written = write_parts(replace(asker, shared_with=PARTS.id), inputs)
-        asker.context.partial |= bool(written.gaps)
-        return written
-
     def write(window: int) -> FinalSummary:
-        blocks, names = sources(inputs, words, window, parts), naming(inputs, window)
+        blocks, names = sources(asker, inputs, words, window), naming(inputs, window)
         sections = _sections([block.weight for block in blocks], words, window, language)
         merger = SummaryMerger(
             asker, "summary", language, options.translates(book), names, options.focus, _level_words(words)
@@ -284,7 +289,8 @@ def expected_sources(sizes: Sizes, words: int) -> list[tuple[int, int]]:
         (expected_summary_tokens(sizes, own), sum(n.text_tokens for n in own)) for own in sizes.chapters
     ]
     notes = [(note.summary_tokens + note.points * ITEM_TOKENS // 2, note.text_tokens) for note in sizes.notes]
-    return next((depth for depth in (parts, chapters) if sum(size for size, _ in depth) >= enough), notes)
+    depths = [parts, chapters] if _is_long(sum(size for size, _ in chapters), sizes.window) else [chapters]
+    return next((depth for depth in depths if sum(size for size, _ in depth) >= enough), notes)
 
 
 def _estimate(sizes: Sizes) -> list[Call]:
