@@ -131,7 +131,8 @@ class Library:
             writer = ModelRef.of(endpoint) if endpoint else None
             settings = Settings(file_name=name, options=defaults, writer=writer, limit_from="default")
         record = known or JobRecord(id=id, title="", language="", settings=settings)
-        Job(self.runner, record, Upload(data, password)).update(**options if fresh else {}).register()
+        job = Job(self.runner, record, Upload(data, password)).update(**options if fresh else {}).register()
+        job.make_cover()
         return id, known is None
 
     def _recovered_settings(self, job: str) -> Settings | None:
@@ -142,6 +143,10 @@ class Library:
             if settings := revisions.get(str(under_review)):
                 return settings
         return next(reversed(revisions.values()), None)
+
+    def file_name(self, job: str) -> str | None:
+        """Return the name of a job's file, also if its record is damaged. None if nothing tells it."""
+        return next((settings.file_name for settings in self._storage.revisions(job).values()), None)
 
     def find_books(self, places: Iterable[str | Path]) -> finding.Found:
         """List the books among these files and in these folders, at any depth."""

@@ -102,6 +102,9 @@ def test_a_job_that_keeps_crashing_the_runner_is_given_up_and_its_neighbour_is_n
         fake.script = crash
         for job in (guilty, innocent):
             server.post(f"jobs/{job.id}/start")
+        states = set()
+        wait_until(lambda: states.add(server.status(guilty.id)["status"]) or "stopped" in states)
+        assert states == {"running", "stopped"}  # It never asks to be resumed while the server will do that.
         assert server.settled(guilty.id)["cause"] == "crash"
         assert server.settled(innocent.id)["status"] == "completed"
         fake.script = None

@@ -160,6 +160,9 @@ class Text:
     font: str = "Helvetica"
 
 
+COVER = [
+    Text(word, top, 40, 170, "Helvetica-Bold") for word, top in (("TIDE", 250), ("TABLE", 450))
+]  # a page
 PICTURE = "picture"  # in place of a Text: an image that fills the page
 FIGURE = "figure"  # and one that covers half of it
 

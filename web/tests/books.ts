@@ -82,8 +82,8 @@ ${"```"}
 
 export function lockedPdf(password: string): Book {
   const script = `import sys
-from support.books import body, pdf, typeset
-sys.stdout.buffer.write(pdf([typeset(body(1))], password=sys.argv[1]))`;
+from support.books import COVER, body, pdf, typeset
+sys.stdout.buffer.write(pdf([COVER, typeset(body(1))], password=sys.argv[1]))`;
   const buffer = execFileSync(PYTHON, ["-c", script, password], { cwd: join(ROOT, "tests") });
   return { name: "tides.pdf", mimeType: "application/pdf", buffer };
 }

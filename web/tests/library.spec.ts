@@ -85,16 +85,62 @@ test("a browser with no cookie sees no book until it is given the token", async 
   await expect(app.heading("The Lighthouse Ledger")).toBeVisible();
 });
 
-test("a locked PDF asks for its password", async ({ app, page }) => {
+test("each file's notice stays until it is dealt with, and a PDF shows its cover", async ({ app, page }) => {
   await app.open();
-  await page.getByLabel("Add books").setInputFiles(lockedPdf("ebb tide"));
-  await page.getByLabel("Password").fill("flood");
-  await app.button("Open").click();
-  await expect(page.getByRole("alert")).toContainText("wrong");
-  await page.getByLabel("Password").fill("ebb tide");
-  await app.button("Open").click();
+  await page
+    .getByLabel("Add books")
+    .setInputFiles([
+      almanac(3),
+      { ...almanac(3), name: "copy.md" },
+      lockedPdf("ebb tide"),
+      { ...lockedPdf("neap"), name: "second.pdf" },
+    ]);
+  const first = page.getByRole("alert").filter({ hasText: "tides.pdf" });
+  await expect(page.getByLabel("Password")).toHaveCount(2);
+  await app.link("The Ferry Almanac").first().click();
+  await expect(app.heading("Chapters to read")).toBeVisible();
+  await page.goBack();
+  await expect(page.getByText("copy.md is already in the library, as almanac.md.")).toBeVisible();
+  for (const password of ["flood", "ebb tide"]) {
+    await first.getByLabel("Password").fill(password);
+    await first.getByRole("button", { name: "Open" }).click();
+    if (password === "flood") await expect(first).toContainText("wrong");
+  }
+  const cover = page.getByRole("main").locator("img");
+  await expect(cover).toHaveJSProperty("naturalWidth", 420);
+  await expect(page.getByRole("alert")).toContainText("second.pdf");
+  await cover.click();
+  await expect(app.heading("Chapters to read")).toBeVisible();
+  await expect(cover).toBeVisible();
   await app.start();
   await app.reach("Ready");
+  await expect(page.getByRole("complementary", { name: "This book" }).locator("img")).toBeVisible();
+});
+
+test("a cut-off upload is tried again, and editions and damaged books can be told apart", async ({
+  app,
+  page,
+}) => {
+  await app.open();
+  await page.route("**/api/jobs", (route) => route.abort(), { times: 1 });
+  await page.getByLabel("Add books").setInputFiles(almanac(3));
+  await app.button("Try again").click();
+  await expect(app.heading("Chapters to read")).toBeVisible();
+  const job = page.url().split("/").at(-1);
+  await page.goBack();
+  await app.add({ ...almanac(4), name: "revised.md" });
+  await page.goBack();
+  const books = page.getByRole("main").getByRole("listitem");
+  await expect(books).toHaveText([/revised\.md.*Added \w+/, /almanac\.md.*Added \w+/]);
+  await app.button("Delete The Ferry Almanac (revised.md)").click();
+  await expect(page.getByRole("dialog")).toContainText("revised.md");
+  await app.button("Delete").click();
+  await expect(books).toHaveCount(1);
+
+  await writeFile(join(app.server.home, "library", `${job}.json`), "{");
+  await app.button("Delete almanac.md").click();
+  await app.button("Delete").click();
+  await expect(app.heading("What shall we read?")).toBeVisible();
 });
 
 test("a text that is not in the expected encoding asks for its own", async ({ app, page }) => {
@@ -102,17 +148,33 @@ test("a text that is not in the expected encoding asks for its own", async ({ ap
   await app.open();
   const text = `${almanac(3).buffer}`.replace("Ferry", "Café");
   await page.getByLabel("Add books").setInputFiles({ ...almanac(3), buffer: Buffer.from(text, "latin1") });
+  await page.getByLabel("Text encoding").fill("windoze");
+  await app.button("Open").click();
+  await expect(page.getByRole("alert")).toContainText("no text encoding called 'windoze'");
   await page.getByLabel("Text encoding").fill("windows-1252");
   await app.button("Open").click();
   await expect(app.heading("The Café Almanac")).toBeVisible();
 });
 
-test("a long shelf comes a page at a time", async ({ app, page }) => {
+test("a long shelf comes a page at a time, and keeps its place", async ({ app, page }) => {
   await app.open();
   await page.getByLabel("Add books").setInputFiles(Array.from({ length: 62 }, (_, n) => almanac(n + 2)));
   const books = page.getByRole("main").getByRole("listitem");
   await expect(app.button("Show more")).toBeVisible();
+  await expect(page.getByText(/^Opening/)).toBeHidden();
   await expect(books).toHaveCount(60);
   await app.button("Show more").click();
   await expect(books).toHaveCount(62);
+  await books.last().getByRole("link").click();
+  await expect(app.heading("Chapters to read")).toBeVisible();
+  await page.goBack();
+  await expect(books.nth(61)).toBeInViewport();
+
+  const dataTransfer = await page.evaluateHandle(() => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([], "blank.txt"));
+    return transfer;
+  });
+  await page.getByRole("main").dispatchEvent("drop", { dataTransfer });
+  await expect(page.getByRole("alert")).toBeInViewport({ ratio: 1 });
 });

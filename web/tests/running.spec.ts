@@ -118,6 +118,12 @@ test("each stop says why, and its button mends it", async ({ app, page, endpoint
   await expect(app.estimate()).toContainText("This would pass the spending limit");
   await app.start();
   await expect(page.getByText("The spending limit is reached")).toBeVisible();
+  await page.getByLabel("Spending limit").fill("0");
+  await app.button("Raise the limit and resume").click();
+  await expect(page.getByLabel("Spending limit")).toHaveJSProperty(
+    "validationMessage",
+    "Give a limit above $0.00.",
+  );
   await page.getByLabel("Spending limit").fill("5");
   await app.button("Raise the limit and resume").click();
 
@@ -201,4 +207,54 @@ test("an added output and another style show their cost, and earlier versions st
   await expect(page.getByRole("article")).toContainText("Executive brief");
   const answered = await endpoint.tell("report");
   expect(new Set(answered).size).toBe(answered.length);
+});
+
+test("choices survive a reload, a doubtful limit is pointed out, and only the button starts", async ({
+  app,
+  page,
+  endpoint,
+}) => {
+  await endpoint.tell("hold 0");
+  app.server.flags = ["--jobs", "1"];
+  await app.open(endpoint, "a-model-of-unknown-price");
+  await app.add(almanac(3));
+  await page.getByRole("checkbox", { name: "Day 2" }).uncheck();
+  await page.getByRole("radio", { name: "Study guide" }).check();
+  const [more, limit] = [page.getByText("More options", { exact: true }), page.getByLabel("Spending limit")];
+  await more.click();
+  await page.getByLabel("Focus").fill("fog");
+  await expect(app.button("Start reading")).toBeEnabled();
+  await page.getByLabel("Focus").press("Enter");
+  await page.reload();
+  await expect(page.getByRole("checkbox", { name: "Day 2" })).not.toBeChecked();
+
+  const cost = Number(
+    (
+      await app
+        .estimate()
+        .getByText(/^About/)
+        .innerText()
+    ).split("$")[1],
+  );
+  await more.click();
+  await limit.fill("-1");
+  await expect(page.getByText("cannot be below zero")).toBeVisible();
+  await limit.fill(`${cost + 0.02}`);
+  await expect(app.estimate()).toContainText("close to the spending limit");
+  await limit.clear();
+  await limit.press("e");
+  await more.click();
+  await app.start();
+  await expect(limit).toBeFocused();
+  await limit.press("Backspace");
+  expect(await app.optionsSentBy("Start reading")).toEqual({ style: "study", focus: "fog", chapters: "1,3" });
+  await app.reach("Reading");
+
+  await app.link("Library").click();
+  await app.add(almanac(4));
+  await app.start();
+  await app.reach("Queued");
+  await app.button("Cancel").click();
+  await app.link("Change the choices").click();
+  await expect(app.heading("Chapters to read")).toBeVisible();
 });

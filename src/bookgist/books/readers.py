@@ -88,6 +88,13 @@ class Reader:
     function: str  # "module:name", under bookgist.books, of a function from InputFile to BookDraft.
     by_extension: bool = False  # The format has no signature, so its extension is enough.
     largest: int = limits.PARSED_FILE_BYTES
+    has_covers: bool = False  # Its module has `find_cover`, from InputFile to the bytes of a picture.
+
+    def find_cover(self, file: InputFile) -> bytes:
+        """Returns the cover as the file holds it, or no bytes."""
+        module = self.function.partition(":")[0]
+        cover: bytes = resolve_name(f"{__package__}.{module}:find_cover")(file)
+        return cover
 
     def read(self, file: InputFile) -> BookDraft:
         limits.check_file_size(len(file.data), self.largest)
@@ -140,11 +147,20 @@ _MARKDOWN_EXTENSIONS = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".
 READERS = {
     reader.name: reader
     for reader in (
-        Reader("pdf", "PDF", (".pdf",), is_pdf, "pdf.reader:read_pdf", largest=limits.FILE_BYTES),
-        Reader("epub", "EPUB", (".epub", ".epub.zip"), _is_epub, "formats.epub:read_epub"),
+        Reader(
+            "pdf", "PDF", (".pdf",), is_pdf, "pdf.reader:read_pdf", largest=limits.FILE_BYTES, has_covers=True
+        ),
+        Reader("epub", "EPUB", (".epub", ".epub.zip"), _is_epub, "formats.epub:read_epub", has_covers=True),
         Reader("docx", "DOCX", (".docx",), _is_docx, "formats.docx:read_docx"),
-        Reader("fb2", "FB2", (".fb2", ".fb2.zip", ".fbz"), _is_fb2, "formats.fb2:read_fb2"),
-        Reader("mobi", "MOBI/AZW3", (".mobi", ".azw3", ".azw"), _is_kindle, "formats.kindle:read_kindle"),
+        Reader("fb2", "FB2", (".fb2", ".fb2.zip", ".fbz"), _is_fb2, "formats.fb2:read_fb2", has_covers=True),
+        Reader(
+            "mobi",
+            "MOBI/AZW3",
+            (".mobi", ".azw3", ".azw"),
+            _is_kindle,
+            "formats.kindle:read_kindle",
+            has_covers=True,
+        ),
         Reader("html", "HTML", (".html", ".htm", ".xhtml"), _is_html, "formats.html:read_html", True),
         Reader("md", "Markdown", _MARKDOWN_EXTENSIONS, _is_markdown, "formats.markdown:read_markdown", True),
         Reader("txt", "plain text", (".txt", ".text"), lambda file: True, "formats.plain:read_plain", True),

@@ -16,6 +16,7 @@ from bookgist.engine.tickets import Assignment, Opening
 from bookgist.jobs import paths
 from bookgist.jobs.cleanup import JobFiles, outputs_of
 from bookgist.jobs.conversations import Turn
+from bookgist.jobs.cover import is_whole
 from bookgist.jobs.deck import DAMAGED_CARD, CardRecord
 from bookgist.jobs.delivery import Rendered
 from bookgist.jobs.paths import JobPaths
@@ -130,6 +131,8 @@ def _check_job(storage: Storage, job: str) -> Iterator[Damage]:
         yield Damage(record, "missing", FROM_BOOK)
     if paths.job_id((data := store.get(book := files.book)) or b"") != job:
         yield Damage(book, _fault(data), FROM_BOOK)
+    if not is_whole(store.get(files.cover) or b""):
+        yield Damage(files.cover, "damaged", "the web app makes it again, at no cost")
     if storage.latest_run(job).totals.billed.calls and not held.under("ledger"):
         yield Damage(held.place.ledger, "missing", UNDERSTATED)
 

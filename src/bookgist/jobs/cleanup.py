@@ -114,12 +114,16 @@ def collect(runner: Runner, days: float | None, *, free: bool) -> Iterator[Garba
 
 
 def _abandoned_scans(storage: Storage, free: bool) -> Iterator[Garbage]:
-    """`inspect` saves the pages that it recognises, for a job that may never come."""
+    """`inspect` saves the pages that it recognises, for a job that may never come.
+
+    A cover that was saved while its job was being deleted goes the same way.
+    """
     entries = sorted(storage.store.list(paths.JOBS))
     for job, group in groupby(entries, lambda entry: paths.parse(entry.key).job):
         files = list(group)
         if all(
-            paths.parse(entry.key).kind == "scans" and entry.modified < time.time() - _DAY for entry in files
+            paths.parse(entry.key).kind in ("scans", "cover.jpg") and entry.modified < time.time() - _DAY
+            for entry in files
         ):
             for entry in files if free else ():
                 storage.store.delete(entry.key)

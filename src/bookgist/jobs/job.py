@@ -17,6 +17,7 @@ from bookgist.jobs import delivery, lifecycle, text
 from bookgist.jobs.batch import Batch
 from bookgist.jobs.conversations import Conversations, Turn
 from bookgist.jobs.corrections import with_corrections
+from bookgist.jobs.cover import make_cover, stored_cover
 from bookgist.jobs.editing import Editor, differences, moved_choice
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.pipeline import chapters_so_far, estimate, pipeline
@@ -327,6 +328,14 @@ class Job:
                     self._storage.save(record)
         self._upload = self._upload._replace(data=None)
         return self
+
+    def cover(self) -> bytes | None:
+        """Return the cover as a small JPEG, no bytes if the book has none, or None before `make_cover`."""
+        return stored_cover(self._storage, self.id)
+
+    def make_cover(self) -> None:
+        """Take the cover from the book's file, and save it."""
+        make_cover(self._storage, self._saved(), self._upload.password)
 
     def book(self, revision: str | None = None) -> Book:
         """Return the book's text by chapter, with the reader's edits, or as a `revision`'s report has it."""

@@ -10,11 +10,12 @@ from bookgist.steps.results import Classification
 from bookgist.text.words import simplified
 
 _MOST_LISTED = 10
+_AS_TYPED = str.maketrans("‘’ʼ“”„‐–—", "'''\"\"\"---")
 
 
 def folded(text: str) -> str:
-    """Remove case, accents and the difference between the two Chinese scripts."""
-    letters = unicodedata.normalize("NFKD", simplified(text).casefold())
+    """Remove case, accents, typeset punctuation and the difference between the two Chinese scripts."""
+    letters = unicodedata.normalize("NFKD", simplified(text).casefold()).translate(_AS_TYPED)
     return "".join(c for c in letters if not unicodedata.combining(c))
 
 

@@ -29,7 +29,7 @@ class JobPaths:
         self.cancel, self.tries = f"{top}/cancel", f"{top}/tries.json"
         self.corrections, self.tickets = f"{top}/corrections", f"{top}/tickets"
         self.conversations, self.reading_place = f"{top}/conversations", f"{top}/place.json"
-        self.revisions = f"{top}/revisions"
+        self.revisions, self.cover = f"{top}/revisions", f"{top}/cover.jpg"
         self.texts, self.classifications = f"{top}/steps/extract", f"{top}/steps/classify"
         self.cards, self.quiz = f"{top}/study/cards", f"{top}/study/quiz.json"
 

@@ -29,7 +29,10 @@ def create_app(library: Library, access: Access, targets: Targets, upload_bytes:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         chores = asyncio.gather(
-            services.reading.run(_warm_up), _keep_reminding(services), return_exceptions=True
+            services.reading.run(_warm_up),
+            _keep_reminding(services),
+            services.covers.keep_making(),
+            return_exceptions=True,
         )
         yield
         chores.cancel()

@@ -36,6 +36,7 @@ class ChildRunner(InlineRunner):
         super().__init__(library.environment, library.runner.storage)
         self._at_once, self._talking, self._closing = at_once, threading.Lock(), threading.Event()
         self._given: set[str] = set()  # the jobs that the present child has been sent
+        self._due: Container[str] | None = None  # the jobs to take up if they were cut off; None for all
         self._spawn()
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self._supervisor.start()
@@ -57,6 +58,15 @@ class ChildRunner(InlineRunner):
         if refusal and not lifecycle.is_submitted(self.storage, record):
             raise Busy(record.id)
 
+    def is_running(self, job: str) -> bool:
+        """A job that is about to be taken up again counts as running, since it needs nobody to resume it."""
+        # The order matters: a job is locked again before it stops being due, and unlocked by a death.
+        return self._is_due(job) or super().is_running(job) or self._is_due(job)
+
+    def _is_due(self, job: str) -> bool:
+        due = self._due
+        return due is None or job in due
+
     def _spawn(self) -> None:
         self._link, theirs = SPAWN.Pipe()
         self._child = SPAWN.Process(target=serve_runs, args=(theirs, self.environment, self._at_once))
@@ -77,9 +87,10 @@ class ChildRunner(InlineRunner):
             return refusal
 
     def _supervise(self) -> None:
-        self._recover(None)
+        self._recover()
         while True:
             wait([self._child.sentinel])
+            self._due = self._given
             with self._talking:
                 self._child.join()
                 if self._closing.wait(_RESTART_AFTER):
@@ -87,14 +98,15 @@ class ChildRunner(InlineRunner):
                 log("runner died", exit_code=self._child.exitcode)
                 self._link.close()
                 self._spawn()
-                orphans, self._given = self._given, set()
-            self._recover(orphans)
+                self._given = set()
+            self._recover()
 
-    def _recover(self, jobs: Container[str] | None) -> None:
-        """Take up those of these jobs, or of all, that were cut off. The oldest goes first."""
+    def _recover(self) -> None:
+        """Take up those of the due jobs that were cut off. The oldest goes first."""
         try:
             for job in reversed(self.storage.ids()):
-                if (jobs is None or job in jobs) and lifecycle.looks_cut_off(self.storage, job):
+                if self._is_due(job) and lifecycle.looks_cut_off(self.storage, job):
                     self._send(job, None)
         except Stopped as failure:
             log("recovery failed", failure)
+        self._due = ()

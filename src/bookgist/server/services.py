@@ -10,6 +10,7 @@ from bookgist.jobs import Job, NotFound, RunOptions
 from bookgist.library import Library
 from bookgist.server import views
 from bookgist.server.access import Access
+from bookgist.server.covers import Covers
 from bookgist.server.metrics import Metrics
 from bookgist.server.processes import POOL_SIZE, Pool
 from bookgist.server.targets import Targets
@@ -25,10 +26,17 @@ class Services:
         self.parsing, self.reading = Pool(library.environment), Pool(library.environment)
         self.calling = Pool(library.environment, _MOST_QUESTIONS)
         self.uploads_in_memory = asyncio.Semaphore(POOL_SIZE)
+        self.covers = Covers(self.parsing)
+
+    def card(self, job: Job) -> views.ShelfCard:
+        found = views.for_http(job.status(steps=False), self.targets)
+        return views.ShelfCard(**dict(found), cover=self.covers.has_cover(job))
 
     def detail(self, job: Job) -> views.JobDetail:
         found = views.for_http(job.status(), self.targets)
-        return views.JobDetail(**dict(found), seconds_left=self._time_left.seconds(found))
+        return views.JobDetail(
+            **dict(found), cover=self.covers.has_cover(job), seconds_left=self._time_left.seconds(found)
+        )
 
     async def start(self, job: Job, **options: Any) -> views.JobDetail:
         prepared = await self.reading.call(job, Job.prepare, asked := RunOptions(**options))

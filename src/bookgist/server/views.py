@@ -6,11 +6,15 @@ from collections import deque
 
 from pydantic import Field
 
-from bookgist.jobs import ReviewTicket, Status
+from bookgist.jobs import JobCard, ReviewTicket, Status
 from bookgist.server.targets import Targets
 
 
-class JobDetail(Status):
+class ShelfCard(JobCard):
+    cover: bool = Field(description="Whether `/cover` has a picture. It may turn true in a later answer.")
+
+
+class JobDetail(Status, ShelfCard):
     seconds_left: int | None = Field(description="Known after a few seconds of polling.")
 
 

@@ -23,6 +23,7 @@ class Estimate(BaseModel):
     output_tokens: int
     cost_micros: int | None  # None if there is no endpoint to give a price
     price_assumed: bool = False  # the model's price is unknown, so a high one was taken
+    dearest_call_micros: int = 0
 
     def __add__(self, other: "Estimate") -> "Estimate":
         mine, theirs = self.cost_micros, other.cost_micros
@@ -34,6 +35,7 @@ class Estimate(BaseModel):
             output_tokens=self.output_tokens + other.output_tokens,
             cost_micros=None if mine is None or theirs is None else mine + theirs,
             price_assumed=self.price_assumed or other.price_assumed,
+            dearest_call_micros=max(self.dearest_call_micros, other.dearest_call_micros),
         )
 
 
@@ -64,12 +66,14 @@ def estimate_run(
         if isinstance(step, ModelStep) and step.id in due
         for call in step.estimate(sizes)
     ]
+    prices = [endpoint.price(*call) for call in calls] if endpoint else []
     return Estimate(
         chunks=len(by_chunk),
         saved_chunks=len(by_chunk) - unread,
         calls=len(calls),
         input_tokens=sum(call.input_tokens for call in calls),
         output_tokens=sum(call.output_tokens for call in calls),
-        cost_micros=sum(endpoint.price(*call) for call in calls) if endpoint else None,
+        cost_micros=sum(prices) if endpoint else None,
         price_assumed=bool(endpoint and endpoint.price_assumed),
+        dearest_call_micros=max(prices, default=0),
     )

@@ -28,6 +28,8 @@ export async function answer<Data>(
 
 export const onJob = (job: string) => ({ params: { path: { job } } });
 
+export const coverAddress = (job: string) => `/api/jobs/${job}/cover`;
+
 export const peopleMapAddress = (job: string, revision: string) =>
   `/api/jobs/${job}/people-map?revision=${revision}`;
 

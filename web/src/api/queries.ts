@@ -1,4 +1,4 @@
-import { keepPreviousData, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, QueryClient, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useSettled } from "../ui/hooks";
 import { answer, api, onJob, Refusal, refusedAs } from "./client";
@@ -29,13 +29,16 @@ export const useServer = () =>
     staleTime: IDLE,
   });
 
-export const useLibrary = (q: string, offset: number) =>
-  useQuery({
+export const libraryPage = (q: string, offset: number) =>
+  queryOptions({
     queryKey: ["library", q, offset],
     queryFn: () => answer(api.GET("/api/jobs", { params: { query: { q, offset, limit: PAGE } } })),
     refetchInterval: ({ state }) => (state.data?.jobs.some((job) => job.status === "running") ? BUSY : IDLE),
-    placeholderData: keepPreviousData,
+    gcTime: Infinity, // However long the reader was away, Back finds the whole shelf and their place on it.
   });
+
+export const useLibrary = (q: string, offset: number) =>
+  useQuery({ ...libraryPage(q, offset), placeholderData: keepPreviousData });
 
 export const useInbox = () =>
   useQuery({

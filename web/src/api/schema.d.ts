@@ -45,6 +45,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/jobs/{job}/cover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Cover
+         * @description For an <img>, once the job's `cover` is true.
+         */
+        get: operations["get_cover"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs/{job}": {
         parameters: {
             query?: never;
@@ -1053,6 +1073,7 @@ export interface components {
             output_tokens: number;
             cost_micros: number | null;
             price_assumed: boolean;
+            dearest_call_micros: number;
             /** @description Where the book would be sent; null for the offline engine. */
             endpoint: string | null;
             model: string | null;
@@ -1068,6 +1089,8 @@ export interface components {
             limit: number;
             /** @description A `max_cost` that would do, if a start would be refused for passing the default limit. */
             limit_needed: number | null;
+            /** @description Under a lower limit, in dollars, the run may stop unfinished. */
+            limit_advised: number;
         };
         /**
          * Gap
@@ -1091,41 +1114,6 @@ export interface components {
             action: "include";
             chapter: number;
             included: boolean;
-        };
-        /**
-         * JobCard
-         * @description The part of a status that a list of jobs shows.
-         */
-        JobCard: {
-            job: string;
-            title: string;
-            author: string | null;
-            /** @description The book's. */
-            language: string;
-            file_name: string;
-            /** Format: date-time */
-            added: string;
-            revision: string;
-            /** @description Where the book is sent; null for the offline engine. */
-            endpoint: string | null;
-            model: string | null;
-            /** @enum {string} */
-            status: "new" | "running" | "interrupted" | "stopped" | "cancelled" | "waiting" | "rejected" | "incomplete" | "completed";
-            /** @description It is `running`, but waits for its turn. */
-            queued: boolean;
-            /** @description Why it stopped, or what it is waiting for. */
-            message: string | null;
-            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, unknown, shutdown, crash, error, queued. */
-            cause: string | null;
-            progress: number;
-            /** @description Over all runs and revisions. */
-            usage: components["schemas"]["Usage"];
-            downloads: string[];
-            /** @description Where an approved report is published. */
-            target: string | null;
-            /** @description The published post. */
-            link: string | null;
-            ticket: components["schemas"]["ReviewTicket"] | null;
         };
         /** JobDetail */
         JobDetail: {
@@ -1158,6 +1146,8 @@ export interface components {
             /** @description The published post. */
             link: string | null;
             ticket: components["schemas"]["ReviewTicket"] | null;
+            /** @description Whether `/cover` has a picture. It may turn true in a later answer. */
+            cover: boolean;
             options: components["schemas"]["Options"];
             restored: string[];
             ran: string[];
@@ -1177,11 +1167,15 @@ export interface components {
         };
         /** JobPage */
         JobPage: {
-            jobs: components["schemas"]["JobCard"][];
+            jobs: components["schemas"]["ShelfCard"][];
             /** @description Over all pages. */
             total: number;
             /** @description This page's jobs whose record cannot be read. */
             damaged: string[];
+            /** @description The name of each one's file, where it is known. */
+            damaged_files: {
+                [key: string]: string;
+            };
         };
         /** Join */
         Join: {
@@ -1622,6 +1616,40 @@ export interface components {
             /** @description The largest file that it takes. */
             upload_bytes: number;
         };
+        /** ShelfCard */
+        ShelfCard: {
+            job: string;
+            title: string;
+            author: string | null;
+            /** @description The book's. */
+            language: string;
+            file_name: string;
+            /** Format: date-time */
+            added: string;
+            revision: string;
+            /** @description Where the book is sent; null for the offline engine. */
+            endpoint: string | null;
+            model: string | null;
+            /** @enum {string} */
+            status: "new" | "running" | "interrupted" | "stopped" | "cancelled" | "waiting" | "rejected" | "incomplete" | "completed";
+            /** @description It is `running`, but waits for its turn. */
+            queued: boolean;
+            /** @description Why it stopped, or what it is waiting for. */
+            message: string | null;
+            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, unknown, shutdown, crash, error, queued. */
+            cause: string | null;
+            progress: number;
+            /** @description Over all runs and revisions. */
+            usage: components["schemas"]["Usage"];
+            downloads: string[];
+            /** @description Where an approved report is published. */
+            target: string | null;
+            /** @description The published post. */
+            link: string | null;
+            ticket: components["schemas"]["ReviewTicket"] | null;
+            /** @description Whether `/cover` has a picture. It may turn true in a later answer. */
+            cover: boolean;
+        };
         /**
          * Source
          * @description How to name a chapter when citing it.
@@ -1917,6 +1945,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["JobDetail"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_cover: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": unknown;
                 };
             };
             /** @description A refusal */

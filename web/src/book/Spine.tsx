@@ -93,10 +93,10 @@ export function Spine(props: Props) {
   return (
     <aside className="spine" aria-label={t.reading.contents}>
       <div className="spine-head">
-        <Cover title={job.title} author={job.author} />
+        <Cover title={job.title} author={job.author} job={job} />
         <div>
           <strong lang={job.language}>{job.title}</strong>
-          <StateBadge state={job.status} />
+          <StateBadge job={job} />
         </div>
       </div>
       <nav ref={nav} aria-label={t.reading.contents}>

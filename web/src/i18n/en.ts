@@ -34,6 +34,7 @@ export const en = {
   },
   states: {
     new: "Not started",
+    queued: "Queued",
     running: "Reading",
     interrupted: "Interrupted",
     stopped: "Stopped",
@@ -81,7 +82,15 @@ export const en = {
     password: "Password",
     encoding: "Text encoding, such as gb18030 or windows-1252",
     open: "Open",
-    damaged: (job: string) => `The record of job ${job} is damaged. Add its book again to mend it.`,
+    known: (file: string, first: string) =>
+      file === first
+        ? `${file} is already in the library.`
+        : `${file} is already in the library, as ${first}.`,
+    cutOff: "The upload was cut off.",
+    closeAll: "Close all",
+    added: (when: string) => `Added ${when}`,
+    damaged: "Damaged",
+    damagedHelp: "Add this book again to mend its record. Its answers are kept.",
     more: "Show more",
     remove: (title: string) => `Delete ${title}`,
     removeTitle: "Delete this book?",
@@ -116,6 +125,7 @@ export const en = {
     preview: (title: string) => `Preview ${title}`,
     noChapter: "Choose at least one chapter.",
     noOutput: "Choose at least one thing to make.",
+    badLimit: "The spending limit, under More options, cannot be below zero.",
     choices: "What to make",
     writer: "Written by",
     style: "Style",
@@ -191,6 +201,8 @@ export const en = {
     limit: (limit: string) => `The spending limit for this book will be ${limit}.`,
     overBudget: (limit: string) =>
       `This would pass the spending limit of ${limit}. The run would spend up to that limit and stop unfinished.`,
+    nearBudget: (limit: string) =>
+      `This is close to the spending limit of ${limit}, so the run may stop unfinished. The cost is an estimate, and each call needs room for its longest answer.`,
     overDefault:
       "This would take the book past the default spending limit, so it needs a higher one to start.",
     allow: (limit: string) => `Allow up to ${limit}`,
@@ -268,6 +280,8 @@ export const en = {
     kept: "Everything done so far is kept.",
     rest: (cost: string) => `The rest will cost about ${cost}.`,
     raise: "Raise the limit and resume",
+    higher: (limit: string) => `Give a limit above ${limit}.`,
+    choices: "Change the choices",
     restart: "Rebuild and resume",
     move: "Use the server’s model",
     published: "The post is there",

@@ -1,25 +1,27 @@
-import { useState } from "react";
 import sample from "../../../src/bookgist/sample/the-lighthouse-ledger.md?url";
 import { PAGE, useLibrary } from "../api/queries";
 import { useWords } from "../i18n";
 import { Cover } from "../ui/Cover";
 import { usePageState, useSettled, useTitle } from "../ui/hooks";
-import { Notice, Pending, Spinner } from "../ui/Notice";
+import { Pending } from "../ui/Notice";
 import { Search } from "../ui/Search";
 import { DropTarget, Picker } from "./Drop";
 import { Passages } from "./Passages";
-import { RefusedUpload } from "./RefusedUpload";
-import { ShelfPage } from "./Shelf";
+import { Shelf } from "./Shelf";
+import { UploadNotices } from "./UploadNotices";
 import { useUploads } from "./uploads";
 
 export function Library() {
   const t = useWords();
   const [typed, setTyped] = usePageState("search", "");
-  const [pages, setPages] = useState(1);
+  const [pages, setPages] = usePageState("pages", 1);
   const query = useSettled(typed.trim().slice(0, 200), 150);
   const { data, error, isPlaceholderData } = useLibrary(query, 0);
-  const { uploads, add, dismiss } = useUploads();
-  const [next, ...queued] = uploads.filter((upload) => !upload.error);
+  const { uploads, add } = useUploads();
+  const search = (words: string) => {
+    setTyped(words);
+    setPages(1);
+  };
   useTitle(t.library.title);
   const addSample = async () =>
     add([new File([await (await fetch(sample)).blob()], "the-lighthouse-ledger.md")]);
@@ -47,7 +49,7 @@ export function Library() {
         <header className="view-head">
           <h1>{t.library.title}</h1>
           <div className="row">
-            <Search label={t.library.search} value={typed} onChange={setTyped} />
+            <Search label={t.library.search} value={typed} onChange={search} />
             <a className="button" href="#/ask">
               {t.across.title}
             </a>
@@ -55,34 +57,9 @@ export function Library() {
           </div>
         </header>
       )}
-      {next && (
-        <div className="notice tone-busy" role="status">
-          <Spinner /> {t.library.opening(next.file.name, queued.length)}
-        </div>
-      )}
-      {uploads.map(
-        ({ file, error }, index) =>
-          error && (
-            <RefusedUpload
-              key={index}
-              file={file}
-              error={error}
-              onRetry={(extra) => add([file], extra)}
-              onDismiss={() => dismiss(file)}
-            />
-          ),
-      )}
+      <UploadNotices uploads={uploads} onRetry={add} />
       {!data && <Pending error={error} />}
-      {data?.damaged.map((job) => (
-        <Notice key={job} tone="warn" title={t.library.damaged(job)} />
-      ))}
-      {data && data.total > 0 && (
-        <ul className="shelf plain">
-          {Array.from({ length: Math.min(pages, Math.ceil(data.total / PAGE)) }, (_, page) => (
-            <ShelfPage key={page} query={query} offset={page * PAGE} />
-          ))}
-        </ul>
-      )}
+      {data && data.total > 0 && <Shelf query={query} first={data} pages={pages} />}
       {data?.total === 0 && !bare && <p className="faint">{t.across.noBook}</p>}
       {data && data.total > pages * PAGE && (
         <button type="button" onClick={() => setPages(pages + 1)}>

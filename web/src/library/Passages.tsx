@@ -72,6 +72,7 @@ export function Passages({ query }: { query: string }) {
     queryKey: ["library", "passages", q],
     queryFn: () => answer(api.GET("/api/search", { params: { query: { q, up_to_place: true } } })),
     placeholderData: keepPreviousData,
+    gcTime: Infinity, // as for the shelf
   });
   return (
     <section className="across" aria-label={t.across.passages}>

@@ -5,7 +5,7 @@ import type { Forecast, Job } from "../api/types";
 import { sameModel, useServerInfo } from "../app/server";
 import { useWords } from "../i18n";
 import type { Words } from "../i18n/en";
-import { dollars, spentMicros } from "../i18n/format";
+import { dollars } from "../i18n/format";
 import { Rich } from "../text/Rich";
 import { Failure, Notice, Spinner } from "../ui/Notice";
 
@@ -66,6 +66,9 @@ function Resume({ job, cause }: { job: Job; cause: Cause }) {
             {t.stop.move}
           </a>
         )}
+        <a className="button" href={`#/books/${job.job}/new`}>
+          {t.stop.choices}
+        </a>
       </form>
       <Failure error={start.error} />
     </>
@@ -77,7 +80,8 @@ function Limit({ job, forecast }: { job: Job; forecast?: Forecast }) {
   const t = useWords();
   const rest = forecast?.cost_micros ?? 0;
   const limit = forecast?.limit ?? job.options.max_cost;
-  const enough = Math.ceil((spentMicros(job) + 1.5 * rest) / 10_000) / 100;
+  const check = (input: HTMLInputElement | null) =>
+    input?.setCustomValidity(input.valueAsNumber > limit ? "" : t.stop.higher(dollars(limit * 1e6)));
   return (
     <label className="field">
       {t.setup.budget}
@@ -87,8 +91,9 @@ function Limit({ job, forecast }: { job: Job; forecast?: Forecast }) {
         type="number"
         step="any"
         required
-        min={limit}
-        defaultValue={forecast?.limit_needed ?? Math.max(enough, 2 * limit)}
+        defaultValue={Math.max(forecast?.limit_needed ?? 2 * limit, forecast?.limit_advised ?? 0)}
+        ref={check}
+        onChange={({ target }) => check(target)}
       />
     </label>
   );

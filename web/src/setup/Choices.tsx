@@ -45,7 +45,7 @@ export function Choices({ options, onChange, bookLanguage, offline }: Props) {
           ))}
         </div>
       </fieldset>
-      <div className="pair">
+      <div className="pair roomy">
         <label className="field">
           {t.setup.language}
           <select

@@ -81,7 +81,7 @@ function Bill({ forecast }: { forecast: Forecast }) {
 /** The default limit refuses a start that would pass it. A limit that the user chose is spent. */
 function Limit({ forecast, job, proposal, onLimit }: Omit<Props, "forecast"> & { forecast: Forecast }) {
   const t = useWords();
-  const { cost_micros, limit_needed: needed } = forecast;
+  const { cost_micros, limit_needed: needed, limit_advised: advised } = forecast;
   const limit = forecast.limit * 1e6;
   if (needed !== null) {
     return (
@@ -94,8 +94,16 @@ function Limit({ forecast, job, proposal, onLimit }: Omit<Props, "forecast"> & {
     );
   }
   if (!cost_micros) return null;
-  if (spentMicros(job) + cost_micros > limit) {
-    return <p className="warning">{t.estimate.overBudget(dollars(limit))}</p>;
+  if (forecast.limit < advised) {
+    const warning = spentMicros(job) + cost_micros > limit ? t.estimate.overBudget : t.estimate.nearBudget;
+    return (
+      <>
+        <p className="warning">{warning(dollars(limit))}</p>
+        <button type="button" onClick={() => onLimit(advised)}>
+          {t.estimate.allow(dollars(advised * 1e6))}
+        </button>
+      </>
+    );
   }
   return proposal.options?.max_cost != null && <p>{t.estimate.limit(dollars(limit))}</p>;
 }

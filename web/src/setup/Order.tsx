@@ -1,8 +1,8 @@
-import { useState } from "react";
 import { useForecast, useStart } from "../api/queries";
 import type { Edits, Job, Options, StartRequest, Writer } from "../api/types";
 import { sameModel, useServerInfo } from "../app/server";
 import { useWords } from "../i18n";
+import { usePageState } from "../ui/hooks";
 import { Failure, Spinner } from "../ui/Notice";
 import type { Difference } from "./Changes";
 import { Choices } from "./Choices";
@@ -25,41 +25,38 @@ type Props = {
 export function Order({ job, chapters, edits, edited, action, onStarted, ...first }: Props) {
   const t = useWords();
   const server = useServerInfo();
-  const [changes, setChanges] = useState<Partial<Options>>({});
-  const [writer, setWriter] = useState(first.writer);
-  const [publish, setPublish] = useState(job.target);
-  // The server spends any limit that a request names, so one is sent only if the user typed or accepted it.
-  const [limit, setLimit] = useState<string>();
-  const offline = writer === "offline";
-  const [rows, setRows] = useState<ReturnType<typeof rowsOf>>();
-  const custom = rows && !offline ? customOption(rows) : undefined;
-  const chosen = offline ? { ...changes, language: null } : { ...changes, ...(custom && { custom }) };
-  const options = { ...job.options, ...chosen };
-  const change = (more: Partial<Options>) => setChanges({ ...changes, ...more });
-  const lack =
-    (chapters === "" && t.setup.noChapter) ||
-    (options.outputs.every((output) => offline && output === "people") && t.setup.noOutput) ||
-    (custom === null && t.custom.unfinished);
-  const max_cost = limit && !offline ? Number(limit) : undefined;
-  const proposal: StartRequest = { options: { ...chosen, chapters, max_cost }, writer, publish, edits };
-  const forecast = useForecast(job.job, proposal, !lack);
-  const limitInForce = forecast.data?.limit ?? job.options.max_cost;
-  const start = useStart(job.job, onStarted);
-
   const writers = new Map<Writer, string>();
   if (job.model && !sameModel(job, server)) writers.set("saved", `${job.model} · ${job.endpoint}`);
   if (server.model) writers.set("current", `${server.model} · ${server.endpoint}`);
   writers.set("offline", t.versions.offline);
+
+  const [changes, setChanges] = usePageState<Partial<Options>>("options", {});
+  const [picked, setWriter] = usePageState<Writer | null>("writer", null);
+  const writer = picked && writers.has(picked) ? picked : first.writer;
+  const [publish, setPublish] = usePageState("publish", job.target);
+  // The server spends any limit that a request names, so one is sent only if the user typed or accepted it.
+  const [limit, setLimit] = usePageState<string | null>("limit", null);
+  const offline = writer === "offline";
+  const [rows, setRows] = usePageState<ReturnType<typeof rowsOf> | null>("custom", null);
+  const custom = rows && !offline ? customOption(rows) : undefined;
+  const chosen = offline ? { ...changes, language: null } : { ...changes, ...(custom && { custom }) };
+  const options = { ...job.options, ...chosen };
+  const change = (more: Partial<Options>) => setChanges({ ...changes, ...more });
+  const max_cost = limit && !offline ? Number(limit) : undefined;
+  const lack =
+    (chapters === "" && t.setup.noChapter) ||
+    (options.outputs.every((output) => offline && output === "people") && t.setup.noOutput) ||
+    (custom === null && t.custom.unfinished) ||
+    ((max_cost ?? 0) < 0 && t.setup.badLimit);
+  const proposal: StartRequest = { options: { ...chosen, chapters, max_cost }, writer, publish, edits };
+  const forecast = useForecast(job.job, proposal, !lack);
+  const limitInForce = forecast.data?.limit ?? job.options.max_cost;
+  const start = useStart(job.job, onStarted);
   const targets = [...new Set([...server.targets, ...(job.target ? [job.target] : [])])];
 
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        start.mutate(proposal);
-      }}
-    >
+    // Only the button starts a paid run. Enter in a field does not.
+    <form className="stack" onSubmit={(event) => event.preventDefault()}>
       <Choices options={options} onChange={change} bookLanguage={job.language} offline={offline} />
       {!offline && <CustomOutputs rows={rows ?? rowsOf(job.options.custom)} onChange={setRows} />}
       {writers.size > 1 && (
@@ -74,7 +71,8 @@ export function Order({ job, chapters, edits, edited, action, onStarted, ...firs
           </select>
         </label>
       )}
-      <details className="fold">
+      {/* A browser cannot point out a field that is folded away. */}
+      <details className="fold" onInvalid={({ currentTarget }) => currentTarget.setAttribute("open", "")}>
         <summary>{t.setup.more}</summary>
         <div className="stack">
           <label className="field">
@@ -137,9 +135,10 @@ export function Order({ job, chapters, edits, edited, action, onStarted, ...firs
         )}
         <Failure error={start.error} />
         <button
-          type="submit"
+          type="button"
           className="primary start"
           disabled={!!lack || !mayStart(forecast) || start.isPending}
+          onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && start.mutate(proposal)}
         >
           {start.isPending && <Spinner />} {action}
         </button>

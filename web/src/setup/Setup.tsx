@@ -52,7 +52,7 @@ function Head({ job, editor }: { job: Job; editor?: Editor }) {
   const { title, author } = editor?.outline ?? job;
   return (
     <header className="setup-head">
-      <Cover title={title} author={author} />
+      <Cover title={title} author={author} job={job} />
       <div>
         {job.status !== "new" && (
           <p className="kicker">
@@ -83,7 +83,7 @@ function Plan({ job, move, saved, outline, stale, drafts, setDrafts }: PlanProps
   const t = useWords();
   const server = useServerInfo();
   const { chapters: units, warnings, edits } = outline;
-  const [chosen, setChosen] = useChosen(units);
+  const [chosen, setChosen] = useChosen(outline);
   const isNew = job.status === "new";
   // A book stays with the model that read it, or offline, until someone chooses otherwise.
   const offered = server.model && (move || sameModel(job, server) || (isNew && !job.model));
@@ -153,7 +153,6 @@ function Plan({ job, move, saved, outline, stale, drafts, setDrafts }: PlanProps
       <section className="card stack order">
         <h2>{t.setup.choices}</h2>
         <Order
-          key={writer}
           job={job}
           writer={writer}
           chapters={untouched && !drafts.length ? undefined : choice}
@@ -171,16 +170,20 @@ function Plan({ job, move, saved, outline, stale, drafts, setDrafts }: PlanProps
 }
 
 /** The ticks. After an edit they start from the new outline's, which the server has carried over. */
-function useChosen(units: Unit[]) {
-  const [ticks, setTicks] = useState<{ units: Unit[]; chosen: Chosen }>();
+function useChosen({ chapters: units, edits, choice }: Outline) {
+  const outline = JSON.stringify([edits, choice]);
+  const [ticks, setTicks] = usePageState<{ outline: string; chapters: number[] } | null>("ticks", null);
   const current = useCallback(
-    (state: typeof ticks): Chosen =>
-      state?.units === units ? state.chosen : new Set(units.filter((unit) => unit.chosen)),
-    [units],
+    (state: typeof ticks): Chosen => {
+      const own = state?.outline === outline && new Set(state.chapters);
+      return new Set(units.filter((unit) => (own ? own.has(unit.chapter) : unit.chosen)));
+    },
+    [units, outline],
   );
   const change = useCallback(
-    (update: (chosen: Chosen) => Chosen) => setTicks((state) => ({ units, chosen: update(current(state)) })),
-    [units, current],
+    (update: (chosen: Chosen) => Chosen) =>
+      setTicks((state) => ({ outline, chapters: [...update(current(state))].map((unit) => unit.chapter) })),
+    [outline, current, setTicks],
   );
   return [current(ticks), change] as const;
 }

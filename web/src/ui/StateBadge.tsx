@@ -1,4 +1,4 @@
-import type { State } from "../api/types";
+import type { JobCard, State } from "../api/types";
 import { useWords } from "../i18n";
 
 const TONES: Record<State, string> = {
@@ -13,6 +13,7 @@ const TONES: Record<State, string> = {
   completed: "good",
 };
 
-export function StateBadge({ state }: { state: State }) {
-  return <span className={`badge tone-${TONES[state]}`}>{useWords().states[state]}</span>;
+export function StateBadge({ job: { status, queued } }: { job: JobCard }) {
+  const t = useWords();
+  return <span className={`badge tone-${TONES[status]}`}>{queued ? t.states.queued : t.states[status]}</span>;
 }

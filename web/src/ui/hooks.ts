@@ -10,14 +10,12 @@ export function useSettled<Value extends string>(value: Value, milliseconds = 25
   return settled;
 }
 
-/** State that is still there when the reader comes back to this page with Back. */
-export function usePageState<Value>(name: string, initial: Value): [Value, (value: Value) => void] {
-  const [value, setValue] = useState<Value>(history.state?.[name] ?? initial);
-  const keep = (next: Value) => {
-    setValue(next);
-    history.replaceState({ ...history.state, [name]: next }, "");
-  };
-  return [value, keep];
+/** State that is still there when the reader reloads this page, or comes back to it with Back. */
+export function usePageState<Value>(name: string, initial: Value) {
+  const state = useState<Value>(name in (history.state ?? {}) ? history.state[name] : initial);
+  const [value] = state;
+  useEffect(() => history.replaceState({ ...history.state, [name]: value }, ""), [name, value]);
+  return state;
 }
 
 export function useTitle(title: string) {

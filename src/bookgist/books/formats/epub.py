@@ -1,5 +1,6 @@
 """EPUB 2 and 3: the spine gives the text, and the nav or else the NCX gives the outline."""
 
+import base64
 import codecs
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -12,7 +13,7 @@ from lxml import etree
 from bookgist.books.cleaning import key, tidy
 from bookgist.books.decoding import to_text
 from bookgist.books.draft import NEW_FILE, Block, BookDraft, OutlineEntry
-from bookgist.books.formats.archive import CONTAINER, Archive, Element, text_of
+from bookgist.books.formats.archive import CONTAINER, Archive, Element, attribute, text_of
 from bookgist.books.formats.css import LONGEST_CSS
 from bookgist.books.formats.html import HtmlBlocks, Links
 from bookgist.books.formats.initials import restore_initials
@@ -76,6 +77,32 @@ def read_epub(file: InputFile) -> BookDraft:
     if outline:
         outline += _unlisted(draft.blocks, outline, [places[found[""]] for found in anchors.values()])
     return draft
+
+
+def find_cover(file: InputFile) -> bytes:
+    """EPUB 3 marks the cover in the manifest, and EPUB 2 names it in the metadata or in the guide."""
+    archive, package = file.archive, find_package(file.archive)
+    assert package
+    root = archive.xml(package, lenient=True)
+    items = list(root.iter("{*}item"))
+    named = {meta.get("content", "") for meta in root.iter("{*}meta") if meta.get("name") == "cover"}
+    links = [item for item in items if "cover-image" in item.get("properties", "").split()]
+    links += [item for item in items if named & {item.get("id"), item.get("href")}]
+    links += [link for link in root.iter("{*}reference") if link.get("type") == "cover"]
+    name = next(filter(None, (archive.follow(package, link.get("href", "")) for link in links)), None)
+    if name and name.lower().endswith(("html", ".htm", ".xml", ".svg")):  # It is a page that shows the cover.
+        shown = archive.xml(name, lenient=True).iter("{*}img", "{*}image")
+        sources = (each.get("src") or attribute(each, "href") for each in shown)
+        return _load_picture(archive, name, next(sources, ""))
+    return archive.picture(name) if name else b""
+
+
+def _load_picture(archive: Archive, page: str, source: str) -> bytes:
+    if not source.startswith("data:"):
+        return _linked(archive, page, archive.picture, source)
+    with suppress(ValueError):
+        return base64.b64decode(source.partition(",")[2])
+    return b""
 
 
 def _is_picture(item: Element) -> bool:

@@ -52,6 +52,12 @@ def read_fb2(file: InputFile) -> BookDraft:
     return draft
 
 
+def find_cover(file: InputFile) -> bytes:
+    markup, pictures = _without_pictures(file)
+    image = _parse(markup).find(".//fb-title-info//fb-coverpage//fb-image")
+    return b"" if image is None else _picture(pictures, attribute(image, "href"))
+
+
 def _without_pictures(file: InputFile) -> tuple[bytes, dict[str, memoryview]]:
     """Returns the markup as the parser needs it, and the pictures by their ids."""
     data, budget = memoryview(file.data), limits.Budget()

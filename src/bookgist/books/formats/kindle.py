@@ -21,6 +21,8 @@ _OPTIONS = (
     *("--no-default-epub-cover", "--flow-size=0", "--dont-split-on-page-breaks"),
     *("--chapter=/", "--page-breaks-before=/", "--max-toc-links=0"),
 )
+_COVER_OFFSET = 201  # This entry of the EXTH header counts records from the first picture to the cover.
+_MOST_ENTRIES = 10_000
 
 
 def read_kindle(file: InputFile) -> BookDraft:
@@ -42,6 +44,30 @@ def read_kindle(file: InputFile) -> BookDraft:
     draft.title = None if draft.title in ("Unknown", source.stem) else draft.title
     draft.author = None if draft.author == "Unknown" else draft.author
     return draft
+
+
+def find_cover(file: InputFile) -> bytes:
+    """The first record says which one is the cover, so this needs no conversion."""
+    header = _record(file.data, 0)
+    extended = 16 + _number(header, 20)
+    if header[16:20] != b"MOBI" or header[extended : extended + 4] != b"EXTH":
+        return b""
+    at = extended + 12
+    for _ in range(min(_number(header, extended + 8), _MOST_ENTRIES)):
+        if _number(header, at) == _COVER_OFFSET:
+            return _record(file.data, _number(header, 108) + _number(header, at + 8))
+        at += _number(header, at + 4)
+    return b""
+
+
+def _record(data: bytes, index: int) -> bytes:
+    count, entry = int.from_bytes(data[76:78]), 78 + 8 * index
+    end = _number(data, entry + 8) if index + 1 < count else len(data)
+    return data[_number(data, entry) : end] if index < count else b""
+
+
+def _number(data: bytes, at: int) -> int:
+    return int.from_bytes(data[at : at + 4])
 
 
 def _check_header(data: bytes) -> None:

@@ -41,6 +41,11 @@ def ask_for_line_counts(
     return _ask(data, {"password": password, "count_lines": pages}, limits.PAGE_SECONDS, limits.OCR_MEMORY)
 
 
+def ask_for_cover(data: bytes, password: str | None) -> AbstractContextManager[Iterator[Any]]:
+    """Gives the first page as a picture, with the number of lines of print that it shows."""
+    return _ask(data, {"password": password, "cover": True}, limits.PAGE_SECONDS, limits.PDF_MEMORY)
+
+
 @contextmanager
 def _ask(data: bytes, job: dict[str, Any], seconds: float, memory: int) -> Iterator[Iterator[Any]]:
     """Starts a child process and gives its answers one at a time. Leaving the block kills it."""

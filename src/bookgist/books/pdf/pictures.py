@@ -1,6 +1,7 @@
 """Finds a page's pictures, and tells without OCR whether they show text. Runs in the child process."""
 
 import ctypes
+import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,7 @@ _LONGER_SIDE = 1200  # All lengths here are in pixels of a page drawn at this si
 _LINE_HEIGHTS = range(5, 32)
 _STRIPS = 8  # Lines are counted in narrow strips, so that a tilted scan still has gaps between them.
 _LEAST_CONTRAST = 48  # Ink differs from the paper by at least this many of 255 shades.
+_INK_ON_COVER = 0.05  # A first page with a smaller share of ink is a title page, or a few lines of text.
 _STROKES_PER_PIXEL = 0.05  # A row of pixels through a line of text crosses at least this many strokes.
 
 
@@ -65,6 +67,16 @@ def _parts(item: Any) -> Iterator[tuple[int, Any]]:
         return
     for index in range(raw.FPDFFormObj_CountObjects(item)):
         yield from _parts(raw.FPDFFormObj_GetObject(item, index))
+
+
+def draw_cover(page: pdfium.PdfPage) -> bytes:
+    """Returns the page as a BMP file, or no bytes if it is blank or nearly all white paper."""
+    picture = page.render(scale=_LONGER_SIDE / max(*page.get_size(), 1)).to_pil()
+    shades = np.asarray(picture).min(axis=2)  # By its darkest channel, yellow counts as ink too.
+    if np.ptp(shades) <= _LEAST_CONTRAST or (shades < 255 - _LEAST_CONTRAST).mean() < _INK_ON_COVER:
+        return b""
+    picture.save(output := io.BytesIO(), "BMP")
+    return output.getvalue()
 
 
 def count_text_lines(page: pdfium.PdfPage) -> int:

@@ -1,5 +1,6 @@
 """Reads a PDF: it gets each page's text or OCR, joins lines into paragraphs and places the bookmarks."""
 
+import base64
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
@@ -8,12 +9,12 @@ from typing import Any
 from bookgist.books import limits
 from bookgist.books.cleaning import key, tidy
 from bookgist.books.draft import LARGE, Block, BookDraft, OutlineEntry
-from bookgist.books.pdf.child import ask_for_text
+from bookgist.books.pdf.child import ask_for_cover, ask_for_text
 from bookgist.books.pdf.interruptions import join_interrupted
 from bookgist.books.pdf.margins import strip_margins
 from bookgist.books.pdf.page import Bar, Bookmark, Page, line_from_json, usual_size
 from bookgist.books.pdf.paragraphs import TypesetParagraph, Typesetting
-from bookgist.books.pdf.scans import read_scans
+from bookgist.books.pdf.scans import LINES_OF_TEXT_ON_COVER, read_scans
 from bookgist.books.pdf.spelling import is_gibberish, join_initials, mend_lines
 from bookgist.books.readers import InputFile
 from bookgist.books.structure.labels import read_label
@@ -40,6 +41,13 @@ def read_pdf(file: InputFile) -> BookDraft:
     outline = list(_outline(bookmarks, paragraphs, blocks))
     title, author = tidy(about["title"]) or None, tidy(about["author"]) or None
     return BookDraft(blocks, outline, title, author, warnings, [pages[index].label for index in unread])
+
+
+def find_cover(file: InputFile) -> bytes:
+    """The first page is the cover, unless it is a page of text or a bare title page."""
+    with ask_for_cover(file.data, file.password) as answers:
+        first = next(answers)
+    return base64.b64decode(first["picture"]) if first["count"] < LINES_OF_TEXT_ON_COVER else b""
 
 
 def _page(answer: dict[str, Any]) -> Page:

@@ -1,5 +1,6 @@
 """The child process. It reads a request and a PDF from standard input, and answers in lines of JSON."""
 
+import base64
 import ctypes
 import gc
 import json
@@ -16,7 +17,7 @@ import pypdfium2.raw as raw
 
 from bookgist.books.limits import PAGES, PasswordProtected, Unreadable
 from bookgist.books.pdf.page import Bookmark
-from bookgist.books.pdf.pictures import count_text_lines, pictured_share, read_bars
+from bookgist.books.pdf.pictures import count_text_lines, draw_cover, pictured_share, read_bars
 from bookgist.books.pdf.text_layer import read_lines
 
 _PLACE_OF_Y = {raw.PDFDEST_VIEW_XYZ: 1, raw.PDFDEST_VIEW_FITH: 0, raw.PDFDEST_VIEW_FITBH: 0}
@@ -89,6 +90,10 @@ def _answer(document: pdfium.PdfDocument, request: dict[str, Any]) -> Iterator[d
         return
     if "count_lines" in request:
         yield from _count_lines(document, request["count_lines"])
+        return
+    if "cover" in request:
+        with closing(_page(document, 0)) as page:
+            yield {"picture": base64.b64encode(draw_cover(page)).decode(), "count": count_text_lines(page)}
         return
     if not request["share"]:
         title, author = (_metadata(document, name) for name in ("Title", "Author"))

@@ -8,20 +8,21 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, ValidationError
 
 from bookgist.errors import BadInput
-from bookgist.jobs import JobCard, first_problem
+from bookgist.jobs import NotFound, first_problem
 from bookgist.library import Library
 from bookgist.server.middleware import too_large
 from bookgist.server.routes.runs import Choices
-from bookgist.server.services import JobId, ServicesDep
-from bookgist.server.views import JobDetail, for_http
+from bookgist.server.services import JobDep, JobId, ServicesDep
+from bookgist.server.views import JobDetail, ShelfCard
 
 router = APIRouter(prefix="/api/jobs", tags=["library"])
 
 
 class JobPage(BaseModel):
-    jobs: list[JobCard]
+    jobs: list[ShelfCard]
     total: int = Field(description="Over all pages.")
     damaged: list[str] = Field(description="This page's jobs whose record cannot be read.")
+    damaged_files: dict[str, str] = Field(description="The name of each one's file, where it is known.")
 
 
 @router.get("")
@@ -34,10 +35,12 @@ def list_jobs(
     """The most recently added or changed first."""
     ids = services.library.ids(q)
     jobs = services.library.jobs(page := ids[offset : offset + limit])
+    damaged = sorted(set(page) - {job.id for job in jobs})
     return JobPage(
-        jobs=[JobCard(**dict(for_http(job.status(steps=False), services.targets))) for job in jobs],
+        jobs=list(map(services.card, jobs)),
         total=len(ids),
-        damaged=sorted(set(page) - {job.id for job in jobs}),
+        damaged=damaged,
+        damaged_files={job: name for job in damaged if (name := services.library.file_name(job))},
     )
 
 
@@ -64,6 +67,15 @@ async def upload_book(
         )
     response.status_code = 201 if is_new else 200
     return await run_in_threadpool(lambda: services.detail(services.library.get(job)))
+
+
+@router.get("/{job}/cover", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+def get_cover(job: JobDep) -> Response:
+    """For an <img>, once the job's `cover` is true."""
+    if not (cover := job.cover()):
+        raise NotFound("This book has no cover.")
+    # A job's id comes from its file's content, so its cover never changes.
+    return Response(cover, headers={"Cache-Control": "private, max-age=86400"}, media_type="image/jpeg")
 
 
 @router.delete("/{job}", status_code=204)

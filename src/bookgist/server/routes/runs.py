@@ -1,5 +1,6 @@
 """Estimating, starting, following and cancelling a job."""
 
+import math
 from typing import TYPE_CHECKING, Any, Literal
 
 from fastapi import APIRouter
@@ -69,6 +70,13 @@ class Forecast(Estimate):
     limit_needed: int | None = Field(
         description="A `max_cost` that would do, if a start would be refused for passing the default limit."
     )
+    limit_advised: float = Field(description="Under a lower limit, in dollars, the run may stop unfinished.")
+
+
+def _advised_limit(job: Job, expected: Estimate) -> float:
+    """Leave room for an estimate that is too low, and for the worst case that a call must reserve."""
+    micros = job.spent_micros() + 1.25 * (expected.cost_micros or 0) + 2 * expected.dearest_call_micros
+    return math.ceil(micros / 10_000) / 100
 
 
 def _forecast(job: Job, refresh: bool) -> Forecast:
@@ -83,6 +91,7 @@ def _forecast(job: Job, refresh: bool) -> Forecast:
         drops_corrections=job.drops_corrections(),
         limit=job.limit(),
         limit_needed=over.enough if over else None,
+        limit_advised=_advised_limit(job, job.estimate(refresh)),
     )
 
 
