@@ -1,14 +1,16 @@
 """Fail at the 1st, 2nd, ... write or call until a run meets no fault; the next run must mend each."""
 
 import itertools
+import time
 from contextlib import suppress
 
 import pytest
 from support.endpoint import Error, Hang, Reset
 from support.faults import Crash, FaultyStore
-from support.jobs import Desk
+from support.jobs import Desk, is_read, novel
 
 from bookgist.errors import Stopped
+from bookgist.store import FolderStore
 
 
 @pytest.fixture
@@ -79,3 +81,18 @@ def failing(number, mode, desk, met):
         return Reset() if mode == "once" else Error(429, "You exceeded your quota.", "insufficient_quota")
 
     return script
+
+
+def test_on_a_slow_disk_no_more_answers_are_unsaved_than_there_are_calls_at_once(tmp_path, fake):
+    saved, unsaved = [], []
+
+    class SlowStore(FolderStore):
+        def put_new(self, key, data):
+            if key.startswith("answers/") and b'"read"' in data:
+                time.sleep(0.1)
+                saved.append(key)
+            return super().put_new(key, data)
+
+    fake.script = lambda _: unsaved.append(sum(map(is_read, fake.requests)) - len(saved))
+    Desk(tmp_path, fake, SlowStore(tmp_path)).summarize(novel([1] * 8), concurrency=2, outputs="chapters")
+    assert (len(saved), max(unsaved)) == (8, 2)

@@ -55,7 +55,8 @@ class Job:
         )
 
     def ask(self, material=PASSAGE, **changes):
-        return self.model.ask(question(material, **changes), Tab(self.ledger, self.halt, "read", "answer"))
+        with Tab(self.ledger, self.halt, "read", "answer") as tab:
+            return self.model.ask(question(material, **changes), tab)
 
     def ask_many(self, count, threads=16):
         """Each question's answer, or the exception that it ended in."""

@@ -30,10 +30,11 @@ class Answers:
     ) -> tuple[Value, Use]:
         with self._lock:
             buyer = self._buyers[name]
-        with buyer:  # two equal questions in one run are bought once too
+        # The lock makes two equal questions in one run be bought once too.
+        with buyer, Tab(self._ledger, self._halt, step, name) as tab:
             try:
                 found = self.find(name, schema)
-                value, use = found or self._buy(step, name, schema, buy)
+                value, use = found or self._buy(tab, schema, buy)
             except Stopped as stop:
                 self._halt.request(stop)
                 raise
@@ -60,12 +61,9 @@ class Answers:
         self._log(f"{key} is damaged: set aside")
         return None
 
-    def _buy(
-        self, step: str, name: str, schema: type[Value], buy: Callable[[Tab], Value]
-    ) -> tuple[Value, Use]:
+    def _buy(self, tab: Tab, schema: type[Value], buy: Callable[[Tab], Value]) -> tuple[Value, Use]:
         self._halt.check()
-        tab = Tab(self._ledger, self._halt, step, name)
-        value = buy(tab)
+        step, name, value = tab.step, tab.answer, buy(tab)
         if name not in self._ledger.answers:  # it was free, so no record shows whose it is
             self._ledger.note(step, name)
         data = sealed(

@@ -12,7 +12,7 @@ import secrets
 import threading
 import time
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -238,6 +238,13 @@ class Tab:
         self.usage = Usage()
         self.author: str | None = None  # set it if someone other than the one asked gave the answer
         self.tried_before = answer in ledger.answers  # paid for already, with nothing to show
+        self.held = ExitStack()  # What is put here is released once the answer has been saved.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.held.close()
 
     def attempt(self, worst_case: Usage, likely: Usage | None = None) -> "Attempt":
         """A lost call counts as `likely`, or as its worst case if that is not given."""

@@ -63,9 +63,9 @@ def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Itera
         ledger = Ledger(FolderStore(Path(folder)), "ledger", _BUDGET)
 
         def ask(number: int) -> Usage:
-            tab = Tab(ledger, halt, "doctor", str(number))
             task = f"Task {number}. Summarise the passage in 50 words, and list its key points."
-            model.ask(Question(task, _PASSAGE, _Notes, 200), tab)  # numbered, to miss any prefix cache
+            with Tab(ledger, halt, "doctor", str(number)) as tab:
+                model.ask(Question(task, _PASSAGE, _Notes, 200), tab)  # numbered, to miss any prefix cache
             return tab.usage
 
         def timed(numbers: range) -> tuple[float, Usage]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic
@@ -104,15 +105,18 @@ class _ModelClient:
 
     def _retry(self, attempts: _Attempts[Answer]) -> Answer:
         weight, first = prompt_tokens(attempts.question) + self._cap(attempts), attempts.question.urgent
+        attempts.tab.held.close()  # The slot of an earlier answer, which the step could not use.
         while True:
             self._check_fit(attempts.question)
-            with self._caller.slot(weight, first=first) as slot:
-                answer = self._attempt(attempts, slot)
-            if answer is not None:
-                self._failures = 0
-                self._quota.usable_answers += 1
-                self._profiles.update(has_answered=True)
-                return answer
+            with ExitStack() as turn:
+                slot = turn.enter_context(self._caller.slot(weight, first=first))
+                if (answer := self._attempt(attempts, slot)) is not None:
+                    self._failures = 0
+                    self._quota.usable_answers += 1
+                    self._profiles.update(has_answered=True)
+                    # A call is in flight until its answer is saved, or a crash could lose any number of them.
+                    attempts.tab.held.push(turn.pop_all())
+                    return answer
             if attempts.wait:
                 self._quota.sleep(*attempts.wait)
             attempts.wait, first = None, True  # it has waited once already
