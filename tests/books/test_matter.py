@@ -148,3 +148,90 @@ def test_a_portuguese_preface_is_parted_from_the_title_page():
 
 def test_the_year_of_printing_is_no_chapters_number():
     assert titles(markdown("# The Valley\n\n# 1878. Ness\n\nThe Harbour Press")) == NUMBERED
+
+
+NAMED = ["Ebb", "Flood", "Slack", "Neap", "Spring", "Surge"]
+NAMES = ["Aho", "Berg", "Castro", "Dahl", "Eco", "Falk", "Greco", "Holm"]
+TERMS = "Permission is granted to copy this work under the licence, with no warranty of any kind.\n\n"
+
+
+def lines(pattern, items=NAMES):
+    return "\n\n".join(pattern.format(item, number) for number, item in enumerate(items, 11))
+
+
+def around(front, back, chapters):
+    middle = "".join(f"# {title}\n\n{body(at, 12)}\n\n" for at, title in enumerate(chapters))
+    return read(f"---\ntitle: The Valley\n---\n\n{front}\n\n{middle}{back}", "a.md")
+
+
+@pytest.mark.parametrize("chapters", [NUMBERED, NAMED])
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (lines("{0}: https://example.org/{1}"), "list"),
+        (lines("{0}, A. (19{1}). Vuorovesi ja tuuli. Turku, pp. 3-{1}."), "bibliography"),
+        (lines("{0}, {1}, 1{1}"), "index"),
+        (f"© 2020 Satamaseura\n\nISBN 978-0-00-000000-2\n\n{lines('{0}')}", "copyright"),
+    ],
+)
+def test_a_list_or_an_imprint_is_known_under_any_title(text, reason, chapters):
+    book = around("", f"# Muuta\n\n{text}", chapters)
+    assert (titles(book), left_out(book)) == (chapters, [reason])
+
+
+@pytest.mark.parametrize("chapters", [NUMBERED, NAMED])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{prose(77)}\n\n{prose(78)}\n\n{lines('{0}: https://example.org/{1}')}",
+        f"{prose(77)}\n\n© 2020 Satamaseura",
+        lines("19{1}: {0} is made keeper of the light."),
+        lines("{1}. 3.5, 4.{1}"),
+        lines("The sea is grey at {0}"),
+        "```\nlog(tide, 2)\n```",
+    ],
+)
+def test_prose_verse_dates_answers_and_code_stay_after_the_last_chapter(text, chapters):
+    assert titles(around("", f"# Muuta\n\n{text}", chapters)) == [*chapters, "Muuta"]
+
+
+def test_a_page_of_notices_and_thanks_is_no_first_chapter():
+    page = f"# Aluksi\n\n## Licence\n\n{TERMS}## Acknowledgments\n\n{prose(77)}"
+    assert titles(around(page, "", NAMED)) == NAMED
+
+
+@pytest.mark.parametrize(("text", "is_kept"), [(TERMS * 40, False), (body(9), True)])
+def test_an_appendix_is_a_licence_only_if_its_text_is_one(text, is_kept):
+    title = "Appendix A. Harbour 2.1 license"
+    assert (title in titles(around("", f"# {title}\n\n{text}", NUMBERED))) == is_kept
+
+
+def test_an_appendix_that_only_repeats_headings_is_left_out():
+    chapters = [f"Chapter {number}. {title} Water" for number, title in enumerate(NAMED, 1)]
+    book = around("", f"# Appendix A. Overview\n\n{lines('{0}', chapters[::-1])}", chapters)
+    assert titles(book) == chapters
+
+
+def test_loose_lines_after_an_advertisement_are_more_of_it():
+    book = around("", f"# Also by Ann Lee\n\nThe Salt Road\n\n# Sea Stories\n\n{lines('{0}')}", NUMBERED)
+    assert (titles(book), left_out(book)) == (NUMBERED, ["advertisement"] * 2)
+
+
+def test_a_book_of_links_keeps_its_first_and_last_chapters():
+    links = lines("{0} keeps the tables at https://example.org/{1}")
+    assert titles(read("".join(f"# {title}\n\n{links * 3}\n\n" for title in NAMED), "a.md")) == NAMED
+
+
+def test_notices_are_parted_from_the_prose_before_the_first_chapter():
+    closing = f"# Preface\n\n{body(8)}\n\n## Ehdot\n\nThis book is licensed under CC BY 4.0."
+    text = kept_text(around(f"© 2020 Satamaseura\n\n{TERMS}{body(9, 12)}\n\n{closing}", "", NUMBERED))
+    assert text.startswith(body(9, 12))
+    assert body(8) in text
+    assert "licen" not in text
+
+
+def test_a_notice_of_two_lines_at_the_foot_of_each_page_is_dropped():
+    notice = ["Tide Gauges, by the Harbour Society", "Share this book freely, but do not sell it"]
+    foot = [Text(line, 740 + 9 * at, size=8) for at, line in enumerate(notice)]
+    pages = [[Text(title, 90, size=18), *typeset(body(at, 4)), *foot] for at, title in enumerate(NUMBERED)]
+    assert kept_text(read(pdf(pages), "a.pdf")).split() == " ".join(body(at, 4) for at in range(6)).split()

@@ -303,3 +303,17 @@ def test_a_note_whose_mark_reaches_into_the_line_above_begins_a_line():
 def test_adobes_old_style_figures_and_small_capitals_are_read():
     line = TextLine("A\uf76e\uf76e\uf76f \uf731\uf738\uf732\uf735", 72, 200, -700, 10)
     assert mend_lines([line])[0].text == "Anno 1825"
+
+
+@pytest.mark.parametrize(("font", "text"), [("CMMI10", "aℓb"), ("Helvetica", "a`b")])
+def test_the_backtick_of_texs_italic_is_a_script_l(font, text):
+    def rename(document, page):
+        page.Resources.Font.Helvetica.BaseFont = pikepdf.Name(f"/{font}")
+
+    assert texts_of(drawn(row("(a`b) Tj"), change=rename)) == [text]
+
+
+@pytest.mark.parametrize(("gap", "text"), [(2.4, "log(tide, 2)"), (6, "log(tide , 2)")])
+def test_a_comma_in_code_has_a_space_before_it_only_if_there_is_room_for_one(gap, text):
+    code = [Text("log(tide", 100, font="Courier"), Text(", 2)", 100, 120 + gap, font="Courier")]
+    assert texts_of(pdf([code])) == [text]

@@ -131,6 +131,9 @@ class Characters:
         raw.FPDFText_GetCharOrigin(self.textpage, index, x, y)
         return x.value, y.value
 
+    def font_name(self, place: int) -> bytes:
+        return _font_name(_get_font(int(self.object[place])))
+
     def gaps(self) -> Numbers:
         """Returns the distance of each character from the one before it."""
         gaps: Numbers = self.left.copy()

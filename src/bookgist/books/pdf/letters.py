@@ -39,6 +39,7 @@ _ONE_LETTER_WORDS = "AEIOUYÀÁÈÉ" + "АВИКОСУЯ" + "ΗΟ"  # Latin, Cyr
 # Distances are in ems.
 _SPACE = 0.14  # A smaller gap is no space.
 _SPACE_IN_CODE = 0.19  # Listings may spread the letters of a word by less than this.
+_SPACE_BEFORE_COMMA = 0.3  # They centre a word in its columns, which leaves a wider gap after it.
 _BESIDE_INITIAL = 2.0
 _LETTER_SPACING = 0.7  # Letters that are farther apart are no word.
 _SPACE_IN_SCRIPT = 0.45  # Shaped glyphs are measured by their ink, so their gaps look wider.
@@ -164,7 +165,9 @@ def _place_initial(characters: Characters, where: Mask) -> Characters:
 def remove_false_spaces(characters: Characters) -> None:
     """Removes the spaces that PDFium guessed inside words, and those that take up no room."""
     gaps = characters.gaps() / characters.size
-    narrow = ((characters.before == SPACE) & (gaps < _SPACE_IN_CODE) & (gaps > -0.05)).nonzero()[0]
+    is_comma = (characters.code == ord(",")) | (characters.code == ord(";"))
+    least = np.where(is_comma, _SPACE_BEFORE_COMMA, _SPACE_IN_CODE)
+    narrow = ((characters.before == SPACE) & (gaps < least) & (gaps > -0.05)).nonzero()[0]
     characters.before[narrow[characters.monospaced[narrow] & characters.monospaced[narrow - 1]]] = NOTHING
     for at in narrow[gaps[narrow] < 0.02].tolist():
         # Some programs write a space into a ligature. Elsewhere, slanted letters may overhang a true one.

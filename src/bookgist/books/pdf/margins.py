@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from bookgist.books.structure.numerals import roman
 
 _NEARBY = 4  # pages
 _SAME_HEIGHT = 4  # points
+_FEWEST_PAGES = 5  # A notice in the margin stands on at least this many pages, and on most of the book's.
 _NUMBER = re.compile(r"\b(\d{1,5}|[ivxlc]{1,7})\b")
 
 
@@ -28,8 +29,9 @@ class _Edge(NamedTuple):
 
 def strip_margins(pages: list[Page], body_size: float) -> None:
     folios: dict[int, str] = {}
+    notices = _standing_notices(pages, body_size)
     for top in (True, False) * 2:  # twice, for heads of two rows
-        edges = [_edges(index, page, top) for index, page in enumerate(pages)]
+        edges = [_edges(index, page, top, notices) for index, page in enumerate(pages)]
         bands: dict[int, list[tuple[_Edge, bool]]] = defaultdict(list)
         for index, row in enumerate(edges):
             nearby = [
@@ -70,14 +72,29 @@ def strip_margins(pages: list[Page], body_size: float) -> None:
     _label(pages, folios)
 
 
-def _edges(index: int, page: Page, top: bool) -> list[_Edge]:
+def _standing_notices(pages: list[Page], body_size: float) -> set[tuple[int, str]]:
+    """Returns the height and the words of each line of small print that most pages have in one place."""
+    places = Counter(
+        place
+        for page in pages
+        for place in {_place(line) for line in page.lines if line.size < body_size * 0.95}
+    )
+    least = max(_FEWEST_PAGES, len(pages) / 2)
+    return {place for place, count in places.items() if count >= least and place[1]}
+
+
+def _place(line: TextLine) -> tuple[int, str]:
+    return round(line.baseline / _SAME_HEIGHT), key(_NUMBER.sub("", line.text))
+
+
+def _edges(index: int, page: Page, top: bool, notices: set[tuple[int, str]]) -> list[_Edge]:
     outer = sorted(page.lines, key=attrgetter("baseline"), reverse=not top)[:5]
     distances = [abs(line.baseline - outer[0].baseline) for line in outer]
     row = outer[: bisect_right(distances, _SAME_HEIGHT)]
     if not row or len(row) > 4 or (not top and any(_is_footnote(line, page) for line in row)):
         return []
     if outer[len(row) :] and distances[len(row)] < row[0].size * 1.45:  # as close as a paragraph's lines
-        return [_edge(index, line) for line in row if not key(_NUMBER.sub("", line.text))]
+        row = [line for line in row if (place := _place(line)) in notices or not place[1]]
     return [_edge(index, line) for line in row]
 
 

@@ -1,5 +1,6 @@
 """Reads the sums, roots and large brackets of TeX's extension fonts. Runs in the child process."""
 
+import re
 import unicodedata
 
 import pypdfium2.raw as raw
@@ -8,6 +9,7 @@ from bookgist.books.pdf.characters import Characters
 from bookgist.books.pdf.page import BROKEN
 
 _AXIS = 0.25  # In ems. The middle of such a symbol is this far above the baseline.
+_MATH_ITALIC = re.compile(rb"CMMI|[pt]xmi(?!a)|MathItalic", re.I)
 _BRACKETS = "()[]⌊⌋⌈⌉{}⟨⟩"
 # The fonts' characters in the order of their codes.
 _SYMBOLS = (
@@ -22,6 +24,14 @@ def read_tex_symbols(characters: Characters) -> None:
     if characters.mathematical.any():
         _read_overprinted(characters)
         _read_large(characters)
+        _read_script_l(characters)
+
+
+def _read_script_l(characters: Characters) -> None:
+    """TeX's italic for mathematics has "ℓ" at the code of the backtick."""
+    for place in (characters.mathematical & (characters.code == ord("`"))).nonzero()[0].tolist():
+        if _MATH_ITALIC.search(characters.font_name(place)):
+            characters.code[place] = ord("ℓ")
 
 
 def _read_overprinted(characters: Characters) -> None:

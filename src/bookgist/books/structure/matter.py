@@ -17,7 +17,7 @@ _GUTENBERG_CREDIT = re.compile(
     r"(produced|transcribed|e-?text prepared|this e-?(text|book) was \w+) (by|from)", re.I
 )
 _AOZORA_COLOPHON = "底本："
-_LEGAL = re.compile(
+LEGAL = re.compile(
     r"©|\bcopyright\b|all rights reserved|\bISBN\b|permission is (hereby )?granted|\blicen(c|se|za|ça)"
     r"|warrant(y|ies)\b|redistribut|liab(le|ility)\b|public domain|lizenz|rechte vorbehalten"
     r"|droits réservés|derechos reservados|лицензи|права защищены"
@@ -29,7 +29,7 @@ _COPYRIGHT = re.compile(
     r"|creative ?commons|\bCC[ -]BY\b",
     re.I,
 )
-_ADDRESS = re.compile(r"https?:|www\.|\w\.(com|org|net|de|fr|es|it|pl|ru|br)\b")
+ADDRESS = re.compile(r"https?:|www\.|\w\.(com|org|net|de|fr|es|it|pl|ru|br)\b")
 _PUBLISHER = re.compile(
     r"\b(publishers?|printers?|printed (by|in|at)|catalog(ue)?|post ?paid|\d+mo|8vo"
     r"|verlag|druck (von|der)|imprimerie|imprenta|tipografia|wydawca|издательство|типография)\b",
@@ -46,7 +46,8 @@ _PAGE_REFERENCE = re.compile(r"[,.，、،] ?\d+\b|\d\)")
 _LONGEST = {"title page": 600, "dedication": 1500, "epigraph": 300, "advertisement": 2000, "copyright": 5000}
 # Likewise with more running text than this, since stories have chapters called "Praise" or "Characters".
 _MOST_PROSE = {"title page": 300, "copyright": 500, "advertisement": 800, "cast list": 800}
-_PUBLISHERS_PAGES = ("advertisement", "about the author", "transcriber's note")  # Outlines often omit them.
+# Outlines often omit these.
+_PUBLISHERS_PAGES = ("advertisement", "about the author", "transcriber's note", "licence", "copyright")
 _LONGEST_OTHER = 2500  # This is both limits for the other kinds.
 _LONGEST_IMPRINT = 800  # The imprint that closes a book has no more tokens than this.
 _HEADER_BLOCKS = 600  # Project Gutenberg's header ends within this many blocks.
@@ -105,11 +106,11 @@ def prose_tokens(blocks: list[Block]) -> int:
         if not block.link:
             paragraphs[-1].append(block.text)
     texts = (" ".join(lines) for lines in paragraphs)
-    return sum(
-        count_tokens(t)
-        for t in texts
-        if _SENTENCE_END.search(t) and not _LEGAL.search(t) and count_tokens(t) >= _SHORTEST_SENTENCE
-    )
+    return sum(count_tokens(text) for text in texts if is_sentence(text) and not LEGAL.search(text))
+
+
+def is_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text)) and count_tokens(text) >= _SHORTEST_SENTENCE
 
 
 def has_copyright_notice(blocks: list[Block]) -> bool:
@@ -117,9 +118,9 @@ def has_copyright_notice(blocks: list[Block]) -> bool:
 
 
 def closing_matter(blocks: list[Block]) -> tuple[int, str] | None:
-    """Returns the start and the kind of what the publisher has added to the last chapter."""
+    """Returns the start and the kind of what the publisher has added to the end of a unit."""
     lengths = [count_tokens(block.text) for block in blocks]
-    signed = [bool(_LEGAL.search(block.text) or _ADDRESS.search(block.text)) for block in blocks]
+    signed = [bool(LEGAL.search(block.text) or ADDRESS.search(block.text)) for block in blocks]
     left = sum(lengths)
     for at in range(1, len(blocks)):
         left -= lengths[at - 1]
@@ -133,7 +134,10 @@ def closing_matter(blocks: list[Block]) -> tuple[int, str] | None:
         if named and (kind := matter_by_title(blocks[at].text, rest[1:], at_edge=True)):
             return at, kind
         is_apart = blocks[at].gap > 1 or not (above.verbatim or any(map(str.isalnum, above.text)))
-        if is_apart and signed[at] and left <= _LONGEST_IMPRINT and not any(b.verbatim for b in rest):
+        opens = (is_apart and signed[at]) or (
+            is_heading and any(signed[at + 1 : at + 2]) and has_copyright_notice(rest)
+        )
+        if opens and left <= _LONGEST_IMPRINT and not any(b.verbatim for b in rest):
             share = sum(compress(lengths[at:], signed[at:])) / left
             if share > _SOME and (has_copyright_notice(rest) or not prose_tokens(rest)):
                 return at, "copyright"
@@ -177,7 +181,7 @@ def matter_by_title(title: str, blocks: list[Block], at_edge: bool) -> str | Non
         return sum(found) / max(1, sum(lengths))
 
     if kind == "licence" or (kind == "copyright" and label and at_edge and has_copyright_notice(blocks[:1])):
-        borne_out = share(_LEGAL) > _SOME and (at_edge or not label)
+        borne_out = share(LEGAL) > _SOME and (at_edge or not label)
     elif kind in ("index", "contents"):
         borne_out = at_edge and _is_listing(blocks)
     elif kind == "bibliography":

@@ -89,13 +89,13 @@ _PATTERNS = {
     rf"|{_LICENSOR}\D{{0,40}}(lizenz|лицензия|许可证|許可證|ライセンス|利用許諾契約書|라이선스)"
     rf"|(\w+ ){{0,3}}(licen[cz]i?[ae]|лицензия) \D{{0,40}}{_LICENSOR}",
     "index": r"([\w-]+ ){1,3}index|(\w+ )?index (of|to|des) .*|index \w|index, \w+",
-    "contents": r"contents (of|and) .{1,30}",
+    "contents": r"contents (of|and) .{1,30}|list of (exercises|listings|algorithms|theorems|plates|maps)",
     "advertisement": r"(also|other (books|titles|works)|books) by .*|(advance )?praise( for .*)?"
     r"|(you may|you might) also (like|enjoy)|by the same author|newsletter( sign-?up)?"
     r"|(loved|liked|enjoyed) this book ?\?.*|advertisements?|du meme auteur|del mismo autor|do mesmo autor"
     r"|dello stesso autore|vom selben autor|weitere (bucher|titel)( .*)?",
     "about the author": r"a note (about|on) the (author|type|translator)s?"
-    r"|author.?s?.? (address(es)?|biography)"
+    r"|author.?s?.? (address(es)?|biograph(y|ies))|(list of |notes on (the )?)?contributors"
     r"|about the (\w+ )?(reviewer|editor|illustrator|contributor)s?|about the cover( \w+)?",
     "acknowledgments": r"\w{1,6}致[谢謝]|acknowledge?ments (to|for) the .*edition",
     "copyright": r"(full )?copyright (statement|information)|copyright (and|&) licen[cs]e"

@@ -1,5 +1,6 @@
 """Cuts a book's blocks into units at its headings. Each block lands in exactly one."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise, takewhile
 from statistics import median
@@ -7,8 +8,16 @@ from statistics import median
 from bookgist.books.book import Mark, Unit
 from bookgist.books.cleaning import key
 from bookgist.books.draft import Block
+from bookgist.books.structure.edges import Makeup
 from bookgist.books.structure.labels import read_label
-from bookgist.books.structure.layout import FoundHeading, Layout, Role, bare_title, reads_as_title
+from bookgist.books.structure.layout import (
+    FEWEST_CHAPTERS,
+    FoundHeading,
+    Layout,
+    Role,
+    bare_title,
+    reads_as_title,
+)
 from bookgist.books.structure.matter import (
     closing_matter,
     has_copyright_notice,
@@ -31,6 +40,7 @@ _TIMES_LIST = 4  # A list stays in a chapter that has this many times as much te
 _SHORTEST_MATCH = 8  # A title of more letters than this may be the start of the book's.
 _FIRST_YEAR = 1450  # A bare number from here up is more likely the year of printing.
 _LAST_PAGES = 1 / 20  # Endnotes have no more than this share of the book after them.
+_PUBLISHERS = ("advertisement", "about the author", "copyright", "licence", "index")
 
 
 @dataclass
@@ -50,7 +60,9 @@ def build_units(
     if cuts:
         pieces = _with_preface(layout, _with_parts(layout, pieces), book_title)
         _leave_out_matter(layout, pieces, book_title, author)
-        pieces = _with_closing_matter(layout, _without_scraps(_with_title_pages(layout, pieces)))
+        _leave_out_edges(layout, pieces, book_title)
+        pieces = _without_scraps(_with_title_pages(layout, pieces))
+        pieces = _with_closing_matter(layout, _with_opening_matter(layout, pieces, book_title))
     else:
         pieces = _even_parts(layout, pieces, book_title)
     sections = {heading.at: heading.title for heading in headings if heading.role is Role.SECTION}
@@ -155,15 +167,63 @@ def _with_preface(layout: Layout, pieces: list[_Piece], book_title: str) -> list
     return pieces
 
 
-def _with_closing_matter(layout: Layout, pieces: list[_Piece]) -> list[_Piece]:
-    """Parts an imprint or advertisements from the last text that is read."""
-    for index, piece in reversed(list(enumerate(pieces))):
+def _leave_out_edges(layout: Layout, pieces: list[_Piece], book_title: str) -> None:
+    """Works inwards from each end of the book as far as the chapters, and leaves out lists and notices."""
+    printed = Counter(
+        key(block.text) for at, block in enumerate(layout.blocks) if layout.is_short(at) and not block.link
+    )
+
+    def makeup(piece: _Piece) -> Makeup:
+        return Makeup([layout.blocks[at] for at in piece.members], printed)
+
+    kept = [piece for piece in pieces if not piece.reason]
+    chapters = [piece for piece in kept if _is_ordinary(piece, book_title)]
+    if len(chapters) < FEWEST_CHAPTERS or makeup(chapters[len(chapters) // 2]).matter("", at_front=True):
+        return  # In a catalogue or a book of links, such text is the body.
+    is_counted = sum(map(_is_numbered, chapters)) * 2 > len(chapters)
+    usual = median(_length(layout, piece) for piece in chapters)
+    for at_front in (True, False):
+        outside: list[_Piece] = []
+        for piece in pieces if at_front else reversed(pieces):
+            if not piece.reason:
+                if _is_numbered(piece) and not read_name(piece.title):
+                    break
+                piece.reason = makeup(piece).matter(piece.title, at_front)
+                if not (piece.reason or is_counted) and _is_ordinary(piece, book_title):
+                    break
+            outside.append(piece)
+    # Once the publisher's pages have begun, loose lines under any heading are more of them.
+    for above, piece in pairwise(reversed(outside)):
+        is_minor = not (piece.reason or read_name(piece.title)) and _length(layout, piece) < usual
+        if is_minor and above.reason in _PUBLISHERS and makeup(piece).is_scrap():
+            piece.reason = above.reason
+
+
+def _with_opening_matter(layout: Layout, pieces: list[_Piece], book_title: str) -> list[_Piece]:
+    """Parts an imprint from the first text that is read, if no heading of its own stands above both."""
+    for index, piece in enumerate(pieces):
         if not piece.reason:
-            if found := closing_matter([layout.blocks[at] for at in piece.members]):
-                place, reason = found
-                pieces.insert(index + 1, _Piece("", piece.members[place:], reason))
-                del piece.members[place:]
+            blocks = [layout.blocks[at] for at in piece.members]
+            is_headed = piece.title != _opening_title(layout, piece) and not _names_book(piece, book_title)
+            if not is_headed and (end := Makeup(blocks, Counter()).imprint_end()):
+                pieces.insert(index, _Piece("", piece.members[:end], "copyright"))
+                del piece.members[:end]
+                piece.title = _opening_title(layout, piece)
             break
+    return pieces
+
+
+def _with_closing_matter(layout: Layout, pieces: list[_Piece]) -> list[_Piece]:
+    """Parts an imprint or advertisements from the last text that is read, and from those before chapter 1."""
+    kept = [index for index, piece in enumerate(pieces) if not piece.reason]
+    first = next((index for index in kept if _is_numbered(pieces[index])), 0)
+    for index in reversed(kept):
+        piece = pieces[index]
+        at_edge = index < first or index == kept[-1]
+        if at_edge and (found := closing_matter([layout.blocks[at] for at in piece.members])):
+            place, reason = found
+            pieces.insert(index + 1, _Piece("", piece.members[place:], reason))
+            del piece.members[place:]
     return pieces
 
 
