@@ -63,6 +63,7 @@ def main() -> None:
     # Imports and a book's notes are many small objects that all live on. Collecting less often, and
     # not at all on the way out, saves about a tenth of a run's CPU time.
     gc.set_threshold(50_000)
+    sys.setswitchinterval(0.001)  # A thread that saves an answer then waits less for a busy one.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its pool costs more than our small sums.
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):

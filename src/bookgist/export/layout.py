@@ -1,8 +1,10 @@
 """What each style shows, in what order and with what weight."""
 
 import re
+import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import accumulate, groupby
@@ -72,8 +74,29 @@ PLANS: dict[Style, Plan] = {
 }
 
 
+_shared: dict[int, tuple[threading.Lock, dict[bool, Document]]] = {}  # by the report's `id`
+
+
+@contextmanager
+def shared_layouts(report: Report) -> Iterator[None]:
+    """Within the block, all formats draw the same layouts of this report, which must not change."""
+    _shared[id(report)] = threading.Lock(), {}
+    try:
+        yield
+    finally:
+        del _shared[id(report)]
+
+
 def lay_out(report: Report, *, interactive: bool = False) -> Document:
     """`interactive` is for a medium that can hide something until the reader opens it. It has no notes."""
+    lock, made = _shared.get(id(report)) or (threading.Lock(), {})
+    with lock:
+        if interactive not in made:
+            made[interactive] = _lay_out(report, interactive)
+        return made[interactive]
+
+
+def _lay_out(report: Report, interactive: bool) -> Document:
     plan, cite = PLANS[report.style], Citations(report)
     labels = cite.labels
     builder = BlockBuilder(report, plan, cite, interactive)

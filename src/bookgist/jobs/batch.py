@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bookgist.jobs.job import Job
 
 _AT_ONCE = 4  # books, so that one's reading fills the pauses in another's merging
-_POLL_EVERY = 0.2  # seconds
+_POLL_EVERY = 0.4  # seconds
 # How many books in a row must stop for a cause before the others are stopped too. A single book may
 # fail at the endpoint for reasons of its own, such as a content filter.
 _STOPS_ALL = {Cause.KEY: 1, Cause.QUOTA: 1, Cause.STORE: 1, Cause.ENDPOINT: 2}

@@ -17,6 +17,7 @@ from bookgist.engine import Context, digest, fingerprint
 from bookgist.engine.artifact import digest_of
 from bookgist.errors import BadInput
 from bookgist.export import FORMATS, obsidian
+from bookgist.export.layout import shared_layouts
 from bookgist.jobs import paths
 from bookgist.jobs.deck import Deck
 from bookgist.jobs.paths import JobPaths
@@ -74,7 +75,8 @@ def export(context: Context, storage: Storage, record: JobRecord, report: Report
     queues = [
         [name for name in FORMATS if name in wanted and (name == "pdf") == pdf] for pdf in (True, False)
     ]
-    digests = dict(each for done in context.map(lambda names: [*map(store, names)], queues) for each in done)
+    with shared_layouts(report):
+        digests = dict(itertools.chain(*context.map(lambda names: [*map(store, names)], queues)))
     storage.write(key, Rendered(digests=digests, made_from=made_from))
 
 

@@ -36,7 +36,7 @@ from bookgist.steps.estimate import Estimate
 from bookgist.steps.preview import ChaptersSoFar
 from bookgist.store import StoreError
 
-_POLL_EVERY = 0.25  # seconds
+_POLL_EVERY = 0.4  # seconds
 
 
 class Revision(BaseModel):

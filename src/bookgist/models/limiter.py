@@ -86,6 +86,8 @@ class Limiter:
         """Wait for a turn, at the back of the queue or, if `first`, ahead of all that are not."""
         slot = Slot(quota, tokens, first)
         with self._lock:
+            if quota.concurrency:
+                self.congestion.trust(quota.concurrency)
             insort(self._queue, slot, key=lambda each: not each.first)
         try:
             self._await(slot)
@@ -95,8 +97,6 @@ class Limiter:
                 if slot.granted.is_set():
                     quota.in_flight -= 1
                     self.congestion.finish(time.monotonic(), slot.admission, slot.reply)
-                    if quota.concurrency and slot.reply and not slot.reply.fault:
-                        self.congestion.trust(quota.concurrency)
                 else:
                     self._queue.remove(slot)
             self._grant()
