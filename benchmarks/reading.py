@@ -3,7 +3,7 @@
     python benchmarks/reading.py FOLDER... [--cache DIR] [--only NAME] [--show]
     python benchmarks/reading.py BOOK.pdf [ROUNDS]
 
-A folder needs a manifest.json, which docs/books.md describes. The exit code is 1 if a book is misread.
+A folder needs a manifest.json, which docs/figures.md describes. The exit code is 1 if a book is misread.
 A PDF is timed against bare pypdfium2, on Linux or macOS. The exit code is 1 past four times or 400 MB.
 """
 

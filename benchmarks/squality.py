@@ -3,7 +3,7 @@
     python benchmarks/squality.py dev.jsonl    # the endpoint in the environment, or else offline
     python benchmarks/squality.py dev.jsonl --stories 3 -- --chunk-tokens 1000
 
-Flags after `--` go to `bookgist summarize`. docs/quality.md explains each figure.
+Flags after `--` go to `bookgist summarize`. docs/figures.md explains each figure.
 """
 
 import argparse
