@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-import pikepdf
+import pypdf
 from support.reports import long_report
 
 from bookgist.export import pdf
@@ -43,7 +43,7 @@ def measure(chapters: int, at_once: int) -> Cost:
     with ThreadPoolExecutor(at_once) as pool:
         files = list(pool.map(pdf.render, reports))
     spent = time.perf_counter() - began, time.process_time() - cpu, peak_megabytes() - memory
-    return Cost(len(pikepdf.open(BytesIO(files[0])).pages), *spent)
+    return Cost(len(pypdf.PdfReader(BytesIO(files[0])).pages), *spent)
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import io
 
 import noto_cjk_sans_otc
-import pikepdf
+import pypdf
 import pypdfium2
 import pytest
 import typst
@@ -19,12 +19,18 @@ PROSE_TEXT = [line.text for line in PROSE]
 
 def drawn(operators, texts=(), change=None):
     """Returns a PDF of one page, with these operators after the texts."""
-    with pikepdf.open(io.BytesIO(pdf([list(texts)]))) as document:
-        document.pages[0].contents_add(f"\n{operators}".encode("cp1252"))
-        if change:
-            change(document, document.pages[0])
-        document.save(output := io.BytesIO())
+    document = pypdf.PdfWriter(clone_from=io.BytesIO(pdf([list(texts)])))
+    contents = document.pages[0]["/Contents"]
+    contents.set_data(contents.get_data() + f"\n{operators}".encode("cp1252"))
+    if change:
+        change(document, document.pages[0])
+    document.write(output := io.BytesIO())
     return output.getvalue()
+
+
+def parsed(source, document=None):
+    """Returns the object that this PDF syntax stands for."""
+    return pypdf.generic.read_object(io.BytesIO(source.encode()), document)
 
 
 def row(operators, y=700, x=72):
@@ -107,10 +113,8 @@ def test_a_row_has_its_cells_with_their_exponents():
 
 def test_a_font_without_a_name_is_monospaced_by_its_widths():
     def add_font(document, page):
-        widths = {"FirstChar": 32, "LastChar": 126, "Widths": [600] * 95}
-        page.Resources.Font.Plain = pikepdf.Dictionary(
-            Type=pikepdf.Name.Font, Subtype=pikepdf.Name.Type1, **widths
-        )
+        widths = f"/FirstChar 32/LastChar 126/Widths[{'600 ' * 95}]"
+        page["/Resources"]["/Font"].update(parsed(f"<</Plain<</Type/Font/Subtype/Type1{widths}>>>>"))
 
     lines = lines_of(drawn(row("/Plain 10 Tf (if total: print\\(name\\)) Tj"), PROSE[:1], add_font))
     assert [(line.monospaced, round(line.pitch)) for line in lines] == [(False, 0), (True, 6)]
@@ -150,7 +154,7 @@ def test_hidden_text_proof_marks_and_watermarks_are_dropped(operators):
 @pytest.mark.parametrize("box", ["/CropBox", "/TrimBox"])
 def test_line_numbers_that_are_cut_off_are_dropped(box):
     def cut(document, page):
-        page[box] = [50, 0, 612, 792]
+        page.update(parsed(f"<<{box}[50 0 612 792]>>"))
 
     texts = [text for n, line in enumerate(PROSE) for text in (Text(str(n), line.y, x=20), line)]
     assert texts_of(drawn("", texts, cut)) == PROSE_TEXT
@@ -168,9 +172,11 @@ def test_line_numbers_that_are_clipped_or_covered_are_dropped(before, after, sho
 @pytest.mark.parametrize(("state", "shown"), [("/OFF", []), ("/ON", ["On a layer"])])
 def test_a_layer_is_read_only_if_it_is_shown(state, shown):
     def add_layer(document, page):
-        layer = document.make_indirect(pikepdf.Dictionary(Type=pikepdf.Name.OCG, Name="Proof"))
-        document.Root.OCProperties = {"/OCGs": [layer], "/D": {state: [layer]}}
-        page.Resources.Properties = {"/Proof": layer}
+        layer = f"{document._add_object(parsed('<</Type/OCG/Name(Proof)>>')).idnum} 0 R"
+        document.root_object.update(
+            parsed(f"<</OCProperties<</OCGs[{layer}]/D<<{state}[{layer}]>>>>>>", document)
+        )
+        page["/Resources"].update(parsed(f"<</Properties<</Proof {layer}>>>>", document))
 
     page = drawn(f"/OC /Proof BDC {row('(On a layer) Tj')} EMC", PROSE, add_layer)
     assert texts_of(page) == PROSE_TEXT + shown
@@ -254,7 +260,7 @@ def test_right_to_left_text_is_in_reading_order(language, sentence):
 
 def test_a_book_that_is_bound_on_the_right_keeps_its_other_lines():
     def bind(document, page):
-        document.Root.ViewerPreferences = {"/Direction": pikepdf.Name.R2L}
+        document.root_object.update(parsed("<</ViewerPreferences<</Direction/R2L>>>>"))
 
     assert PROSE_TEXT[0] in kept_text(read(drawn("", PROSE + typeset(body(1), 500), bind), "a.pdf"))
 

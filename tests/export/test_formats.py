@@ -38,7 +38,7 @@ for each in FORMATS.values():
 
 def test_listing_the_formats_loads_no_heavy_library():
     loaded = run_python("import sys, bookgist.export; print(*sys.modules)")
-    assert not {"typst", "pikepdf", "jinja2", "pygments", "math_core"} & set(loaded)
+    assert not {"typst", "pypdf", "jinja2", "pygments", "math_core"} & set(loaded)
 
 
 @pytest.mark.parametrize("name", FORMATS)

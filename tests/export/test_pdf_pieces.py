@@ -5,7 +5,7 @@ import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import pikepdf
+import pypdf
 import pypdfium2
 import pytest
 import typst
@@ -87,14 +87,14 @@ def test_the_outline_leads_to_each_heading(bound):
 
 def test_a_link_lands_on_its_chapter_in_another_piece(bound):
     landings = []
-    with pikepdf.open(io.BytesIO(bound)) as document, pypdfium2.PdfDocument(bound) as reader:
-        places = pikepdf.NameTree(document.Root.Names.Dests)
+    document = pypdf.PdfReader(io.BytesIO(bound), strict=True)
+    with pypdfium2.PdfDocument(bound) as reader:
         for page in document.pages[1:]:
             for link in page.get("/Annots", []):
-                words = reader[page.index].get_textpage().get_text_bounded(*map(float, link.Rect))
-                target, _, _, height, _ = places[str(link.Dest)]
+                words = reader[page.page_number].get_textpage().get_text_bounded(*map(float, link["/Rect"]))
+                place = document.named_destinations[link["/Dest"]]
                 chapter = re.search(r"Chapter \d", words)[0]
-                assert chapter in lines_at(bound, pikepdf.Page(target).index, float(height))
+                assert chapter in lines_at(bound, document.get_destination_page_number(place), place.top)
                 landings.append(chapter)
     assert landings == ["Chapter 1", "Chapter 9"]
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from io import BytesIO
+from typing import Any
 
-from pikepdf import Array, Dictionary, Name, NameTree, Object, Pdf
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, PdfObject, StreamObject, TextStringObject
 
 from bookgist.export.document import Heading
 
@@ -12,18 +14,17 @@ Mark = tuple[Heading, float]  # with its distance from the top of the page, in p
 
 class Body:
     def __init__(self, pieces: Iterable[bytes]) -> None:
-        self._pieces = [Pdf.open(BytesIO(piece)) for piece in pieces]
+        self._pieces = [PdfReader(BytesIO(piece)) for piece in pieces]
 
     def marks(self, headings: list[Heading]) -> list[list[Mark]]:
         """For each page, the headings on it. Typst names a destination after each heading's anchor."""
         pages: list[list[Mark]] = []
         places = {}
         for piece in self._pieces:
-            numbers = {page.obj.objgen: number for number, page in enumerate(piece.pages, len(pages))}
-            pages += [[] for _ in numbers]
-            destinations = NameTree(piece.Root.Names.Dests).items() if Name.Names in piece.Root else ()
-            for anchor, (page, _fit, _left, height, _zoom) in destinations:
-                places[anchor] = numbers[page.objgen], float(page.MediaBox[3] - height)
+            for anchor, place in piece.named_destinations.items():
+                number = piece.get_destination_page_number(place) or 0
+                places[anchor] = len(pages) + number, piece.pages[number].mediabox.top - (place.top or 0)
+            pages += [[] for _ in piece.pages]
         for heading in headings:
             number, top = places[heading.anchor]
             pages[number].append((heading, top))
@@ -31,29 +32,40 @@ class Body:
 
     def bind(self, frame: bytes) -> bytes:
         """The frame ends with one blank page for each page of the body."""
-        pages = [page.obj for piece in self._pieces for page in piece.pages]
-        with Pdf.open(BytesIO(frame)) as pdf:
-            for blank, page in zip(pdf.pages[len(pdf.pages) - len(pages) :], pages, strict=True):
-                _print_on(blank.obj, page, pdf)
-            bound = BytesIO()
-            pdf.save(bound, deterministic_id=True, fix_metadata_version=False)
+        pages = [page for piece in self._pieces for page in piece.pages]
+        pdf = PdfWriter(clone_from=BytesIO(frame), keep_initial_header=True)
+        save, restore = (_stream(pdf, operators) for operators in (b"q\n", b"\nQ /Number Do"))
+        for blank, page in zip(pdf.pages[len(pdf.pages) - len(pages) :], pages, strict=True):
+            _print_on(blank, page, pdf, save, restore)
+        pdf.write(bound := BytesIO())
         return bound.getvalue()
 
 
-def _print_on(blank: Object, page: Object, pdf: Pdf) -> None:
-    """Unlike pikepdf's `add_overlay`, this leaves the streams compressed, and so takes almost no time."""
-    number = blank.Contents  # as a form, it keeps its own names for fonts and colours
-    number.Subtype, number.BBox, number.Resources = Name.Form, blank.MediaBox, blank.Resources
-    resources = Dictionary(dict(pdf.copy_foreign(page.Resources).items()))
-    resources.XObject = Dictionary({**dict(resources.get(Name.XObject, {}).items()), "/Number": number})
-    blank.Resources = resources
-    text = pdf.copy_foreign(page.Contents)
-    blank.Contents = Array([pdf.make_stream(b"q\n"), text, pdf.make_stream(b"\nQ /Number Do")])
-    if Name.Annots in page:
-        blank.Annots = Array([_turned_inward(pdf.copy_foreign(link)) for link in page.Annots])
+def _print_on(blank: Any, page: Any, pdf: PdfWriter, save: PdfObject, restore: PdfObject) -> None:
+    """Unlike pypdf's `merge_page`, this never parses the page's contents, and so takes almost no time."""
+    number = blank["/Contents"]  # As a form, it keeps its own names for fonts and colours.
+    _set(number, Subtype=NameObject("/Form"), BBox=blank["/MediaBox"], Resources=blank.raw_get("/Resources"))
+    resources = DictionaryObject(page["/Resources"].clone(pdf))
+    forms = DictionaryObject(resources.get("/XObject", DictionaryObject()).get_object())
+    _set(forms, Number=blank.raw_get("/Contents"))
+    _set(resources, XObject=forms)
+    text = page.raw_get("/Contents").clone(pdf)
+    _set(blank, Resources=resources, Contents=ArrayObject([save, text, restore]))
+    if "/Annots" in page:
+        _set(blank, Annots=ArrayObject(_turned_inward(link.clone(pdf)) for link in page["/Annots"]))
 
 
-def _turned_inward(link: Object) -> Object:
-    link.Dest = str(link.A.URI).removeprefix("#")
-    del link.A
-    return link
+def _turned_inward(reference: Any) -> Any:
+    link = reference.get_object()
+    _set(link, Dest=TextStringObject(link.pop("/A")["/URI"].removeprefix("#")))
+    return reference
+
+
+def _stream(pdf: PdfWriter, data: bytes) -> PdfObject:
+    stream = StreamObject()
+    stream.set_data(data)
+    return pdf._add_object(stream)  # pypdf has no public way to add an object.
+
+
+def _set(dictionary: DictionaryObject, **entries: PdfObject) -> None:
+    dictionary.update({NameObject(f"/{name}"): value for name, value in entries.items()})

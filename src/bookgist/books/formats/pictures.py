@@ -148,24 +148,22 @@ def _read(chapters: list[_Chapter], draft: BookDraft, file: InputFile) -> dict[i
 
 def _as_pdf(pictures: list[Picture]) -> tuple[bytes, dict[int, int], set[int]]:
     """Makes a PDF for the child process. Gives each picture's page, and those that would not open, by id."""
-    import pikepdf
+    import pypdf
 
     if len(pictures) > limits.PAGES:
         raise Unreadable(f"it has more than the limit of {limits.PAGES:,} pages that are pictures")
     pages: dict[int, int] = {}
-    missing, size, output = set(), 0, io.BytesIO()
-    with pikepdf.new() as document:
-        for picture in pictures:
-            if (page := _as_page(picture.load())) is None:
-                missing.add(id(picture))
-            elif page:
-                if (size := size + len(page)) > limits.PICTURED_PAGES_BYTES:
-                    most = limits.PICTURED_PAGES_BYTES // limits.MB
-                    raise Unreadable(f"it has more than the limit of {most} MB of pages that are pictures")
-                with pikepdf.open(io.BytesIO(page)) as single:
-                    pages[id(picture)] = len(document.pages)
-                    document.pages.extend(single.pages)
-        document.save(output)
+    missing, size, document = set(), 0, pypdf.PdfWriter()
+    for picture in pictures:
+        if (page := _as_page(picture.load())) is None:
+            missing.add(id(picture))
+        elif page:
+            if (size := size + len(page)) > limits.PICTURED_PAGES_BYTES:
+                most = limits.PICTURED_PAGES_BYTES // limits.MB
+                raise Unreadable(f"it has more than the limit of {most} MB of pages that are pictures")
+            pages[id(picture)] = len(document.pages)
+            document.add_page(pypdf.PdfReader(io.BytesIO(page)).pages[0])
+    document.write(output := io.BytesIO())
     return output.getvalue(), pages, missing
 
 
