@@ -80,3 +80,18 @@ def as_stop(failure: Exception) -> Stopped:
         return failure
     message = str(failure) if isinstance(failure, BookgistError) else f"Unexpected {type(failure).__name__}."
     return Stopped(message, Cause.ERROR)
+
+
+def network_settings_problem(error: Exception) -> str:
+    """Says why an HTTP client could not be built. The error is not quoted: it may hold a proxy's password."""
+    if isinstance(error, OSError):
+        return "SSL_CERT_FILE does not name a readable file of certificates. Correct it or unset it."
+    return (
+        "The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY cannot be used. "
+        "It should look like http://HOST:PORT or socks5://HOST:PORT."
+    )
+
+
+def extra(name: str) -> str:
+    """Names an optional part, and says how to get it. Bookgist is installed from its source, not by name."""
+    return f'the {name} extra (install Bookgist again with it, as in: uv tool install ".[{name}]")'

@@ -12,6 +12,7 @@ from support.endpoint import Content, Error, Hang, Raw, Reset
 from bookgist.engine import Budget
 from bookgist.errors import Stopped
 from bookgist.models import EndpointProfile, Refused, Unusable, caller, congestion
+from bookgist.models.question import Recited
 from bookgist.store import StoreError
 
 
@@ -340,3 +341,59 @@ def test_a_given_concurrency_is_reached_after_one_answer(start, fake):
     fake.script = lambda _: (everyone.wait(10), None)[-1]
     job.ask_many(12)
     assert not everyone.broken
+
+
+def gemini_quota(quota, limit):
+    message = f"Quota exceeded for metric: host/requests, limit: {limit}, model: m\nPlease retry in 0.01s."
+    violation = {"quotaId": f"GenerateRequests{quota}PerProjectPerModel-FreeTier", "quotaValue": str(limit)}
+    return Raw(json.dumps([{"error": {"message": message, "details": [{"violations": [violation]}]}}]), 429)
+
+
+@pytest.mark.parametrize(
+    ("quota", "limit", "said"), [("PerDay", 20, "20 a day"), ("PerMinute", 0, "limit: 0")]
+)
+def test_a_quota_that_no_short_wait_mends_stops_the_run_and_is_named(job, fake, quota, limit, said):
+    fake.script = lambda _: gemini_quota(quota, limit)
+    with pytest.raises(Stopped, match=said) as stop:
+        job.ask()
+    assert (stop.value.cause, len(fake.requests)) == ("quota", 1)
+
+
+def test_a_minutes_quota_is_waited_for(job, fake):
+    fake.script = first(gemini_quota("PerMinute", 5))
+    assert job.ask().summary
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Content(None, "content_filter: RECITATION"),
+        Error(400, "Output blocked by content filtering policy"),
+        in_200({"message": "Output blocked by content filtering policy"}),
+    ],
+)
+def test_a_filter_against_quoting_is_told_from_other_refusals(job, fake, reply):
+    fake.script = lambda _: reply
+    with pytest.raises(Recited):
+        job.ask()
+
+
+@pytest.mark.parametrize("gateway", [False, True])
+@pytest.mark.parametrize("words", ["insufficient funds", "a context window of 512 tokens", "he was flagged"])
+def test_the_models_words_in_an_error_are_not_taken_for_the_vendors(job, fake, words, gateway):
+    body = {"error": {"message": "Failed to generate JSON.", "failed_generation": f'{{"summary": "{words}'}}
+    if gateway:
+        body = {"error": {"message": "Provider returned error", "metadata": {"raw": json.dumps(body)}}}
+    fake.script = first(Raw(json.dumps(body), 400))
+    assert job.ask().summary
+    assert job.model.window is None
+
+
+def test_a_limit_on_output_a_minute_lowers_the_cap_and_not_the_window(job, fake):
+    def script(request):
+        said = "Request too large for model `m` on output tokens per minute (OTPM): Limit 1000, Requested {}."
+        return Error(429, said.format(cap)) if (cap := request.body["max_tokens"]) > 1000 else None
+
+    fake.script = script
+    assert job.ask(answer_tokens=600).summary
+    assert ([request.body["max_tokens"] for request in fake.answered], job.model.window) == ([1000], None)

@@ -25,6 +25,10 @@ QUIRKS = {
     "small cap": (lambda r: r.body["max_tokens"] > 600, "the valid range of max_tokens is [1, 600]"),
     "no temperature": (lambda r: "temperature" in r.body, "Unsupported value: 'temperature'"),
     "must think": (lambda r: "reasoning_effort" in r.body, "Reasoning is mandatory and cannot be disabled"),
+    "always thinks": (
+        lambda r: "thinking" in r.body,
+        '"thinking.type.disabled" is not supported for this model',
+    ),
     "no system role": (lambda r: r.system, "System role not supported"),
     "only streams": (lambda r: not r.body.get("stream"), "This model only support stream mode"),
 }
@@ -33,7 +37,10 @@ QUIRKS = {
 @pytest.mark.parametrize(("objects", "complaint"), QUIRKS.values(), ids=QUIRKS)
 def test_a_rejected_parameter_is_changed_once_and_stays_changed(start, fake, objects, complaint):
     fake.script = lambda request: Error(400, complaint) if objects(request) else None
-    config = {"temperature": 0.2, "extra_body": {"reasoning_effort": "none"}}
+    config = {
+        "temperature": 0.2,
+        "extra_body": {"reasoning_effort": "none", "thinking": {"type": "disabled"}},
+    }
     job = start(config=config)
     assert all(isinstance(answer, Notes) for answer in job.ask_many(12))
     assert len(fake.answered) == job.billed.calls == 12

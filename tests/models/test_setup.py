@@ -38,7 +38,7 @@ def test_every_preset_gives_a_config_that_loads_and_holds_no_key(preset, monkeyp
     local = preset in ("ollama", "llama.cpp", "vllm", "lm-studio")
     assert endpoint.config.temperature == (0.2 if local else None)
     assert bool(endpoint.headers) == ("key_variable" in table)
-    assert endpoint.price_assumed == (preset in ("azure", "qwen"))
+    assert endpoint.price_assumed == (preset == "azure")
     assert KEY not in Environment().config_path.read_text()
 
 

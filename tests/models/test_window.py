@@ -58,6 +58,8 @@ def test_a_small_window_leaves_useful_room(start):
         {"message": "prompt is too long: 3100 tokens > 2048 maximum"},
         {"message": "Request too large for m on tokens per min (TPM): Limit 2,048, Requested 3100."},
         "The model is loaded with context length of only 2048 tokens",
+        "Cannot truncate prompt with n_keep (3100) >= n_ctx (2048)",
+        "The number of tokens to keep is greater than the context length (n_keep: 3100 >= n_ctx: 2048).",
     ],
 )
 def test_a_window_is_learned_from_an_error_and_holds_after_a_resume(start, fake, error):
@@ -99,15 +101,39 @@ def test_an_endpoint_that_finds_everything_too_long_stops_the_run(job, fake):
         job.ask()
 
 
-def test_ollama_is_loaded_to_learn_its_window_before_any_passage_is_sent(job, fake):
-    def load(_):
-        fake.pages["/api/ps"] = {"models": [{"name": MODEL, "context_length": 2048}]}
+def lm_studio(*windows):
+    loaded = [{"config": {"context_length": window}} for window in windows]
+    return {"/api/v1/models": {"models": [{"key": MODEL, "loaded_instances": loaded}]}}
 
-    fake.pages, fake.script = {"/api/ps": {"models": []}}, load
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"/api/ps": {"models": []}}, {"/api/ps": {"models": [{"name": MODEL, "context_length": 2048}]}}),
+        (lm_studio(), lm_studio(2048)),
+    ],
+    ids=["Ollama", "LM Studio"],
+)
+def test_a_model_is_loaded_to_learn_its_window_before_any_passage_is_sent(job, fake, before, after):
+    fake.pages, fake.script = dict(before), lambda _: fake.pages.update(after)
     with pytest.raises(TooLong):
         job.ask(LONG)
     assert [request.user for request in fake.requests] == ["Hello."]
     assert job.billed.calls == 1
+
+
+@pytest.mark.parametrize(
+    "overflow",
+    [
+        Content("", usage={"prompt_tokens": 2500, "completion_tokens": 0}),
+        Error(400, "Context size has been exceeded."),
+    ],
+    ids=["GGUF", "MLX"],
+)
+def test_lm_studios_overflow_is_caught_though_it_does_not_say_so(job, fake, overflow):
+    fake.pages, fake.script = lm_studio(2048), lambda _: overflow
+    with pytest.raises(TooLong):
+        job.ask(filling(job))
 
 
 def test_a_cut_is_caught_when_our_estimate_said_the_prompt_fitted(job, fake):

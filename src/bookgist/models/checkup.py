@@ -94,11 +94,12 @@ def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Itera
     yield f"{_TOGETHER} at once", f"{together:.1f} s, {gain:.1f} times the speed of one"
     sooner = f" at {_TOGETHER} calls at once, less if the endpoint takes more" if gain > 2 else ""
     seconds = work(_BOOK, _BOOK_CALLS) / speed
-    yield "A book", f"100,000 words: about {_duration(seconds)}{sooner}; {_cost(endpoint, _BOOK)}"
     yield (
-        "This check",
-        f"{spent.calls} calls; {_cost(endpoint, Tokens(spent.input_tokens, spent.output_tokens))}",
+        "A book",
+        f"100,000 words: about {_duration(seconds)}{sooner}; {_cost(endpoint, _BOOK, _BOOK_CALLS)}",
     )
+    tokens = Tokens(spent.input_tokens, spent.output_tokens)
+    yield "This check", f"{spent.calls} calls; {_cost(endpoint, tokens, spent.calls)}"
 
 
 def _describe_profile(profile: EndpointProfile, window: int | None) -> Iterator[tuple[str, str]]:
@@ -131,8 +132,8 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} minutes" if seconds >= 90 else "a minute"
 
 
-def _cost(endpoint: Endpoint, tokens: Tokens) -> str:
+def _cost(endpoint: Endpoint, tokens: Tokens, calls: int) -> str:
     if endpoint.price_assumed:
         return "price unknown"
-    micros = endpoint.price(tokens.input, tokens.output)
+    micros = calls * endpoint.price(tokens.input // calls, tokens.output // calls)
     return f"${micros / 1e6:.{2 if micros >= 10_000 else 4}f}" if micros else "free"

@@ -223,7 +223,7 @@ class _ModelClient:
         elif reply.fault is Fault.TOO_LONG:
             attempts.counted = None
             self._window.overflowed(request, reply.window, reply.prompt_tokens)
-        elif reply.fault is Fault.REFUSED and "recitation" in reply.text.lower():
+        elif reply.is_recitation:
             raise Recited(f"The endpoint would not repeat the book ({quoted(self._endpoint, reply)}).")
         elif reply.fault is Fault.REFUSED:
             if reply.tokens:
@@ -239,6 +239,8 @@ class _ModelClient:
             delay := attempts.backoff.delay(reply, self._caller.last_answer, self._caller.reached)
         ):
             attempts.wait = delay, wait_reason(reply)
+        elif reply.may_be_too_long and request.schema:  # Waiting has not helped, so the prompt is the cause.
+            self._window.overflowed(request, self.window, None)
         elif reply.fault in (Fault.REJECTED, Fault.BROKEN, Fault.TIMEOUT) and request.schema:
             self._isolate_failure(attempts, slot, reply)
         else:

@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from bookgist.engine import Halt
+from bookgist.errors import Cause, Stopped, network_settings_problem
 from bookgist.models.endpoint import Endpoint
 from bookgist.models.prompt import Json
 from bookgist.models.replies import ChatReply, Fault, as_object, parse_json, read_reply
@@ -26,6 +27,7 @@ Result = TypeVar("Result")
 _CONNECT_SECONDS = 10
 _GET_SECONDS = 10
 _POLL_SECONDS = 0.25
+_JWT = "eyJ"  # how every JSON Web Token starts
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.UnsupportedProtocol)
 
 _loop = asyncio.new_event_loop()
@@ -89,19 +91,33 @@ async def _get(endpoint: Endpoint, path: str) -> Json | None:
 
 async def _send(endpoint: Endpoint, method: str, path: str, body: Json | None = None) -> httpx2.Response:
     return await _client(endpoint.origin).request(
-        method, endpoint.origin + path, json=body, headers=endpoint.headers, params=dict(endpoint.query)
+        method, endpoint.origin + path, json=body, headers=_headers(endpoint), params=dict(endpoint.query)
     )
+
+
+def _headers(endpoint: Endpoint) -> dict[str, str]:
+    """Azure's older API and its gateway want a key in `api-key`, and only a sign-in token as a bearer."""
+    headers = dict(endpoint.headers)
+    scheme, _, key = headers.get("Authorization", "").partition(" ")
+    is_azure = "/openai/deployments/" in endpoint.path or endpoint.origin.endswith(".azure-api.net")
+    if is_azure and scheme == "Bearer" and not key.startswith(_JWT):
+        headers["api-key"] = key
+    return headers
 
 
 @cache
 def _client(origin: str) -> httpx2.AsyncClient:
     """Jobs share connections. No redirect, and no proxy for the internet, may take a local book elsewhere."""
-    return httpx2.AsyncClient(
-        headers={"Accept": "application/json", "User-Agent": "bookgist"},
-        timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-        limits=(limits := httpx2.Limits(max_connections=None, max_keepalive_connections=32)),
-        follow_redirects=False,
-        transport=httpx2.AsyncHTTPTransport(limits=limits)
-        if urlsplit(origin).hostname in ("localhost", "127.0.0.1", "::1")
-        else None,
-    )
+    url, limits = urlsplit(origin), httpx2.Limits(max_connections=None, max_keepalive_connections=32)
+    try:
+        return httpx2.AsyncClient(
+            headers={"Accept": "application/json", "User-Agent": "bookgist"},
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            limits=limits,
+            follow_redirects=False,
+            transport=httpx2.AsyncHTTPTransport(limits=limits, trust_env=url.scheme == "https")
+            if url.hostname in ("localhost", "127.0.0.1", "::1")
+            else None,
+        )
+    except (OSError, ValueError, httpx2.InvalidURL) as error:
+        raise Stopped(network_settings_problem(error), Cause.ENDPOINT) from None

@@ -47,6 +47,12 @@ class Prices(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
 FREE = Prices(input=Decimal(0), output=Decimal(0))
 ASSUMED_PRICE = Prices(input=Decimal(ASSUMED_INPUT_PRICE), output=Decimal(ASSUMED_OUTPUT_PRICE))
+# The presets' models at addresses that genai-prices does not cover.
+_UNLISTED = {
+    ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "qwen3.8-flash"): Prices(
+        input=Decimal("0.15"), output=Decimal("0.47"), cached_input=Decimal("0.016")
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ def find_pricing(url: str, model: str) -> Pricing | None:
             continue  # a tag such as deepseek-r1:8b names a local build, not the hosted model
         with suppress(LookupError):
             return _ListPrice(snapshot.find_provider_model(name, provider, None, None)[1])
-    return None
+    return _UNLISTED.get((url, model))
 
 
 def _without_vendor(model: str) -> str:

@@ -47,6 +47,16 @@ class ChatReply:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     seconds: float = 0
 
+    @property
+    def is_recitation(self) -> bool:
+        """Whether a vendor's filter stopped the model for repeating a published text."""
+        return self.fault is Fault.REFUSED and bool(_RECITATION.search(self.text))
+
+    @property
+    def may_be_too_long(self) -> bool:
+        """Whether an overload is reported in words that can also mean a prompt that does not fit."""
+        return self.fault is Fault.OVERLOADED and _CONTEXT_FULL in self.text
+
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.I)
@@ -58,7 +68,15 @@ _QUOTA = _any_of(
 )
 _THROTTLED = "error-code#token-limit"  # only this link tells Qwen's tokens a minute from a spent quota
 _CAP_SPENT = "Could not finish the message because max_tokens"  # OpenAI, when thinking has used the cap up
+# llama.cpp says this when calls fill the cache that they share, and LM Studio when one prompt is too long.
+_CONTEXT_FULL = "Context size has been exceeded"
+# These fields of an error repeat the model's words or the book's, which may say anything.
+_ECHOES = ("failed_generation", "flagged_input", "input")
 _DAILY = _any_of(r"per.?day")
+# Gemini asks for a wait of some seconds even when the quota is a day's, or is zero.
+_DAILY_QUOTA = _any_of(r"quotaId\W+(\w*PerDay[\w-]*)(?:(?:(?!quotaId).)*?quotaValue\W+(\d+))?")
+_NO_QUOTA = _any_of(r"quota exceeded for metric: \S+ limit: 0\b")
+_RECITATION = _any_of(r"recitation", r"output blocked by content filtering")  # Gemini's and Anthropic's
 _KEY = _any_of(r"(invalid|incorrect|valid|missing)[_ ]api.?key|api.?key.{0,12}(invalid|not valid|expired)")
 _FILTER = _any_of(
     r"content[_ ]?(filter|policy|management)|ResponsibleAI|data_?inspection_?failed",
@@ -66,18 +84,18 @@ _FILTER = _any_of(
 )
 _TOO_LONG = _any_of(
     r"context[_ ](length|size|window)|max_model_len|maximum model length|range of input length",
-    r"(prompt|input) is too long|input token count.{0,40}exceeds|request too large",
+    r"(prompt|input) is too long|input token count.{0,40}exceeds|request too large|n_keep",
 )
 _WINDOW = _any_of(
-    r"\"n_ctx\": (\d+)",
+    r"n_ctx\"?:? \(?(\d+)",
     r"context (?:length|size|window) (?:is |of |\()(?:only )?(\d+)",
     r"input length should be \[1, ?(\d+)",
     r"> (\d+) maximum|tokens allowed \(?(\d+)|model length of (\d+)",
-    r"\(TPM\): limit (\d+)",  # a request larger than a minute's tokens never gets through
+    r"\(I?TPM\): limit (\d+)",  # a request larger than a minute's tokens never gets through
 )
 _PROMPT_TOKENS = _any_of(
     r"\"n_prompt_tokens\": (\d+)|resulted in (\d+) tokens|(\d+) in the messages",
-    r"(\d+) input tokens|too long: (\d+) tokens",
+    r"(\d+) input tokens|too long: (\d+) tokens|n_keep:? \(?(\d+)",
 )
 _WAIT = _any_of(r"(?:try again|retry) (?:in|after) ((?:[\d.]+ ?(?:ms|h|m|s))+)")
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
@@ -115,6 +133,7 @@ def read_reply(status: int, headers: Mapping[str, str], text: str) -> ChatReply:
 
 
 def _failure(status: int, headers: Mapping[str, str], body: object) -> ChatReply:
+    body = json.loads(json.dumps(body), object_hook=_without_echoes)
     error = as_object(body).get("error") or body
     details, whole = as_object(error), json.dumps(body, ensure_ascii=False)
     said = str(details.get("message") or details.get("detail") or error)
@@ -124,6 +143,9 @@ def _failure(status: int, headers: Mapping[str, str], body: object) -> ChatReply
     for extra in (as_object(details.get("metadata")).get("raw"), details.get("param")):
         if extra and str(extra) not in said:
             said += f" ({extra})"
+    if status == 429 and (daily := _DAILY_QUOTA.search(whole)):
+        limit = f"{daily[2]} a day" if daily[2] else "a daily one"
+        return ChatReply(Fault.QUOTA, f"HTTP 429: the limit is {limit}, {daily[1]}", headers=headers)
     wait = _retry_after(headers, said)
     return ChatReply(
         _classify(status, whole, wait),
@@ -135,21 +157,38 @@ def _failure(status: int, headers: Mapping[str, str], body: object) -> ChatReply
     )
 
 
+def _without_echoes(fields: Json) -> Json:
+    """A gateway passes on its provider's error as a string of JSON, so that is cleaned too."""
+    for name, value in fields.items():
+        if name in _ECHOES:
+            fields[name] = ""
+        elif isinstance(value, str) and value.startswith(("{", "[")):
+            with suppress(ValueError, RecursionError):
+                fields[name] = json.dumps(json.loads(value, object_hook=_without_echoes), ensure_ascii=False)
+    return fields
+
+
 def _classify(status: int, body: str, wait: float | None) -> Fault:
     if status == 402:
         return Fault.QUOTA if wait is None else Fault.RATE
     if status == 429 and _THROTTLED in body:
         return Fault.RATE
-    if _QUOTA.search(body) or (status == 429 and wait is None and _DAILY.search(body)):
+    if (
+        _QUOTA.search(body)
+        or _NO_QUOTA.search(body)
+        or (status == 429 and wait is None and _DAILY.search(body))
+    ):
         return Fault.QUOTA
     if status == 401 or _KEY.search(body):
         return Fault.KEY
-    if status == 429:
-        return Fault.TOO_LONG if "request too large" in body.lower() else Fault.RATE
-    if _FILTER.search(body) and status < 500:
+    if status == 429 and "request too large" not in body.lower():
+        return Fault.RATE
+    if "output tokens per minute" in body:
+        return Fault.REJECTED  # Groq takes no cap that is larger than a minute's output.
+    if (_FILTER.search(body) and status < 500) or _RECITATION.search(body):
         return Fault.REFUSED
-    if "Context size has been exceeded" in body:
-        return Fault.OVERLOADED  # llama.cpp: calls running side by side have filled the cache they share
+    if _CONTEXT_FULL in body:
+        return Fault.OVERLOADED
     if status == 413 or _TOO_LONG.search(body):
         return Fault.TOO_LONG
     if status in (503, 529):

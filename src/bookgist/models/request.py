@@ -18,11 +18,12 @@ _OPTIONAL_FIELDS = {
     "temperature": re.compile("temperature", re.I),
     "stream_options": re.compile("stream_options|include_usage", re.I),
     "reasoning_effort": re.compile("reasoning|think", re.I),
+    "thinking": re.compile("thinking", re.I),  # Anthropic's larger models cannot turn it off
 }
 _CHAT_TEMPLATE_TOKENS = 512
 
 _ABOUT_JSON = re.compile(r"response_?format|json.?(schema|object|mode)|structured.output|grammar", re.I)
-_ABOUT_CAP = re.compile(r"max_?(completion_|output_?|new_)?tokens", re.I)
+_ABOUT_CAP = re.compile(r"max_?(completion_|output_?|new_)?tokens|output tokens per minute", re.I)
 _ABOUT_SYSTEM = re.compile(
     r"system.{0,12}(role|message|prompt)|role.{0,40}system|developer instruction", re.I
 )

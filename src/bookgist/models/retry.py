@@ -84,7 +84,8 @@ def stop_for(endpoint: Endpoint, reply: ChatReply) -> Stopped:
         case Fault.UNREACHABLE:
             message = f"Cannot reach {name} ({said}). Check that the server is running at that address."
         case Fault.NOT_FOUND:
-            hint = "" if endpoint.path else ", which usually ends in /v1"
+            usual = "/openai/v1" if endpoint.origin.endswith(".azure.com") else "/v1"
+            hint = "" if endpoint.path else f", which usually ends in {usual}"
             message = f"{name} does not serve {endpoint.model} ({said}). Check the name and the URL{hint}."
         case Fault.REJECTED:
             message = f"{name} rejects every request ({said}). Check the model's name and the config."

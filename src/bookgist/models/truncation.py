@@ -21,7 +21,7 @@ class TruncationGuard:
         self._least_ratio = 0.55  # of the endpoint's count to ours; English runs at about 0.8
 
     def load_model(self, send: Send, trivial: ChatRequest) -> ChatReply | None:
-        """Make Ollama load the model, since only then does it state its window. Return any failure."""
+        """Make the server load the model, since only then does it state its window. Return any failure."""
         with self._lock:
             survey = self._window.survey()
             if survey.truncates and not survey.window and not self._loaded:

@@ -23,7 +23,7 @@ _LARGEST_RATIO = 8.0
 class Survey(NamedTuple):
     complete: bool = False
     window: int | None = None
-    truncates: bool = False  # Ollama cuts a long prompt and answers anyway
+    truncates: bool = False  # Ollama and LM Studio may answer a prompt that does not fit, with no error
     personal: bool = False  # Ollama, LM Studio and llama.cpp serve a few calls, and queue the rest
 
 
@@ -132,7 +132,7 @@ def _survey(endpoint: Endpoint, halt: Halt) -> Survey:
     pages = http.get(endpoint, [f"{endpoint.path}/models", f"{root}/api/ps", f"{root}/api/v1/models"], halt)
     listing, ollama, lm_studio = (page or {} for page in pages)
     sizes = [entry.get("context_length") for entry in _entries(ollama, "models", endpoint.model)]
-    for entry in _entries(lm_studio, "models", endpoint.model):
+    for entry in (in_lm_studio := _entries(lm_studio, "models", endpoint.model)):
         sizes.append(as_object(as_object(entry.get("loaded_instances")).get("config")).get("context_length"))
     for entry in _entries(listing, "data", endpoint.model):  # vLLM, OpenRouter, Groq
         sizes += [entry.get(name) for name in ("max_model_len", "context_length", "context_window")]
@@ -143,7 +143,7 @@ def _survey(endpoint: Endpoint, halt: Halt) -> Survey:
     sizes += [meta.get("n_ctx") for meta in llama_cpp]
     window = min((size for size in sizes if isinstance(size, int) and size > 0), default=None)
     personal = "models" in ollama or "models" in lm_studio or bool(llama_cpp)
-    return Survey(None not in pages, window, "models" in ollama, personal)
+    return Survey(None not in pages, window, "models" in ollama or bool(in_lm_studio), personal)
 
 
 def _meta(entry: object) -> Json:
