@@ -27,6 +27,10 @@ class TemporalRunner:
         self.environment, self.storage = environment, Storage(self.store)
         self.temporal = Temporal(temporal, self.store.url, environment.variables)
 
+    def check_store(self) -> None:
+        list(self.store.list("nothing"))  # To a plain read, a bucket that does not exist only looks empty.
+        self.store.check_conditional_writes()
+
     def start(self, record: JobRecord, options: RunOptions) -> None:
         """A start is harmless if the job already runs with these settings."""
         try:

@@ -91,12 +91,20 @@ class HeldStore(S3Store):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.holds: set[Lease] = set()
+        self._checked = False
+
+    def check_conditional_writes(self) -> None:
+        """Check once. A command that only reads never does, so it needs no right to write."""
+        if not self._checked:
+            super().check_conditional_writes()
+            self._checked = True
 
     def delete(self, key: str) -> None:
         self._require_lease()
         super().delete(key)
 
     def _before_write(self, key: str) -> None:
+        self.check_conditional_writes()
         if not is_fact(key):
             self._require_lease()
 

@@ -20,7 +20,7 @@ from bookgist.logs import log
 def work(runner: Runner, jobs: int, grace: float, address: tuple[str, int] | None) -> None:
     """Run jobs until Ctrl-C, SIGTERM or a closed terminal hands them on. A second signal ends it at once."""
     assert isinstance(runner, TemporalRunner)
-    list(runner.store.list("nothing"))  # To a plain read, a bucket that does not exist only looks empty.
+    runner.check_store()
     lifecycle.preload()  # Importing in the midst of a takeover would delay it.
     health = Health()
     if address:

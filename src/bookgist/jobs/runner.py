@@ -31,6 +31,9 @@ class Runner(Protocol):
     storage: Storage
     remote: bool  # Jobs run on other machines, which have their own keys and outlive this process.
 
+    def check_store(self) -> None:
+        """Raise if the store is not safe to run jobs in."""
+
     def start(self, record: JobRecord, options: RunOptions) -> Future[LatestRun] | None:
         """Submit the job and have it executed, or raise Busy. A run in this process has a future."""
 
@@ -54,6 +57,9 @@ class InlineRunner:
     def __init__(self, environment: Environment, storage: Storage) -> None:
         self.environment, self.storage = environment, storage
         self.running: dict[str, tuple[Halt, Future[LatestRun]]] = {}
+
+    def check_store(self) -> None:
+        pass
 
     def start(self, record: JobRecord, options: RunOptions) -> Future[LatestRun] | None:
         return self.launch(record.id, lambda: lifecycle.submit(self.storage, record, options))

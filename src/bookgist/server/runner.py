@@ -19,6 +19,7 @@ _RESTART_AFTER = 0.5  # seconds before a child is replaced
 @contextmanager
 def running_jobs(library: Library, at_once: int) -> Iterator[Library]:
     """Give the library a runner that outlives requests. Leaving the block lets the calls in flight land."""
+    library.runner.check_store()
     if library.runner.remote:
         yield library
         return
@@ -46,7 +47,8 @@ class ChildRunner(InlineRunner):
         try:
             with self._talking, suppress(OSError):
                 self._link.send(None)
-            self._supervisor.join()
+            while self._supervisor.is_alive():
+                self._supervisor.join(0.2)  # On Windows, Ctrl-C cannot break into a wait.
         finally:  # A second Ctrl-C comes here too, and drops the calls.
             self._child.kill()
 

@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 
 _RETRY_SECONDS = 10.0
 _READERS = 32
+_UNSUPPORTED = ("NotImplemented", "501 Not Implemented")
 # Each of these obstore settings is the variable of the same name, in capitals and after AWS_.
 _SETTINGS = (
     "endpoint_url", "endpoint_url_s3", "region", "default_region",
@@ -103,6 +104,36 @@ class S3Store:
     def delete(self, key: str) -> None:
         self._write(key, lambda: self.bucket.delete(key))
 
+    def check_conditional_writes(self) -> None:
+        """Raises unless the service honours If-None-Match and If-Match. Some accept them and write anyway."""
+        key = f".probe-{secrets.token_hex(8)}"  # Listings leave out names that start with a dot.
+
+        def is_written(mode: Any) -> bool:
+            try:
+                self.bucket.put(key, b"second", mode=mode)
+            except (AlreadyExistsError, PreconditionError, NotImplementedError):
+                return False
+            except GenericError as error:
+                if _reason(error) not in _UNSUPPORTED:
+                    raise
+                return False
+            return True
+
+        def honours() -> bool:
+            self.bucket.delete(key)  # An earlier try may have left it.
+            if not is_written("create") or is_written("create"):
+                return False
+            version = {"e_tag": self.bucket.put(key, b"first")["e_tag"]}
+            return is_written(version) and not is_written(version)
+
+        works = self._retry("write to", "", honours)
+        self._retry("write to", "", lambda: self.bucket.delete(key))
+        if not works:
+            raise StoreError(
+                f"The store {self.url} does not honour conditional writes (If-None-Match and If-Match), so "
+                "one machine could overwrite another's answers and decisions. Use an S3 service that does."
+            )
+
     def _before_write(self, key: str) -> None:
         """Raises to forbid a write. Called before every try."""
 
@@ -124,7 +155,8 @@ class S3Store:
                 return operation()
             except (BaseError, OSError) as error:
                 failing_since = failing_since or time.monotonic()
-                passing = isinstance(error, GenericError)  # not a refusal, nor a missing bucket
+                # A refusal and a missing bucket have types of their own.
+                passing = isinstance(error, GenericError) and _reason(error) not in _UNSUPPORTED
                 if not self._keeps_trying(key, time.monotonic() - failing_since, _reason(error), passing):
                     raise self._failure(f"Cannot {verb} the store {self.url} ({_reason(error)}).") from None
             time.sleep(pause := min(2.0, 2 * pause))
