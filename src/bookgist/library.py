@@ -11,7 +11,7 @@ from bookgist.books import load_file
 from bookgist.books.readers import InputFile, is_pdf
 from bookgist.engine import Place, Tickets, Usage
 from bookgist.engine.facts import Damaged
-from bookgist.errors import BadInput, Cause, Stopped
+from bookgist.errors import BadInput, Cause, Stopped, extra
 from bookgist.jobs import check, cleanup, delivery, finding, lifecycle, naming, paths
 from bookgist.jobs.across_books import AcrossBooks, LibraryReply, SearchResults
 from bookgist.jobs.batch import Batch
@@ -53,7 +53,7 @@ class Library:
         try:
             from bookgist.cluster.runner import TemporalRunner
         except ModuleNotFoundError as error:
-            raise BadInput("A cluster needs an extra: pip install 'bookgist[cluster]'.") from error
+            raise BadInput(f"A cluster needs {extra('cluster')}.") from error
         return cls(TemporalRunner(environment, store, temporal))
 
     # Adding books

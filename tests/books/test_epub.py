@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 from support.books import TITLES, body, chapters, epub, kept_text, left_out, paragraphs, read, refusal, titles
 
@@ -123,3 +126,16 @@ def test_an_interlude_that_is_set_as_a_chapter_is_one():
 @pytest.mark.parametrize("last", ["Praise", "Copyright", "Characters"])
 def test_a_chapter_of_the_story_is_kept_whatever_it_is_called(last):
     assert titles(one_file_each([*TITLES, last], count=8)) == [*TITLES, last]
+
+
+def test_a_creator_with_another_role_is_no_author():
+    with zipfile.ZipFile(io.BytesIO(epub(FILES))) as archive:
+        package = archive.read("text/package.opf").decode()
+    others = (
+        '<dc:creator id="a">Ada Pen</dc:creator><meta refines="#a" property="role">ill</meta>'
+        '<meta refines="#a" property="role">aut</meta>'
+        '<dc:creator id="b">Bo Brush</dc:creator><meta refines="#b" property="role">ill</meta>'
+        '<dc:creator xmlns:o="http://www.idpf.org/2007/opf" o:role="trl">Cy Word</dc:creator>'
+    )
+    extra = {"text/package.opf": package.replace("</metadata>", f"{others}</metadata>")}
+    assert read_epub(FILES, extra=extra).author == "Ines Fable, Ada Pen"

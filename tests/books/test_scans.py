@@ -1,5 +1,6 @@
 """Scans, and the child process. A stand-in for the OCR engine lets most of these run without the extra."""
 
+import errno
 import io
 import os
 import signal
@@ -13,7 +14,7 @@ import pytest
 from support.books import FIGURE, PICTURE, Scan, Text, body, kept_text, pdf, read, refusal, scanned, typeset
 
 from bookgist.books import ScanCache, limits
-from bookgist.books.pdf import scans
+from bookgist.books.pdf import child, scans
 from bookgist.store import FolderStore
 
 SCAN = pdf([[PICTURE]] * 3)
@@ -46,7 +47,7 @@ def test_a_long_run_of_captioned_figures_is_named_but_not_refused(no_ocr):
 def test_without_the_extra_a_scan_is_refused_with_the_command(no_ocr):
     cause = refusal(SCAN, "a.pdf")
     assert "OCR" in cause
-    assert "pip install 'bookgist[ocr]'" in cause
+    assert 'install ".[ocr]"' in cause
 
 
 def test_a_scrambled_text_layer_counts_as_a_scan(no_ocr):
@@ -142,6 +143,30 @@ def test_a_page_that_takes_too_long_is_refused(ocr_calls, monkeypatch):
     assert "longer than the limit" in refusal(SCAN, "a.pdf")
 
 
+def test_ocr_is_not_loaded_while_a_thread_reads_standard_input(ocr_calls, tmp_path):
+    """On Windows, loading its libraries would hang."""
+    engine = tmp_path / "rapidocr/__init__.py"
+    engine.write_text(f"import os, stat\nassert not stat.S_ISFIFO(os.fstat(0).st_mode)\n{engine.read_text()}")
+    assert "lanterns" in kept_text(read(SCAN, "a.pdf"))
+
+
+def test_a_dead_child_is_reported_where_its_pipe_fails_as_on_windows(monkeypatch):
+    class DeadPipe:
+        def write(self, *_):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+        close = write
+
+    def start(_, popen=subprocess.Popen, **options):
+        process = popen([sys.executable, "-c", ""], **options)
+        process.stdin.close()
+        process.stdin = DeadPipe()
+        return process
+
+    monkeypatch.setattr(child.subprocess, "Popen", start)
+    assert "the PDF reader stopped" in refusal(SCAN, "a.pdf")
+
+
 def test_the_child_hides_the_password_and_dies_with_its_parent(ocr_calls, monkeypatch, tmp_path):
     monkeypatch.setenv("OCR_SECONDS", "600")
     (tmp_path / "a.pdf").write_bytes(pdf([[PICTURE]], password="ebbtide"))
@@ -151,13 +176,13 @@ def test_the_child_hides_the_password_and_dies_with_its_parent(ocr_calls, monkey
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as parent:
         try:
             wait_until(ocr_calls)
-            (child,) = ocr_calls()
-            command = subprocess.check_output(["ps", "-ww", "-o", "args=", "-p", str(child)], text=True)
+            (pid,) = ocr_calls()
+            command = subprocess.check_output(["ps", "-ww", "-o", "args=", "-p", str(pid)], text=True)
         finally:
             os.kill(parent.pid, signal.SIGKILL)
     assert "worker" in command
     assert "ebbtide" not in command
-    wait_until(lambda: not is_running(child))
+    wait_until(lambda: not is_running(pid))
 
 
 @pytest.mark.skipif(not scans.can_read_scans(), reason="needs the ocr extra")

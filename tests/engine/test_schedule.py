@@ -1,5 +1,7 @@
+import os
 import threading
 
+import pytest
 from pydantic import BaseModel
 
 from bookgist.engine import Graph, Place, Run, Step
@@ -24,4 +26,11 @@ def test_a_step_waits_only_for_the_steps_that_it_needs(tmp_path):
         Step("second", Done, lambda *_: Done(), ["first", "off"]),
         Step("third", Done, lambda *_: third_has_run.set() or Done(), ["second"]),
     ]
+    assert Run(Graph("g", 1, steps), Place(FolderStore(tmp_path), "job")).advance() == "completed"
+
+
+@pytest.mark.parametrize("variable", ["LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"])
+def test_another_tools_old_tracing_variable_is_ignored(tmp_path, monkeypatch, variable):
+    monkeypatch.setattr(os, "environ", os.environ | {variable: "true"})
+    steps = [Step(name, Done, lambda _: Done()) for name in ("one", "other")]
     assert Run(Graph("g", 1, steps), Place(FolderStore(tmp_path), "job")).advance() == "completed"

@@ -66,8 +66,10 @@ def main() -> None:
     sys.setswitchinterval(0.001)  # A thread that saves an answer then waits less for a busy one.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its pool costs more than our small sums.
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a console that lacks the book's script
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A file or a pipe gets UTF-8, since Windows would choose an encoding that lacks most scripts.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         app(prog_name="bookgist")
     except BookgistError as error:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from typer import Option
 
 from bookgist.cli.terminal import print_err
-from bookgist.errors import BadInput
+from bookgist.errors import BadInput, extra
 from bookgist.jobs import FILE_BYTES, MB
 from bookgist.library import Library
 from bookgist.logs import log_as_json
@@ -100,5 +100,5 @@ def mcp(
     try:
         from bookgist.mcp_server import create_server
     except ModuleNotFoundError as error:
-        raise BadInput("MCP needs an extra: pip install 'bookgist[mcp]'.") from error
+        raise BadInput(f"MCP needs {extra('mcp')}.") from error
     create_server(Library.open(), max_total, folder or ()).run()

@@ -7,6 +7,7 @@ LangGraph takes a second to import. So a run that never has two steps to do at o
 job's, goes without it. Any other imports it while its first steps are waiting for their calls.
 """
 
+import os
 import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -57,5 +58,13 @@ def schedule(graph: Graph, visit: Visit, restored: Mapping[str, Reference]) -> N
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     finish(running.pop(future), future.result())
 
+        _rename_old_tracing_variables()
         with tracing_context(enabled=False):  # LANGSMITH_TRACING in the environment would upload the state.
             run_graph.invoke({}, {"max_concurrency": len(unfinished) + 1})
+
+
+def _rename_old_tracing_variables() -> None:
+    """LangChain raises if either is set while tracing is off. The rest of the process traces as before."""
+    os.environ.pop("LANGCHAIN_HANDLER", None)
+    if value := os.environ.pop("LANGCHAIN_TRACING", None):
+        os.environ.setdefault("LANGSMITH_TRACING", value)

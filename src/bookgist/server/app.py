@@ -1,6 +1,7 @@
 """The application. It assumes nothing of where the library is kept or the jobs are run."""
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -21,6 +22,8 @@ from bookgist.server.services import Services
 from bookgist.server.targets import Targets
 
 _REMIND_EVERY = 60  # seconds
+# On Windows, Python takes these from the registry, where other programs may have set them wrong.
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(library: Library, access: Access, targets: Targets, upload_bytes: int) -> FastAPI:
@@ -48,6 +51,8 @@ def create_app(library: Library, access: Access, targets: Targets, upload_bytes:
     )
     app.state.services = services
     app.include_router(routes.api)
+    for suffix, media_type in _TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/assets", StaticFiles(directory=STATIC / "assets", check_dir=False), "assets")
     for kind in (BookgistError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _answer)

@@ -27,8 +27,9 @@ def become_child() -> None:
     """Make this process end with the server, however that ends, and leave signals to the server."""
     if hasattr(os, "setsid"):
         os.setsid()  # This puts it, and its own children, out of the terminal's reach.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: None)
+    # On Windows, Ctrl-C reaches every child, and with any handler it breaks off a read from a pipe.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: None)
     log_as_json()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -1,20 +1,27 @@
 """A store in a local folder, one file per key."""
 
+import errno
 import os
 import secrets
+import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock
 
 from bookgist.store.base import Entry, StoreError, is_key, parts_of
 
+Result = TypeVar("Result")
+
 _PRIVATE = 0o700  # on every folder of the store, since the user may have made its root
 _ABANDONED_SECONDS = 3600  # no write takes this long, so its process was killed
+_IN_USE_SECONDS = 3.0 if sys.platform == "win32" else 0.0
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY, errno.EBADF)  # what a file system may say to that
 
 
 class FolderStore:
@@ -24,7 +31,7 @@ class FolderStore:
 
     def get(self, key: str) -> bytes | None:
         with self._reporting("read"), suppress(FileNotFoundError):
-            return self._path(key).read_bytes()
+            return _when_free(self._path(key).read_bytes)
         return None
 
     def list(self, folder: str) -> Iterator[Entry]:
@@ -42,7 +49,7 @@ class FolderStore:
         with self._reporting("write to"), _staged(self._staging, data) as staged:
             # A lock and a rename, not a hard link: exFAT and many network drives have no links.
             with self._turn, FileLock(self.root / ".write.lock", poll_interval=0.002):
-                if path.exists():
+                if _when_free(path.exists):
                     return False
                 _move(staged, path)
             _sync(path.parent)
@@ -51,8 +58,8 @@ class FolderStore:
     def delete(self, key: str) -> None:
         path = self._path(key)
         with self._reporting("write to"), suppress(FileNotFoundError):
-            path.unlink()
-            with suppress(OSError):  # the first folder that is not empty ends it
+            _when_free(path.unlink)
+            with suppress(OSError):  # The first folder that is not empty stays.
                 while (path := path.parent) != self.root:
                     path.rmdir()
 
@@ -65,7 +72,7 @@ class FolderStore:
         self.root.parent.mkdir(parents=True, exist_ok=True)
         _make_folder(self.root / ".staging", _PRIVATE)
         for path in (self.root / ".staging").glob("*.tmp"):
-            with suppress(FileNotFoundError):
+            with suppress(OSError):  # Another process is moving or removing it.
                 if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                     path.unlink()
         return self.root / ".staging"
@@ -81,7 +88,7 @@ class FolderStore:
 def write_durably(path: Path, data: bytes) -> None:
     """After a crash or a power cut, the file holds either its old bytes or all of the new ones."""
     with _staged(path.parent, data) as staged:
-        staged.replace(path)
+        _when_free(lambda: staged.replace(path))
     _sync(path.parent)
 
 
@@ -93,19 +100,33 @@ def _staged(folder: Path, data: bytes) -> Iterator[Path]:
         with staged.open("xb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            _flush(file.fileno())
         yield staged
     finally:
-        staged.unlink(missing_ok=True)
+        _when_free(lambda: staged.unlink(missing_ok=True))
 
 
 def _move(staged: Path, path: Path) -> None:
+    def move() -> None:
+        _make_folder(path.parent, _PRIVATE)
+        staged.replace(path)
+
     for _ in range(5):
-        with suppress(FileNotFoundError):  # a delete has just removed the empty folder
-            _make_folder(path.parent, _PRIVATE)
-            staged.replace(path)
-            return
-    staged.replace(path)
+        with suppress(FileNotFoundError):  # A delete has just removed the empty folder.
+            return _when_free(move)
+    return _when_free(move)
+
+
+def _when_free(operation: Callable[[], Result]) -> Result:
+    """Retry for a moment on Windows, which denies access to a file that is being read or replaced."""
+    deadline = time.monotonic() + _IN_USE_SECONDS
+    while True:
+        try:
+            return operation()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.005)
 
 
 def _make_folder(folder: Path, mode: int = 0o777) -> None:
@@ -122,13 +143,30 @@ def _sync(folder: Path) -> None:
         with suppress(FileNotFoundError):  # deleted since
             descriptor = os.open(folder, os.O_RDONLY)
             try:
-                os.fsync(descriptor)
+                _flush(descriptor)
+            except OSError as error:
+                if error.errno not in _CANNOT_SYNC:
+                    raise
             finally:
                 os.close(descriptor)
 
 
+def _flush(descriptor: int) -> None:
+    """On macOS, fsync leaves the data in the drive's cache. A network drive there has only fsync."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in _CANNOT_SYNC:
+                raise
+    os.fsync(descriptor)
+
+
 def _entries(folder: str | Path, prefix: str) -> Iterator[Entry]:
-    with suppress(FileNotFoundError), os.scandir(folder) as children:
+    with suppress(FileNotFoundError), _when_free(lambda: os.scandir(folder)) as children:
         for child in children:
             if not is_key(child.name):
                 continue

@@ -69,7 +69,7 @@ def read_epub(file: InputFile) -> BookDraft:
         }
         anchors[name] = {f" {title}": at for title, at in titles.items()} | anchors[name]
     outline = _outline(archive, package, list(items.values()), anchors)
-    authors = [tidy(text_of(creator)) for creator in root.iter("{*}creator") if _is_author(creator)]
+    authors = [tidy(text_of(creator)) for creator in root.iter("{*}creator") if _is_author(creator, root)]
     title = tidy(text_of(root.find(".//{*}title")))
     draft = BookDraft(text.blocks, outline, title or None, ", ".join(filter(None, authors)) or None)
     restore_initials(draft)
@@ -121,8 +121,11 @@ def _style_sheet(archive: Archive, name: str) -> bytes:
     return b""
 
 
-def _is_author(creator: Element) -> bool:
-    return creator.get("{http://www.idpf.org/2007/opf}role") in (None, "aut")
+def _is_author(creator: Element, package: Element) -> bool:
+    """EPUB 2 gives a role in an attribute, and EPUB 3 in `meta` elements that refer to the creator."""
+    refining = package.xpath("//*[@property='role'][@refines=$id]", id=f"#{creator.get('id')}")
+    roles = {creator.get("{http://www.idpf.org/2007/opf}role"), *(text_of(meta).strip() for meta in refining)}
+    return "aut" in roles or not any(roles)
 
 
 def _spine(archive: Archive, package: str, root: Element, items: dict[str, Element]) -> Iterator[str]:

@@ -33,7 +33,8 @@ def read_kindle(file: InputFile) -> BookDraft:
             "it is a Kindle book, which needs calibre; install that from https://calibre-ebook.com so that "
             "ebook-convert is on the PATH, or convert the book to EPUB on another computer"
         )
-    with tempfile.TemporaryDirectory(prefix="bookgist-") as folder:
+    # On Windows, a process that calibre leaves behind keeps its files from being deleted.
+    with tempfile.TemporaryDirectory(prefix="bookgist-", ignore_cleanup_errors=True) as folder:
         source, converted = Path(folder, "book.mobi"), Path(folder, "book.epub")
         source.write_bytes(file.data)
         if _run([program, str(source), str(converted), *_OPTIONS], folder) or not converted.exists():

@@ -68,13 +68,14 @@ def _ask(data: bytes, job: dict[str, Any], seconds: float, memory: int) -> Itera
         child.wait()
         sender.join()
         child.stdout.close()
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             child.stdin.close()
 
 
 def _send(pipe: IO[bytes], request: dict[str, Any], data: bytes) -> None:
     """Leaves the pipe open, because the child ends when it is closed."""
-    with suppress(BrokenPipeError):  # A child that has died is reported when its answer is missing.
+    # A child that has died is reported when its answer is missing. Windows gives EINVAL here, not EPIPE.
+    with suppress(OSError):
         pipe.write(json.dumps(request).encode() + b"\n")
         pipe.write(data)
         pipe.flush()

@@ -12,11 +12,12 @@ from bookgist.books.pdf.child import ask_for_line_counts, ask_for_ocr
 from bookgist.books.pdf.page import Page, TextLine, line_from_json, usual_size
 from bookgist.books.pdf.spelling import mend_lines
 from bookgist.books.readers import InputFile
+from bookgist.errors import extra
 from bookgist.store import Store
 
 Progress = Callable[[int, int], None]
 
-INSTALL_OCR = "pip install 'bookgist[ocr]'"
+INSTALL_OCR = extra("ocr")
 _WHY_ILLEGIBLE = "the scan is poor, or its script is not Latin, Chinese or Japanese"
 _MAY_BE_SCAN = 0.4  # the share of a page that pictures cover
 _MAY_BE_FIGURE = 0.8  # the same, on a page that has some text of its own

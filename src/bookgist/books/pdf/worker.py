@@ -30,7 +30,10 @@ def main() -> None:
     os.dup2(2, 1)  # whatever a library prints stays out of the answers
     request = json.loads(sys.stdin.buffer.readline())
     data = sys.stdin.buffer.read(request["size"])
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # On Windows, loading a library such as OpenCV can hang while a thread is reading standard input.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_end_with_parent, args=(pipe,), daemon=True).start()
     _limit_memory(request["memory"])
     try:
         document = _open(data, request["password"])
@@ -43,8 +46,8 @@ def main() -> None:
         print(json.dumps({"refused": str(cause)}), file=answers, flush=True)
 
 
-def _end_with_parent() -> None:
-    os.read(0, 1)
+def _end_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(1)
 
 
