@@ -314,7 +314,7 @@ def test_adobes_old_style_figures_and_small_capitals_are_read():
 @pytest.mark.parametrize(("font", "text"), [("CMMI10", "aℓb"), ("Helvetica", "a`b")])
 def test_the_backtick_of_texs_italic_is_a_script_l(font, text):
     def rename(document, page):
-        page.Resources.Font.Helvetica.BaseFont = pikepdf.Name(f"/{font}")
+        page["/Resources"]["/Font"]["/Helvetica"].update(parsed(f"<</BaseFont/{font}>>"))
 
     assert texts_of(drawn(row("(a`b) Tj"), change=rename)) == [text]
 
