@@ -48,6 +48,6 @@ def serve_until_stopped(app: FastAPI, listener: socket.socket) -> None:
     log("stopping")
 
 
-def _on_closed_terminal(*_: object) -> None:
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # It often comes twice.
+def _on_closed_terminal(number: int, _: object) -> None:
+    signal.signal(number, signal.SIG_IGN)  # It often comes twice.
     signal.raise_signal(signal.SIGTERM)
