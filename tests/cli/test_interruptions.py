@@ -56,7 +56,8 @@ def test_a_second_ctrl_c_drops_the_call_and_says_how_to_go_on(shell, stuck):
     stuck.send_signal(signal.SIGINT)
     next(line for line in stuck.stderr if "Ctrl-C again" in line)
     stuck.send_signal(signal.SIGINT)
-    assert (f"bookgist resume {shell.job}" in stuck.stderr.read(), stuck.wait(30)) == (True, 3)
+    assert "To go on" in stuck.stderr.read()
+    assert stuck.wait(30) == 3
     found = shell.json("status", shell.job)
     assert (found["status"], found["uncertain"]["calls"]) == ("cancelled", 1)
 

@@ -100,7 +100,8 @@ def stopping_on_signals(cancel: Callable[[bool], None], remote: bool = False) ->
             print_err("Stopping once the calls in flight have landed. Ctrl-C again drops them.")
         cancel(second)
         if second and not left.wait(_LAST_WRITES):  # The cancellation is saved, so ending here loses nothing.
-            _abandon("`bookgist list` shows what still runs." if remote else f"Cancelled. {_KEPT}")
+            cancelled = f"Cancelled. {_KEPT} To go on, run the same command again."
+            _abandon("`bookgist list` shows what still runs." if remote else cancelled)
 
     def handle(number: int, _: object) -> None:
         if number == getattr(signal, "SIGHUP", None):  # The terminal is gone, and this signal may come twice.
