@@ -235,3 +235,32 @@ def test_a_notice_of_two_lines_at_the_foot_of_each_page_is_dropped():
     foot = [Text(line, 740 + 9 * at, size=8) for at, line in enumerate(notice)]
     pages = [[Text(title, 90, size=18), *typeset(body(at, 4)), *foot] for at, title in enumerate(NUMBERED)]
     assert kept_text(read(pdf(pages), "a.pdf")).split() == " ".join(body(at, 4) for at in range(6)).split()
+
+
+def test_a_table_drawn_in_plain_text_stays_after_the_last_chapter():
+    rule, row = "+------+------+", "| Gauge | Reading |"
+    table = "\n".join(f"| {name} | m/s-{at} |\n{rule}\n{row}" for at, name in enumerate(NAMES))
+    chapters = "".join(
+        f"{title}\n\n{body(at, 12)}\n\n{rule}\n{row}\n\n\n" for at, title in enumerate(NUMBERED)
+    )
+    assert "Holm" in kept_text(read(f"{chapters}Appendix A. Readings\n\n{table}", "a.txt"))
+
+
+def test_the_title_page_of_an_introduction_to_something_is_no_chapter():
+    title = "Introduction to Tides Second Edition"
+    front = f"---\ntitle: {title}\n---\n\n# Contents\n\nTides\n\n# {title}\n\nAnn Lee\n\nThe Harbour Press"
+    assert titles(markdown(front)) == NUMBERED
+
+
+def test_an_early_gutenberg_closing_line_is_left_out():
+    assert "Gutenberg" not in kept_text(
+        markdown("", "This is the end of the Project Gutenberg Edition of it")
+    )
+
+
+def test_dotted_numbers_are_sections_even_where_they_are_set_as_the_chapters_are():
+    lines = ["1. Scope", "2. Gauges", "2.1. Near", "2.2. Far", "3. Readings", "3.1. High", "3.2. Low"]
+    lines += ["4. Corrections", "5. Tables", "6. Errors"]
+    lengths = [6, 6, 4, 4, 0, 30, 30, 6, 6, 6]
+    text = "".join(f"{line}\n\n{body(at, lengths[at])}".strip() + "\n\n" for at, line in enumerate(lines))
+    assert titles(read(text, "a.txt")) == [line for line in lines if line[2] == " "]

@@ -1,5 +1,6 @@
 """Finds a draft's chapters. What the file declares comes first, then what its pages show."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from bookgist.books.book import Unit
@@ -9,7 +10,7 @@ from bookgist.books.structure.contents import mark_contents
 from bookgist.books.structure.doubts import doubts
 from bookgist.books.structure.inferred import infer_headings
 from bookgist.books.structure.labels import Rank, read_label
-from bookgist.books.structure.layout import FoundHeading, Layout, Role, chapters_of
+from bookgist.books.structure.layout import FEWEST_CHAPTERS, FoundHeading, Layout, Role, chapters_of
 from bookgist.books.structure.matter import mark_wrappers
 from bookgist.books.structure.missed import split_run_in_headings, with_missed
 from bookgist.books.structure.outline import marked_entries, outline_headings
@@ -64,7 +65,9 @@ def _find_headings(layout: Layout, draft: BookDraft, title: str) -> tuple[list[F
             if unprinted and _is_settled(layout, rival)
             else _better(layout, best, rival, best is outlined)
         )
-    return best, len(draft.outline) > 2 and (best is not outlined or not outline.entries)
+    return _with_dotted_sections(best), len(draft.outline) > 2 and (
+        best is not outlined or not outline.entries
+    )
 
 
 def _with_unlisted(layout: Layout, headings: list[FoundHeading]) -> list[FoundHeading]:
@@ -76,6 +79,20 @@ def _with_unlisted(layout: Layout, headings: list[FoundHeading]) -> list[FoundHe
         peer for peer in unnumbered_peers(layout, headings, set()) if not starts[0] <= peer.at <= starts[-1]
     ]
     return sorted(headings + peers, key=lambda heading: heading.at)
+
+
+def _with_dotted_sections(headings: list[FoundHeading]) -> list[FoundHeading]:
+    """Where 1, 2 and 3 are chapters, 2.1 is a section, however it is set or filed."""
+    labels = {heading.at: read_label(heading.title) for heading in chapters_of(headings)}
+    if sum(label is not None and label.word == "1" for label in labels.values()) < FEWEST_CHAPTERS:
+        return headings
+    dotted = {at for at, label in labels.items() if label and label.word.startswith("1.1")}
+    return [
+        replace(heading, role=Role.SECTION)
+        if heading.at in dotted and heading.role is Role.CHAPTER
+        else heading
+        for heading in headings
+    ]
 
 
 def _chapters(headings: list[FoundHeading]) -> list[int]:

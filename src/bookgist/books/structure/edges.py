@@ -163,7 +163,7 @@ def _is_heading(block: Block) -> bool:
 
 def _kind(block: Block, recurs: bool) -> _Kind:
     text, tokens = block.text, count_tokens(block.text)
-    if block.verbatim:
+    if block.verbatim or text.startswith(("|", "+-", "+=")):  # These draw a table in plain text.
         return _Kind.OWN
     is_short = tokens <= TITLE_TOKENS
     signs = len(LEGAL.findall(text)) + has_copyright_notice([block])

@@ -11,7 +11,7 @@ from bookgist.text import count_tokens
 
 _GUTENBERG_START = re.compile(r"\*{3} ?START OF (THE|THIS) PROJECT GUTENBERG|\*END\*? ?THE SMALL PRINT", re.I)
 _GUTENBERG_END = re.compile(
-    r"\W{0,5}(END OF (THE |THIS )?PROJECT GUTENBERG|THE FULL PROJECT GUTENBERG)", re.I
+    r"\W{0,5}((THIS IS THE )?END OF (THE |THIS )?PROJECT GUTENBERG|THE FULL PROJECT GUTENBERG)", re.I
 )
 _GUTENBERG_CREDIT = re.compile(
     r"(produced|transcribed|e-?text prepared|this e-?(text|book) was \w+) (by|from)", re.I

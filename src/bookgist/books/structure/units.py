@@ -259,7 +259,7 @@ def _leave_out_matter(layout: Layout, pieces: list[_Piece], book_title: str, aut
             piece.reason = "title page" if index < first else "no text"
         elif reason := matter_by_title(title, blocks(piece), not first < index < last_own):
             piece.reason = reason
-        elif index < first and read_name(piece.title) != BODY:
+        elif index < first and (read_name(piece.title) != BODY or key(piece.title) == key(book_title)):
             own_title = _is_ordinary(piece, book_title) and not _names_book(piece, book_title)
             least = min(_SCRAP if own_title else _FRONT_PROSE, usual * (1 if index < contents else _MINOR))
             if index <= notice or (index < contents and _has_byline(layout, piece)):
