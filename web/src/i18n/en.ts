@@ -2,6 +2,8 @@ const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n
 
 export const en = {
   locale: "en",
+  /** A message from the server, which speaks English only. */
+  fromServer: (message: string) => message,
   close: "Close",
   cancel: "Cancel",
   previous: "Previous",

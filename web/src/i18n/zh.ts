@@ -1,8 +1,11 @@
 import type { Words } from "./en";
+import { translator } from "./server";
+import catalogue from "./server.zh.json";
 
 // Written by a model. The names of styles and outputs are those of the reports.
 export const zh: Words = {
   locale: "zh-Hans",
+  fromServer: translator(catalogue),
   close: "关闭",
   cancel: "取消",
   previous: "上一章",

@@ -6,7 +6,7 @@ import { OpenSource } from "../book/SourcePanel";
 import { useWords } from "../i18n";
 import { plain, Rich } from "../text/Rich";
 import { useSettled } from "../ui/hooks";
-import { Notice, Pending } from "../ui/Notice";
+import { Message, Notice, Pending } from "../ui/Notice";
 
 export type Passage = components["schemas"]["Passage"];
 type Coverage = Pick<components["schemas"]["SearchResults"], "left_out" | "partly_read">;
@@ -56,7 +56,7 @@ export function NotSearched({ left_out, partly_read }: Coverage) {
         .map(({ job, book, message }) => (
           <Notice key={job} tone="warn" title={t.across.unreadable(book)}>
             <p>
-              <Rich text={message} />
+              <Message text={message} />
             </p>
           </Notice>
         ))}

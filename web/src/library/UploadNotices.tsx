@@ -1,8 +1,7 @@
 import { useEffect, useRef } from "react";
 import { Refusal, refusedAs } from "../api/client";
 import { useWords } from "../i18n";
-import { Rich } from "../text/Rich";
-import { Notice, Spinner } from "../ui/Notice";
+import { Message, Notice, Spinner } from "../ui/Notice";
 import { dismiss, type Extra, isOnItsWay, type Upload } from "./uploads";
 
 type Retry = (files: File[], extra: Extra) => void;
@@ -63,7 +62,7 @@ function Refused({ file, error, encoding, onRetry }: Omit<Upload, "id"> & { erro
   const hopeless = !needed && refusedAs(error, "invalid", "too_large");
   return (
     <Notice tone="bad" title={t.library.refused(file.name)}>
-      <p>{error instanceof Refusal ? <Rich text={error.message} /> : t.library.cutOff}</p>
+      <p>{error instanceof Refusal ? <Message text={error.message} /> : t.library.cutOff}</p>
       <form
         className="row inline-form"
         action={(form) => onRetry([file], needed ? { [needed]: form.get(needed) } : {})}

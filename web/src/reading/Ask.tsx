@@ -86,7 +86,7 @@ export function Ask({ job, item }: { job: Job; item?: string }) {
             )}
             {turn.state === "failed" && (
               <Notice tone="bad" title={t.ask.failed}>
-                <p>{turn.message}</p>
+                <p>{turn.message && t.fromServer(turn.message)}</p>
                 <div className="row">
                   <button
                     type="button"

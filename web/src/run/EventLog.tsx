@@ -21,11 +21,14 @@ export function EventLog({ events }: { events: Job["events"] }) {
   );
 }
 
-/** "read: restored" and the like, in the names that the picture uses. Other text stays as it came. */
+/** "read: restored" and the like, in the names that the picture uses. */
 function worded(t: Words, text: string): string {
   const [, subject = "", mark = "", rest = ""] = text.match(/^(\w+)(?:: (\w+))?(.*)$/s) ?? [];
   const states: Record<string, string> = t.states;
   const marks: Record<string, string> = t.run.marks;
-  if (t.run.steps[subject] && marks[mark]) return `${t.run.steps[subject]} · ${marks[mark]}${rest}`;
-  return states[subject] ? states[subject] + text.slice(subject.length) : text;
+  if (t.run.steps[subject] && marks[mark]) {
+    return `${t.run.steps[subject]} · ${marks[mark]}${rest.replace(/(?<=\().*(?=\))/s, t.fromServer)}`;
+  }
+  if (!states[subject]) return t.fromServer(text);
+  return states[subject] + text.slice(subject.length).replace(/(?<=: ).*/s, t.fromServer);
 }

@@ -5,7 +5,7 @@ import { useChange } from "../api/queries";
 import type { Job } from "../api/types";
 import { useWords } from "../i18n";
 import { cost, dollars, duration } from "../i18n/format";
-import { Failure, Notice, Spinner } from "../ui/Notice";
+import { Failure, Message, Notice, Spinner } from "../ui/Notice";
 import { EventLog } from "./EventLog";
 import { Pipeline } from "./Pipeline";
 import { SoFar } from "./SoFar";
@@ -58,7 +58,11 @@ export function Progress({ job }: { job: Job }) {
       </dl>
       <Pipeline job={job} />
       <div className="faint">
-        {running && job.message && <p className="warning">{job.message}</p>}
+        {running && job.message && (
+          <p className="warning">
+            <Message text={job.message} />
+          </p>
+        )}
         {running && !cancelling && <p>{t.run.keepsGoing}</p>}
         {job.usage.assumed_micros > 0 && <p>{t.run.assumed(dollars(job.usage.assumed_micros))}</p>}
         {job.uncertain.calls > 0 && <p>{t.run.uncertain(job.uncertain.calls, cost(t, job.uncertain))}</p>}

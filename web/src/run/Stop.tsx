@@ -7,7 +7,7 @@ import { useWords } from "../i18n";
 import type { Words } from "../i18n/en";
 import { dollars } from "../i18n/format";
 import { Rich } from "../text/Rich";
-import { Failure, Notice, Spinner } from "../ui/Notice";
+import { Failure, Message, Notice, Spinner } from "../ui/Notice";
 
 type Cause = keyof Words["stop"]["causes"];
 
@@ -28,8 +28,8 @@ export function Stop({ job }: { job: Job }) {
         <Rich text={advice} /> {t.stop.kept}
       </p>
       {!paused && job.message && (
-        <p className="faint" lang="en">
-          <Rich text={job.message} />
+        <p className="faint">
+          <Message text={job.message} />
         </p>
       )}
       {cause === "unknown" ? <Settle job={job} /> : <Resume job={job} cause={cause} />}

@@ -8,7 +8,7 @@ import type { Words } from "../i18n/en";
 import { languageName } from "../i18n/format";
 import { Cover } from "../ui/Cover";
 import { usePageState, useTitle } from "../ui/hooks";
-import { Failure, Notice, Pending } from "../ui/Notice";
+import { Failure, Message, Notice, Pending } from "../ui/Notice";
 import type { Difference } from "./Changes";
 import { ChapterPicker, type Chosen, chaptersOption } from "./ChapterPicker";
 import { EditBar, EditBook, EditChapter, type Editor } from "./Editing";
@@ -122,7 +122,9 @@ function Plan({ job, move, saved, outline, stale, drafts, setDrafts }: PlanProps
         {warnings.length > 0 && (
           <Notice tone="warn">
             {warnings.map((warning) => (
-              <p key={warning}>{warning}</p>
+              <p key={warning}>
+                <Message text={warning} />
+              </p>
             ))}
             {outline.chapters_in_doubt && (
               <p className="faint">{edits.chapters?.length ? t.edit.aboutFound : t.edit.hint}</p>

@@ -20,6 +20,9 @@ export function Notice({ tone, title, children }: Props) {
   );
 }
 
+/** A message from the server, in the interface's language. */
+export const Message = ({ text }: { text: string }) => <Rich text={useWords().fromServer(text)} />;
+
 export function Failure({ error, title }: { error: Error | null; title?: string }) {
   const t = useWords();
   if (!error) return null;
@@ -27,7 +30,7 @@ export function Failure({ error, title }: { error: Error | null; title?: string 
     <Notice tone="bad" title={title}>
       <p>
         {/* A TypeError is how `fetch` says that nobody answered. */}
-        <Rich text={error instanceof TypeError ? t.app.unreachable : error.message} />
+        {error instanceof TypeError ? t.app.unreachable : <Message text={error.message} />}
       </p>
     </Notice>
   );
