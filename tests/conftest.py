@@ -1,4 +1,6 @@
 import os
+import socket
+from pathlib import Path
 
 import pytest
 from support.cluster import cluster  # noqa: F401 (a fixture)
@@ -6,6 +8,21 @@ from support.endpoint import FakeEndpoint
 from support.ocr import ocr_calls  # noqa: F401 (a fixture)
 
 from bookgist.steps.model_step import cached_digest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_machine():
+    """No test, and no process that one starts, reaches the real keyring, Ollama or LM Studio."""
+    backends = str(Path(__file__).parent / "support" / "backends")
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))  # The port is ours, and refuses every connection.
+        for name in ("OLLAMA_HOST", "LM_STUDIO_HOST"):
+            patch.setenv(name, f"127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("PYTHON_KEYRING_BACKEND", "file_keyring.Keyring")
+        patch.setenv("PYTHONPATH", backends, prepend=os.pathsep)
+        patch.delenv("TEST_KEYRING", raising=False)
+        patch.syspath_prepend(backends)
+        yield
 
 
 @pytest.fixture(autouse=True)

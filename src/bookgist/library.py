@@ -16,6 +16,7 @@ from bookgist.jobs import check, cleanup, delivery, finding, lifecycle, naming, 
 from bookgist.jobs.across_books import AcrossBooks, LibraryReply, SearchResults
 from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
+from bookgist.jobs.connection import Connection
 from bookgist.jobs.job import Job, Upload
 from bookgist.jobs.naming import folded, subjects_of
 from bookgist.jobs.records import JobRecord
@@ -29,9 +30,14 @@ from bookgist.store import Entry, FolderStore
 
 class Library:
     def __init__(self, runner: Runner) -> None:
-        self.runner, self.environment, self._storage = runner, runner.environment, runner.storage
+        self.runner, self._storage, self.connection = runner, runner.storage, Connection(runner)
         self._search_words: dict[Entry, str] = {}
         self._subjects: dict[Entry, str] = {}
+
+    @property
+    def environment(self) -> Environment:
+        """The settings as they are now. Connecting a model replaces them."""
+        return self.runner.environment
 
     @classmethod
     def open(cls, home: str | Path | None = None, *, environ: Mapping[str, str] | None = None) -> Self:
@@ -117,7 +123,7 @@ class Library:
         if writers and self._storage.latest_run(job).state != "new":
             raise BadInput(
                 f"{name} has been summarised with {writers[-1].model} at {writers[-1].endpoint}, "
-                "and no endpoint is set now. Set OPENAI_BASE_URL or OPENAI_API_KEY again, or pass --offline."
+                "and no endpoint is set now. Set it again (see `bookgist init`), or pass --offline."
             )
 
     def upload(

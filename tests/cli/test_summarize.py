@@ -111,6 +111,11 @@ def test_a_job_never_moves_to_another_endpoint_or_offline_by_accident(shell, off
     assert "read" in shell.json("resume", job[:6])["restored"]
 
 
+def test_with_no_model_it_says_what_highlights_are_and_another_programs_key_is_no_obstacle(tmp_path):
+    said = Shell(tmp_path, {"OPENAI_API_KEY": "another-program's"}).run(*QUICK).stderr
+    assert "highlights, not a summary" in said and "`bookgist init`" in said and "--model" in said
+
+
 def test_flags_override_the_config_file(offline):
     Path(os.environ["BOOKGIST_HOME"], "config.toml").write_text('[defaults]\nstyle = "study"\nwords = 90\n')
     options = offline.json(*QUICK, "--words", 60)["options"]

@@ -155,7 +155,14 @@ def test_a_bad_address_is_refused_and_not_quoted(url):
 
 def test_a_missing_model_name_is_refused():
     with pytest.raises(BadInput, match="--model"):
-        find_endpoint(NOTHING, {"OPENAI_API_KEY": KEY}, None)
+        find_endpoint(NOTHING, {"OPENAI_BASE_URL": "http://models.test/v1"}, None)
+
+
+def test_another_programs_key_selects_nothing_and_yields_to_a_saved_one():
+    environ = {"OPENAI_API_KEY": KEY, "OPENAI_ORG_ID": "theirs"}
+    assert find_endpoint(NOTHING, environ, None) is None
+    config = EndpointConfig(base_url="https://api.openai.com/v1", model="m", key_id="1")
+    assert find_endpoint(config, environ, None, lambda _: "ours").headers == {"Authorization": "Bearer ours"}
 
 
 @pytest.mark.parametrize(

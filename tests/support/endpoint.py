@@ -148,7 +148,7 @@ class FakeEndpoint:
         self.script = script
         self.requests = []
         self.pages = {"/v1/models": {"data": [{"id": MODEL}]}}  # what a GET finds
-        self.gets = []
+        self.gets, self.get_headers = [], []
         self._faults = []  # what the script raised
         self._lock, self._released, self._crowd = threading.Lock(), threading.Event(), 0
         self._server = _Server(("127.0.0.1", 0), _Handler)
@@ -197,6 +197,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         fake, path = self.server.fake, self.path.partition("?")[0]
         fake.gets.append(path)
+        fake.get_headers.append({name.lower(): value for name, value in self.headers.items()})
         self.send(Raw(json.dumps(fake.pages[path])) if path in fake.pages else Raw("{}", 404))
 
     def do_POST(self):

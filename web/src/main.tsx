@@ -10,6 +10,7 @@ import "./styles/cover.css";
 import "./styles/frame.css";
 import "./styles/library.css";
 import "./styles/setup.css";
+import "./styles/connect.css";
 import "./styles/run.css";
 import "./styles/reading.css";
 import "./styles/study.css";

@@ -72,6 +72,22 @@ test("axe finds nothing from the empty library to a stopped run", async ({ app, 
   await check(page, "signing in");
 });
 
+test("axe finds nothing while a model is connected", async ({ app, page, endpoint }) => {
+  app.server.environment.OLLAMA_HOST = new URL(await endpoint.url).host;
+  await app.open();
+  await expect(app.button("Use gpt-4o-mini")).toBeVisible();
+  await check(page, "first start");
+  await app.link("Settings").click();
+  await app.button("Connect a model").click();
+  await page.getByLabel("Provider").selectOption("ollama");
+  await app.button("List its models").click();
+  await expect(app.button("Test and connect")).toBeEnabled();
+  await check(page, "connecting");
+  await app.button("Test and connect").click();
+  await app.button("Done").click();
+  await check(page, "settings");
+});
+
 test("axe finds nothing in a report and its review", async ({ app, page }) => {
   await app.open();
   await app.add(workshop);

@@ -1,6 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import type { AddressInfo } from "node:net";
+import { createServer } from "node:net";
+import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect } from "@playwright/test";
 
@@ -11,13 +13,24 @@ export const PYTHON = join(ROOT, ".venv/bin/python");
 // No test sees the developer's keys, config or library.
 const inherited = Object.entries(process.env).filter(([name]) => !/^(OPENAI|BOOKGIST|AWS)_/.test(name));
 
+// Nor does it reach the real keyring, Ollama or LM Studio. This port is ours, and hangs up at once.
+const nobody = createServer((socket) => socket.destroy()).unref();
+await once(nobody.listen(0, "127.0.0.1"), "listening");
+const nowhere = `127.0.0.1:${(nobody.address() as AddressInfo).port}`;
+const isolated = {
+  OLLAMA_HOST: nowhere,
+  LM_STUDIO_HOST: nowhere,
+  PYTHON_KEYRING_BACKEND: "file_keyring.Keyring",
+  PYTHONPATH: [join(ROOT, "tests/support/backends"), process.env.PYTHONPATH].filter(Boolean).join(delimiter),
+};
+
 class Python {
   private readonly child: ChildProcess;
   private readonly lines: AsyncIterator<string>;
   errors = "";
 
   constructor(args: string[], environment: Record<string, string> = {}) {
-    const env = { ...Object.fromEntries(inherited), ...environment };
+    const env = { ...Object.fromEntries(inherited), ...isolated, ...environment };
     const child = spawn(PYTHON, args, { env, detached: true }); // a process group, to be killed as one
     child.stderr.on("data", (text) => {
       this.errors += text;
@@ -83,13 +96,18 @@ export class Server {
     return `http://127.0.0.1:${this.port}`;
   }
 
+  /** The file that stands in for the system's keyring. */
+  get keyring() {
+    return join(this.home, ".test-keyring");
+  }
+
   get log() {
     return this.python?.errors ?? "";
   }
 
   async start() {
     const args = ["-m", "bookgist", "serve", "--no-browser", "--port", this.port, ...this.flags];
-    this.python = new Python(args, { BOOKGIST_HOME: this.home, BOOKGIST_TOKEN: TOKEN, ...this.environment });
+    this.python = new Python(args, { BOOKGIST_HOME: this.home, BOOKGIST_TOKEN: TOKEN, TEST_KEYRING: this.keyring, ...this.environment });
     this.port = new URL((await this.python.read()).split(" ")[0] ?? "").port;
     await expect(() => fetch(`${this.url}/healthz`)).toPass();
   }

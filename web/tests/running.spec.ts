@@ -121,7 +121,7 @@ test("each stop says why, and its button mends it", async ({ app, page, endpoint
   await page.getByLabel("Spending limit").fill("5");
   await app.button("Raise the limit and resume").click();
 
-  await expect(page.getByRole("alert")).toContainText("The endpoint refused the key");
+  await expect(page.getByRole("alert")).toContainText("The key is missing or was refused");
   await endpoint.tell("refuse");
   await app.button("Try again").click();
 

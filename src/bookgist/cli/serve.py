@@ -43,8 +43,9 @@ def serve(
     environment = (library := Library.open()).environment
     environment.endpoint()  # A fault in the settings is better found now.
     targets, token = Targets(environment, publish or ()), find_token(environment)
-    access = Access(token, [host, *(allow_host or ())], any_address=not is_loopback(host))
     with listen(host, port) as listener:
+        reachable = not is_loopback(listener.getsockname()[0])
+        access = Access(token, [host, *(allow_host or ())], any_address=reachable)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
         if sys.stdout.isatty():

@@ -42,7 +42,7 @@ def summarize(
     out: flags.Out = None,
     model: flags.Model = None,
     offline: Annotated[
-        bool, Option("--offline", help="Use no model: pick the book's own sentences.")
+        bool, Option("--offline", help="Use no model: make highlights from the book's own sentences.")
     ] = False,
     max_cost: flags.MaxCost = None,
     max_total: Annotated[
@@ -86,6 +86,8 @@ def summarize(
     batch = library.batch([item.job for item in items if item.job], max_total, until=until, refresh=refresh)
     if many and batch.jobs:
         print_err(f"{counted(len(batch.jobs), 'book')}, {describe_estimate(batch.estimate(), batch.jobs[0])}")
+    if not offline and library.environment.has_unused_key(model):
+        print_err("OPENAI_API_KEY is set, but is used only if --model or BOOKGIST_MODEL names a model.")
     for job in batch.jobs:
         _print_changes(job, refresh, f"{job.record.title}: " if many else "")
     foreground.run(library, items, batch, many)

@@ -3,6 +3,12 @@
 from bookgist.cli.terminal import cost, counted, dollars
 from bookgist.jobs import ASSUMED_PRICE, Book, Estimate, Job, ReviewTicket, Status
 
+HIGHLIGHTS = (
+    "With no model you get highlights, not a summary: sentences picked from the book, with nothing "
+    "explained or joined up. They suit non-fiction, and make a poor report of a novel. "
+    "`bookgist init` connects a model."
+)
+
 
 def describe_estimate(expected: Estimate, job: Job) -> str:
     writer = job.record.settings.writer
@@ -14,7 +20,7 @@ def describe_estimate(expected: Estimate, job: Job) -> str:
     tokens = round(expected.input_tokens + expected.output_tokens, -2)
     work = f"{counted(expected.calls, 'call')} and {tokens:,} tokens"
     if writer is None:
-        return f"{chunks}. Offline: no calls, no cost. With a model (see `bookgist init`), about {work}."
+        return f"{chunks}. Offline: no calls, no cost. With a model, about {work}.\n{HIGHLIGHTS}"
     price = "price unknown" if expected.cost_micros is None else f"about {dollars(expected.cost_micros)}"
     if expected.price_assumed:
         assumed = f"${ASSUMED_PRICE.input:g} in and ${ASSUMED_PRICE.output:g} out"

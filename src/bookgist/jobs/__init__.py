@@ -8,6 +8,7 @@ from bookgist.export import FORMATS
 from bookgist.jobs.across_books import MOST_PASSAGES, LeftOut, LibraryReply, SearchResults
 from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
+from bookgist.jobs.connection import ConnectedModel, Connection, ListedModel, LocalServer, ModelChoice, PassedTest, Provider
 from bookgist.jobs.conversations import Conversation, Turn
 from bookgist.jobs.corrections import LONGEST as LONGEST_CORRECTION
 from bookgist.jobs.deck import Rating
@@ -20,7 +21,7 @@ from bookgist.jobs.records import JobRecord, State
 from bookgist.jobs.runner import Busy
 from bookgist.jobs.search_index import Passage
 from bookgist.jobs.settings import OUTPUTS, BadOption, Options, OverLimit, RunOptions, first_problem
-from bookgist.jobs.setup import preset, save_endpoint
+from bookgist.jobs.setup import preset, read_table, save_endpoint
 from bookgist.jobs.status import JobCard, ReviewTicket, Status, StepView
 from bookgist.jobs.storage import NoReport, NotFound
 from bookgist.jobs.study import Study, StudyCard, StudyProgress, WeakChapter
@@ -44,3 +45,4 @@ __all__ = [
     "check_up", "checked_target", "decode", "default_folder", "fingerprint", "first_problem", "format_names",
     "holds_books", "load_file", "preset", "save_endpoint", "unicode_name",
 ]  # fmt: skip
+__all__ += ["ConnectedModel", "Connection", "ListedModel", "LocalServer", "ModelChoice", "PassedTest", "Provider", "read_table"]

@@ -4,12 +4,15 @@ import os
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
+from typing import Self
 
 from platformdirs import user_data_path
 from pydantic import BaseModel, Field, ValidationError
 
 from bookgist.errors import BadInput, Cause, Stopped
+from bookgist.jobs.keys import Keys
 from bookgist.jobs.settings import DEFAULT_LIMIT, ModelRef, Options, Settings, first_problem
 from bookgist.models import Endpoint, EndpointConfig, find_endpoint
 
@@ -38,7 +41,17 @@ class Environment:
         self.home = Path(folder or user_data_path("bookgist", appauthor=False)).expanduser().absolute()
         self.config_path = Path(file).expanduser() if file else self.home / "config.toml"
         self.notify_url = self.variables.get("BOOKGIST_NOTIFY_URL")
+        self.keys = Keys()
         self._config = _read_config(self.config_path)
+
+    def with_endpoint(self, endpoint: EndpointConfig) -> Self:
+        """Return a copy for a table that has just been written. Work that has begun keeps this one."""
+        changed = copy(self)
+        if isinstance(self._config, Config):
+            changed._config = self._config.model_copy(update={"endpoint": endpoint})
+        else:  # The old table may have been the fault.
+            changed._config = _read_config(self.config_path)
+        return changed
 
     @property
     def config(self) -> Config:
@@ -47,9 +60,18 @@ class Environment:
             raise self._config
         return self._config
 
+    @property
+    def overrides(self) -> list[str]:
+        """The variables that are set and that win over the config file's address or model."""
+        return [name for name in ("OPENAI_BASE_URL", "BOOKGIST_MODEL") if self.variables.get(name, "").strip()]
+
     def endpoint(self, model: str | None = None) -> Endpoint | None:
         """Return the endpoint that a new book would go to, or None for the offline engine."""
-        return find_endpoint(self.config.endpoint, self.variables, model)
+        return find_endpoint(self.config.endpoint, self.variables, model, self.keys.get)
+
+    def has_unused_key(self, model: str | None) -> bool:
+        """Whether OPENAI_API_KEY is set, and a new book is read offline all the same."""
+        return bool(self.variables.get("OPENAI_API_KEY", "").strip()) and self.endpoint(model) is None
 
     def endpoint_of(self, writer: ModelRef | None) -> Endpoint | None:
         """Return a job's own endpoint. Any other is refused, so that no book or key moves by accident."""
@@ -66,7 +88,8 @@ class Environment:
             now = "`extra_body` or `temperature` in the config file is not as it was for the job"
         raise Stopped(
             f"This job runs on {writer.model} at {writer.endpoint}, but {now}. "
-            "Set it as it was, or run `bookgist summarize` on the book to make the change on purpose.",
+            "Connect that model again, or move the book on purpose: make another version in the web app, "
+            "or run `bookgist summarize` on it.",
             Cause.ENDPOINT,
         )
 

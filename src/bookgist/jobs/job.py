@@ -107,10 +107,10 @@ class Job:
             endpoint = None if offline else self._environment.endpoint(model)
             if model and not endpoint:
                 raise BadInput(
-                    "--model needs an endpoint, and no --offline: set OPENAI_BASE_URL or OPENAI_API_KEY."
+                    "--model needs an endpoint, and no --offline. `bookgist init` connects one."
                 )
             if not offline and not endpoint:
-                raise Stopped("No endpoint is set. `bookgist init` connects a model.", Cause.ENDPOINT)
+                raise Stopped("No model is connected. Connect one, or choose highlights.", Cause.ENDPOINT)
             changes["writer"] = endpoint and ModelRef.of(endpoint)
         if "edits" in options:
             changes["edits"] = edits = options.pop("edits") or None

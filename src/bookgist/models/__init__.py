@@ -5,10 +5,11 @@ request), when (limiter, congestion, retry), how (caller, http), what it costs (
 whether the reply can be used (replies, answers, refusal, language, window, truncation).
 """
 
-from bookgist.models.checkup import check_up
+from bookgist.models.checkup import book_micros, check_up, try_model
 from bookgist.models.client import connect
-from bookgist.models.endpoint import Endpoint, EndpointConfig, find_endpoint
+from bookgist.models.endpoint import Endpoint, EndpointConfig, find_endpoint, key_name, plain_address
 from bookgist.models.limiter import MAX_CONCURRENCY
+from bookgist.models.listing import list_models
 from bookgist.models.presets import PRESETS
 from bookgist.models.prices import ASSUMED_PRICE
 from bookgist.models.profile import EndpointProfile
@@ -29,8 +30,13 @@ __all__ = [
     "Refused",
     "TooLong",
     "Unusable",
+    "book_micros",
     "check_up",
     "connect",
     "find_endpoint",
+    "key_name",
+    "list_models",
+    "plain_address",
     "prompt_tokens",
+    "try_model",
 ]

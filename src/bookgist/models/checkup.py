@@ -4,7 +4,9 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -47,58 +49,85 @@ class _Notes(BaseModel):
     key_points: list[str] = Field(default=[], max_length=3)
 
 
-def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Iterator[tuple[str, str]]:
-    """Yield each finding once it is known. Raises Stopped if the endpoint cannot be used."""
-    halt, history = Halt(), [EndpointProfile()]
-    model = connect(
-        endpoint,
-        halt=halt,
-        learned=history[0],
-        on_learn=history.append,
-        on_wait=on_wait,
-        concurrency=None,
-        context_window=None,
-    )
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(_TOGETHER) as pool:
-        ledger = Ledger(FolderStore(Path(folder)), "ledger", _BUDGET)
+class Trial(NamedTuple):
+    seconds: float
+    window: int | None
 
-        def ask(number: int) -> Usage:
-            tab = Tab(ledger, halt, "doctor", str(number))
-            task = f"Task {number}. Summarise the passage in 50 words, and list its key points."
-            model.ask(Question(task, _PASSAGE, _Notes, 200), tab)  # numbered, to miss any prefix cache
-            return tab.usage
 
-        def timed(numbers: range) -> tuple[float, Usage]:
-            began = time.monotonic()
-            usage = sum(pool.map(ask, numbers), Usage())
-            return time.monotonic() - began, usage
+class _Tester:
+    """Asks for notes on the passage, through the same client as a job."""
 
+    def __init__(
+        self, endpoint: Endpoint, ledger: Ledger, halt: Halt, on_wait: Callable[[str | None], None]
+    ) -> None:
+        self.ledger, self._halt, self.profiles = ledger, halt, [EndpointProfile()]
+        self.model = connect(
+            endpoint,
+            halt=halt,
+            learned=self.profiles[0],
+            on_learn=self.profiles.append,
+            on_wait=on_wait,
+            concurrency=None,
+            context_window=None,
+        )
+
+    def ask(self, number: int) -> Usage:
+        tab = Tab(self.ledger, self._halt, "doctor", str(number))
+        task = f"Task {number}. Summarise the passage in 50 words, and list its key points."
+        self.model.ask(Question(task, _PASSAGE, _Notes, 200), tab)  # numbered, to miss any prefix cache
+        return tab.usage
+
+
+@contextmanager
+def _testing(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Iterator[_Tester]:
+    halt = Halt()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:
-            ask(0)  # this one loads the model and settles the parameters
-            yield "Answers", "usable"
-            yield from _describe_profile(history[-1], model.window)
-            alone, one = timed(range(1, 2))
-            yield (
-                "One call",
-                f"{alone:.1f} s for {one.input_tokens:,} tokens in and {one.output_tokens:,} out",
-            )
-            together, several = timed(range(2, 2 + _TOGETHER))
+            yield _Tester(endpoint, Ledger(FolderStore(Path(folder)), "ledger", _BUDGET), halt, on_wait)
         except NoAnswer as failure:
             raise Stopped(f"{endpoint.model} failed a short test passage. {failure}", "endpoint") from None
         finally:
             halt.cancel(grace=0)
-        spent = ledger.totals().billed
+
+
+def try_model(endpoint: Endpoint) -> Trial:
+    """Ask one question. Raises Stopped if the endpoint cannot be used."""
+    with _testing(endpoint, lambda _: None) as tester:
+        began = time.monotonic()
+        tester.ask(0)
+        return Trial(time.monotonic() - began, tester.model.window)
+
+
+def book_micros(endpoint: Endpoint) -> int | None:
+    """Return the cost of all outputs for a book of 100,000 words, or None if the price is unknown."""
+    return _micros(endpoint, _BOOK, _BOOK_CALLS)
+
+
+def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Iterator[tuple[str, str]]:
+    """Yield each finding once it is known. Raises Stopped if the endpoint cannot be used."""
+    with ThreadPoolExecutor(_TOGETHER) as pool, _testing(endpoint, on_wait) as tester:
+
+        def timed(numbers: range) -> tuple[float, Usage]:
+            began = time.monotonic()
+            usage = sum(pool.map(tester.ask, numbers), Usage())
+            return time.monotonic() - began, usage
+
+        tester.ask(0)  # This one loads the model and settles the parameters.
+        yield "Answers", "usable"
+        yield from _describe_profile(tester.profiles[-1], tester.model.window)
+        alone, one = timed(range(1, 2))
+        yield "One call", f"{alone:.1f} s for {one.input_tokens:,} tokens in and {one.output_tokens:,} out"
+        together, several = timed(range(2, 2 + _TOGETHER))
+        spent = tester.ledger.totals().billed
 
     speed = _work(several) / together
     gain = speed / (_work(one) / alone)
     yield f"{_TOGETHER} at once", f"{together:.1f} s, {gain:.1f} times the speed of one"
     sooner = f" at {_TOGETHER} calls at once, less if the endpoint takes more" if gain > 2 else ""
     seconds = work(_BOOK, _BOOK_CALLS) / speed
-    yield "A book", f"100,000 words: about {_duration(seconds)}{sooner}; {_cost(endpoint, _BOOK)}"
-    yield (
-        "This check",
-        f"{spent.calls} calls; {_cost(endpoint, Tokens(spent.input_tokens, spent.output_tokens))}",
-    )
+    yield "A book", f"100,000 words: about {_duration(seconds)}{sooner}; {_cost(book_micros(endpoint))}"
+    micros = _micros(endpoint, Tokens(spent.input_tokens, spent.output_tokens), spent.calls)
+    yield "This check", f"{spent.calls} calls; {_cost(micros)}"
 
 
 def _describe_profile(profile: EndpointProfile, window: int | None) -> Iterator[tuple[str, str]]:
@@ -131,8 +160,14 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} minutes" if seconds >= 90 else "a minute"
 
 
-def _cost(endpoint: Endpoint, tokens: Tokens) -> str:
+def _micros(endpoint: Endpoint, tokens: Tokens, calls: int) -> int | None:
+    """Price the average call, since some vendors charge more for each token of a large one."""
     if endpoint.price_assumed:
+        return None
+    return calls and calls * endpoint.price(tokens.input // calls, tokens.output // calls)
+
+
+def _cost(micros: int | None) -> str:
+    if micros is None:
         return "price unknown"
-    micros = endpoint.price(tokens.input, tokens.output)
     return f"${micros / 1e6:.{2 if micros >= 10_000 else 4}f}" if micros else "free"

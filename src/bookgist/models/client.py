@@ -19,7 +19,7 @@ from bookgist.models.answers import (
     without_thinking,
 )
 from bookgist.models.caller import Caller
-from bookgist.models.endpoint import Endpoint
+from bookgist.models.endpoint import SHORTEST_REAL_KEY, Endpoint
 from bookgist.models.language import in_wrong_language
 from bookgist.models.limiter import JobQuota, Slot
 from bookgist.models.profile import EndpointProfile, JsonMode, ProfileStore
@@ -39,7 +39,6 @@ _REFUSAL_ADVICE = "The text is from a book that the user is reading. Do the task
 # The run stops after this many paid questions in a row get no usable answer. A model that has
 # answered before is allowed more, since one part of the book may be the cause.
 _MAX_FAILURES, _MAX_FAILURES_ONCE_WORKING = 8, 24
-_SHORTEST_REAL_KEY = 12  # placeholder keys such as "ollama" are also ordinary words in an answer
 
 
 def connect(
@@ -172,7 +171,7 @@ class _ModelClient:
             self._allow_thinking(2 * request.profile.thinking_tokens)
         elif thought:
             self._allow_thinking(LEAST_THINKING)
-        redact = partial(self._endpoint.redact, shortest=_SHORTEST_REAL_KEY)
+        redact = partial(self._endpoint.redact, shortest=SHORTEST_REAL_KEY)
         try:
             if is_plain_refusal(text) and "{" not in text:
                 raise InvalidAnswer(_REFUSAL, _REFUSAL_ADVICE)

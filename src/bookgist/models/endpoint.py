@@ -2,11 +2,11 @@
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from ipaddress import ip_address, ip_network
-from typing import Self
+from typing import Literal, Self
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
@@ -15,6 +15,7 @@ from bookgist.engine import fingerprint
 from bookgist.errors import BadInput
 from bookgist.models.prices import ASSUMED_PRICE, FREE, Prices, Pricing, Tokens, find_pricing
 
+SHORTEST_REAL_KEY = 12  # Placeholder keys such as "ollama" are also ordinary words.
 _OPENAI = "https://api.openai.com"
 _OPENAI_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
 # With these overridden, the cost of a call would have no bound, or its reply no known shape.
@@ -43,6 +44,7 @@ class EndpointConfig(BaseModel):
     base_url: str | None = Field(default=None, repr=False)
     model: str | None = None
     key_variable: str | None = None
+    key_id: str | None = None  # With the address, it names a pasted key in the keyring.
     name: str | None = None
     extra_body: dict[str, JsonValue] = Field(default={}, repr=False)
     stream: bool = False
@@ -74,7 +76,8 @@ class Endpoint:
     query: Mapping[str, str] = field(repr=False)
     headers: Mapping[str, str] = field(repr=False)
     secrets: tuple[str, ...] = field(repr=False)
-    key_variable: str | None  # where the key came from, or should have
+    key_variable: str | None  # the environment variable that gives the key, or could
+    key_source: Literal["address", "saved", "environment"] | None
 
     @property
     def url(self) -> str:
@@ -82,7 +85,24 @@ class Endpoint:
 
     @property
     def lacks_key(self) -> bool:
-        return bool(self.config.key_variable) and "Authorization" not in self.headers
+        return bool(self.config.key_variable or self.config.key_id) and not self.key_source
+
+    @property
+    def key_advice(self) -> str:
+        """What to do about a key that is missing or was refused."""
+        if self.key_source == "address":
+            return "Check the address"
+        if self.key_source == "environment":
+            return f"Check {self.key_variable}"
+        if self.key_source == "saved":
+            return "Check the key, and paste it again"
+        paste = "paste one in the web app's Settings or in `bookgist init`"
+        return f"Set {self.key_variable}, or {paste}" if self.key_variable else f"You can {paste}"
+
+    @property
+    def is_private(self) -> bool:
+        """Whether requests are encrypted, or stay on this machine or a private network."""
+        return self.origin.startswith("https:") or _is_local(self.origin)
 
     @property
     def identity(self) -> Mapping[str, JsonValue]:
@@ -138,13 +158,19 @@ class Endpoint:
         return text
 
 
-def find_endpoint(config: EndpointConfig, environ: Mapping[str, str], model: str | None) -> Endpoint | None:
+def find_endpoint(
+    config: EndpointConfig,
+    environ: Mapping[str, str],
+    model: str | None,
+    saved_key: Callable[[str], str | None] = lambda _: None,
+) -> Endpoint | None:
     """The flag overrides the environment, which overrides the config. None means offline.
 
-    A key travels only with the address it was given beside: `key_variable` with `base_url`, and
-    OPENAI_API_KEY with OPENAI_BASE_URL, or with OpenAI itself.
+    A key travels only with the address it was given beside: a saved key and `key_variable` with
+    `base_url`, and OPENAI_API_KEY with OPENAI_BASE_URL, or with OpenAI itself. A saved key comes first.
     """
     environ = {name: value.strip() for name, value in environ.items() if value.strip()}
+    model = (model or "").strip() or environ.get("BOOKGIST_MODEL")
     if from_environment := environ.get("OPENAI_BASE_URL"):
         url = _parse(from_environment, "OPENAI_BASE_URL")
         configured = config.base_url and _origin(_parse(config.base_url, "base_url in the config"))
@@ -153,20 +179,23 @@ def find_endpoint(config: EndpointConfig, environ: Mapping[str, str], model: str
             config = EndpointConfig()  # all of it describes the other server
     elif config.base_url:
         url = _parse(config.base_url, "base_url in the config")
-    elif "OPENAI_API_KEY" in environ:
+    elif "OPENAI_API_KEY" in environ and (model or config.model):  # Alone, it may be another program's.
         url = urlsplit(f"{_OPENAI}/v1")
     else:
         return None
 
     origin = _origin(url)
-    model = (model or "").strip() or environ.get("BOOKGIST_MODEL") or config.model
-    if not model:
-        raise BadInput(f"No model is named for {origin}. Use --model, BOOKGIST_MODEL or `bookgist init`.")
+    if not (model := model or config.model):
+        remedy = "unset OPENAI_BASE_URL if it is another program's" if from_environment else "`bookgist init`"
+        raise BadInput(f"No model is named for {origin}. Use --model or BOOKGIST_MODEL, or {remedy}.")
     variable = config.key_variable
     if (from_environment or origin == _OPENAI) and variable not in environ:
         variable = "OPENAI_API_KEY" if "OPENAI_API_KEY" in environ or not variable else variable
-    headers, secrets = _credentials(url, variable, environ)
-    if origin == _OPENAI:
+    saved = saved_key(name) if (name := _key_name(config.key_id, url)) else None
+    headers, secrets = _credentials(
+        url, saved or environ.get(variable or ""), "The key" if saved else variable
+    )
+    if origin == _OPENAI and not saved:  # These belong with the environment's key.
         headers |= {header: environ[name] for name, header in _OPENAI_HEADERS.items() if name in environ}
     query = dict(parse_qsl(url.query))
     secrets += [value for name, value in query.items() if name != "api-version"]
@@ -174,13 +203,38 @@ def find_endpoint(config: EndpointConfig, environ: Mapping[str, str], model: str
         name=config.name or origin,
         model=model,
         origin=origin,
-        path=url.path.rstrip("/").removesuffix("/chat/completions"),
+        path=_path(url),
         config=config,
         query=query,
         headers=headers,
         secrets=tuple(secrets),
         key_variable=variable,
+        key_source=_key_source(url, saved, environ.get(variable or "")),
     ).with_model(model)
+
+
+def plain_address(text: str, source: str = "base_url in the config") -> str:
+    """Return the address as `Endpoint.url` spells it, without credentials or query."""
+    url = _parse(text, source)
+    return _origin(url) + _path(url)
+
+
+def key_name(config: EndpointConfig) -> str | None:
+    """Return the name under which this table's key is saved, if it has a saved key."""
+    return _key_name(config.key_id, _parse(config.base_url, "base_url in the config")) if config.base_url else None
+
+
+def _key_name(key_id: str | None, url: SplitResult) -> str | None:
+    """The name holds the address, so that no other address finds the key."""
+    return f"{_origin(url)}{_path(url)} ({key_id})" if key_id else None
+
+
+def _key_source(
+    url: SplitResult, saved: str | None, from_variable: str | None
+) -> Literal["address", "saved", "environment"] | None:
+    if url.username or url.password:
+        return "address"
+    return "saved" if saved else "environment" if from_variable else None
 
 
 def _check_override(configured: str, from_environment: str, environ: Mapping[str, str]) -> None:
@@ -240,16 +294,18 @@ def _origin(url: SplitResult) -> str:
     return f"{url.scheme}://{host}" if usual else f"{url.scheme}://{host}:{url.port}"
 
 
-def _credentials(
-    url: SplitResult, variable: str | None, environ: Mapping[str, str]
-) -> tuple[dict[str, str], list[str]]:
+def _path(url: SplitResult) -> str:
+    return url.path.rstrip("/").removesuffix("/chat/completions")
+
+
+def _credentials(url: SplitResult, key: str | None, source: str | None) -> tuple[dict[str, str], list[str]]:
     """Return the authorization headers, and the secrets that must never be shown."""
     if url.username or url.password:
         user, password = unquote(url.username or ""), unquote(url.password or "")
         token = base64.b64encode(f"{user}:{password}".encode()).decode()
         return {"Authorization": f"Basic {token}"}, [token, password or user]
-    if not (key := environ.get(variable or "")):
+    if not key:
         return {}, []
     if not (key.isascii() and key.isprintable()):
-        raise BadInput(f"{variable} holds a character that no key can contain. Copy the key again.")
+        raise BadInput(f"{source} holds a character that no key can contain. Copy the key again.")
     return {"Authorization": f"Bearer {key}"}, [key]

@@ -46,6 +46,22 @@ def get(endpoint: Endpoint, paths: list[str], halt: Halt) -> list[Json | None]:
     return _wait(get_all(), halt, grace=False)
 
 
+def get_page(endpoint: Endpoint, path: str) -> Json | ChatReply:
+    """Fetch one path, and return its JSON object or else the fault."""
+
+    async def get_one() -> Json | ChatReply:
+        try:
+            async with asyncio.timeout(_GET_SECONDS):
+                response = await _send(endpoint, "GET", path)
+        except (httpx2.HTTPError, OSError) as error:
+            return ChatReply(Fault.UNREACHABLE, str(error) or "the connection timed out")
+        if response.is_success:
+            return as_object(parse_json(response.text))
+        return read_reply(response.status_code, dict(response.headers), response.text)
+
+    return _wait(get_one(), Halt(), grace=False)
+
+
 def _wait(work: Coroutine[Any, Any, Result], halt: Halt, *, grace: bool) -> Result:
     future = asyncio.run_coroutine_threadsafe(work, _loop)
     try:

@@ -66,15 +66,11 @@ def stop_for(endpoint: Endpoint, reply: ChatReply) -> Stopped:
     name, said = endpoint.name, quoted(endpoint, reply)
     match reply.fault:
         case Fault.KEY if "Authorization" not in endpoint.headers:
-            remedy = (
-                f"Set {endpoint.key_variable}" if endpoint.key_variable else "Set key_variable in the config"
-            )
-            return Stopped(f"{name} needs an API key. {remedy}.", "key")
+            return Stopped(f"{name} needs an API key. {endpoint.key_advice}.", "key")
         case Fault.KEY:
             # A complaint about the key itself often quotes a part of it.
             why = said if said.startswith("HTTP 403") else said.partition(":")[0]
-            place = endpoint.key_variable or "the address"
-            return Stopped(f"{name} did not accept the API key ({why}). Check {place}.", "key")
+            return Stopped(f"{name} did not accept the API key ({why}). {endpoint.key_advice}.", "key")
         case Fault.QUOTA:
             return Stopped(f"The quota or credit at {name} has run out ({said}).", "quota")
         case Fault.RATE:

@@ -60,6 +60,8 @@ class Access:
         self._token, self._any_address = token, any_address
         self._hosts = {host.lower() for host in hosts}
         self._passes: set[str] = set()
+        # Another name means that a proxy lets other machines in.
+        self.loopback_only = not any_address and all(map(is_loopback, self._hosts))
 
     def one_time_pass(self) -> str:
         """Make a pass for the link that opens the browser, whose command line other users can see."""

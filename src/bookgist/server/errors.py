@@ -10,6 +10,7 @@ from bookgist.jobs import Busy, NoReport, NotFound
 Code = Literal[
     "invalid", "password_needed", "password_wrong", "encoding_needed", "too_large",
     "unauthorized", "foreign_host", "foreign_origin", "not_found", "no_report", "busy", "internal",
+    "fixed_model",
     # Why a job cannot go on, as in a job's `cause`.
     "key", "quota", "endpoint", "budget", "store", "cancelled", "damaged", "checkpoint", "decided",
     "target", "unknown", "shutdown", "crash", "stopped",
@@ -18,6 +19,7 @@ Code = Literal[
 _STATUS: dict[Code, int] = {
     "unauthorized": 401,
     "foreign_origin": 403,
+    "fixed_model": 403,
     "not_found": 404,
     "no_report": 404,
     "too_large": 413,

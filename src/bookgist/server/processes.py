@@ -42,19 +42,20 @@ def _end_with_parent() -> None:
 class Pool:
     """Runs work in other processes, so that it holds up no request. They start when first needed."""
 
-    def __init__(self, environment: Environment, size: int = POOL_SIZE) -> None:
-        self._environment, self._size = environment, size
+    def __init__(self, library: Library, size: int = POOL_SIZE) -> None:
+        self._library, self._size = library, size
         self._executor: ProcessPoolExecutor | None = None
 
     async def run(
         self, work: Callable[Concatenate[Library, Given], Made], *args: Given.args, **kwargs: Given.kwargs
     ) -> Made:
-        """Call `work` with the other process's library."""
+        """Call `work` with the other process's library, which is given this one's settings as they are now."""
+        environment = self._library.environment
         self._executor = executor = self._executor or ProcessPoolExecutor(
-            self._size, SPAWN, _begin, (self._environment,)
+            self._size, SPAWN, _begin, (environment,)
         )
         try:
-            return await asyncio.wrap_future(executor.submit(partial(_run, work, *args, **kwargs)))
+            return await asyncio.wrap_future(executor.submit(partial(_run, environment, work, *args, **kwargs)))
         except BrokenProcessPool:
             if self._executor is executor:
                 self._executor = None
@@ -100,8 +101,9 @@ def _call(
     return work(library.attach(record) if changed else library.get(record.id), *args, **kwargs)
 
 
-def _run(work: Callable[..., Made], *args: object, **kwargs: object) -> Made:
+def _run(environment: Environment, work: Callable[..., Made], /, *args: object, **kwargs: object) -> Made:
     try:
+        _library().runner.environment = environment
         return work(_library(), *args, **kwargs)
     except BookgistError as error:
         raise ApiError.of(error) from None

@@ -66,11 +66,20 @@ class _RecoveringRunner(InlineRunner):
     def __init__(self, environment: Environment, storage: Storage, at_once: int) -> None:
         super().__init__(environment, storage)
         self._slots = JobSlots(at_once)
+        self._started_with: dict[str, Environment] = {}  # A queued job keeps the model that it was given.
 
-    def take(self, job: str, start: tuple[JobRecord, RunOptions] | None) -> tuple[str, str] | None:
+    def take(
+        self, job: str, start: tuple[JobRecord, RunOptions] | None, environment: Environment
+    ) -> tuple[str, str] | None:
         """Start the job or, without `start`, take it up if it was cut off."""
+
+        def submit() -> JobRecord | None:
+            if record := self._submit(*start) if start else self._resubmit(job):
+                self._started_with[job] = environment
+            return record
+
         try:
-            self.launch(job, lambda: self._submit(*start) if start else self._resubmit(job))
+            self.launch(job, submit)
         except Exception as failure:
             if not isinstance(failure, BookgistError):
                 log("job failed", failure, job=job)
@@ -92,7 +101,7 @@ class _RecoveringRunner(InlineRunner):
 
     def execute(self, record: JobRecord, halt: Halt) -> LatestRun:
         storage, job, key = self.storage, record.id, JobPaths(record.id).tries
-        tries = storage.read(key, Tries) or Tries()
+        environment, tries = self._started_with.pop(job), storage.read(key, Tries) or Tries()
 
         def check() -> None:
             lifecycle.obey_cancel(storage, job, halt)
@@ -110,7 +119,7 @@ class _RecoveringRunner(InlineRunner):
             ):
                 log("job started", job=job)
                 storage.write(key, tries.model_copy(update={"count": tries.count + 1}))
-                latest = super().execute(record, halt)
+                latest = lifecycle.execute(storage, environment, record, halt)
         except Exception as failure:
             if not isinstance(failure, BookgistError):
                 log("job failed", failure, job=job)

@@ -70,7 +70,7 @@ class ChildRunner(InlineRunner):
                 return "The server is shutting down.", Cause.SHUTDOWN
             self._given.add(job)
             try:
-                self._link.send((job, start))
+                self._link.send((job, start, self.environment))
                 refusal: tuple[str, str] | None = self._link.recv()
             except (EOFError, OSError):
                 return "The process that runs the jobs ended suddenly. Try again.", Cause.CRASH

@@ -22,9 +22,19 @@ class Services:
         self.library, self.access, self.targets, self.upload_bytes = library, access, targets, upload_bytes
         self.metrics, self._time_left = Metrics(), views.TimeLeft()
         # The pools are apart, so that neither a long scan nor a slow model keeps a reader waiting.
-        self.parsing, self.reading = Pool(library.environment), Pool(library.environment)
-        self.calling = Pool(library.environment, _MOST_QUESTIONS)
+        self.parsing, self.reading = Pool(library), Pool(library)
+        self.calling = Pool(library, _MOST_QUESTIONS)
         self.uploads_in_memory = asyncio.Semaphore(POOL_SIZE)
+
+    @property
+    def shared(self) -> bool:
+        """Whether other machines can reach this server, or run its jobs."""
+        return not self.access.loopback_only or self.library.runner.remote
+
+    @property
+    def can_connect(self) -> bool:
+        """Whether a request may choose the endpoint."""
+        return not self.shared and not self.library.connection.overridden_by()
 
     def detail(self, job: Job) -> views.JobDetail:
         found = views.for_http(job.status(), self.targets)

@@ -4,6 +4,8 @@ import { Route, Switch, useLocation } from "wouter";
 import { useServer } from "../api/queries";
 import type { Server } from "../api/types";
 import { Book } from "../book/Book";
+import { ConnectDialog } from "../connect/Connect";
+import { Settings } from "../connect/Settings";
 import { useWords } from "../i18n";
 import { AskLibrary } from "../library/AskLibrary";
 import { Library } from "../library/Library";
@@ -54,12 +56,14 @@ export function App() {
 function Pages({ server }: { server: Server }) {
   return (
     <ServerContext value={server}>
+      <ConnectDialog>
       <Switch>
+<Route path="/settings" component={Settings} />
         <Route path="/reviews" component={Inbox} />
         <Route path="/ask" component={AskLibrary} />
         <Route path="/books/:id/*?">{({ id }) => <Book key={id} id={id} />}</Route>
         <Route component={Library} />
-      </Switch>
+      </Switch></ConnectDialog>
     </ServerContext>
   );
 }

@@ -1,4 +1,4 @@
-import { Moon, Sun } from "lucide-react";
+import { Moon, Settings, Sun } from "lucide-react";
 import { useLayoutEffect, useSyncExternalStore } from "react";
 import { useLocation } from "wouter";
 import { useInbox } from "../api/queries";
@@ -48,6 +48,9 @@ function Sections() {
       <a href="#/reviews" aria-current={location === "/reviews" ? "page" : undefined}>
         {t.review.inbox}{" "}
         {tickets.length > 0 && <span className={`badge tone-${tone}`}>{tickets.length}</span>}
+      </a>
+      <a className="settings-link" href="#/settings" aria-current={location === "/settings" ? "page" : undefined}>
+        <Settings /> <span>{t.connect.settings}</span>
       </a>
     </>
   );

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import sample from "../../../src/bookgist/sample/the-lighthouse-ledger.md?url";
 import { PAGE, useLibrary } from "../api/queries";
+import { FirstStart } from "../connect/NoModel";
 import { useWords } from "../i18n";
 import { Cover } from "../ui/Cover";
 import { usePageState, useSettled, useTitle } from "../ui/hooks";
@@ -27,6 +28,7 @@ export function Library() {
   return (
     <main className="page library" tabIndex={-1}>
       <DropTarget onFiles={add} />
+      {bare && <FirstStart />}
       {bare && (
         <div className="welcome">
           <div className="fan">

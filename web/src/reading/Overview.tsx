@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useReadingMinutes } from "../api/queries";
+import { OnlyHighlights } from "../connect/NoModel";
 import { useWords } from "../i18n";
 import { Points, Prose } from "./Evidence";
 import { viewName } from "./names";
@@ -29,7 +30,7 @@ export function Overview() {
 /** The page that a report opens on. It holds the overview or, in a report with none, the summary. */
 export function FirstPage({ depth, children }: { depth: Depth; children: ReactNode }) {
   const t = useWords();
-  const { report, upTo } = useReading();
+  const { job, report, upTo } = useReading();
   const texts = [report.overview, ...(report.summary?.paragraphs ?? [])];
   return (
     <article>
@@ -50,6 +51,7 @@ export function FirstPage({ depth, children }: { depth: Depth; children: ReactNo
         )}
         {upTo === null && <Depths current={depth} />}
       </header>
+      {!report.model && <OnlyHighlights job={job.job} />}
       {texts.some((text) => text?.sentences.length) && <p className="hint faint">{t.reading.click}</p>}
       {children}
       <footer className="colophon">

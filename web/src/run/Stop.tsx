@@ -3,6 +3,7 @@ import { answer, api, onJob } from "../api/client";
 import { useChange, useForecast, useStart } from "../api/queries";
 import type { Forecast, Job } from "../api/types";
 import { sameModel, useServerInfo } from "../app/server";
+import { ConnectButton } from "../connect/Connect";
 import { useWords } from "../i18n";
 import type { Words } from "../i18n/en";
 import { dollars, spentMicros } from "../i18n/format";
@@ -61,6 +62,9 @@ function Resume({ job, cause }: { job: Job; cause: Cause }) {
         <button type="submit" className="primary" disabled={estimating || start.isPending}>
           <Play /> {cause === "checkpoint" ? t.stop.restart : label}
         </button>
+        {server.can_connect && (cause === "key" || cause === "endpoint") && (
+          <ConnectButton label={cause === "key" ? t.connect.pasteKey : undefined} />
+        )}
         {canMove && (
           <a className="button" href={`#/books/${job.job}/new/move`}>
             {t.stop.move}

@@ -1,9 +1,9 @@
 import type { useForecast } from "../api/queries";
 import type { Forecast, Job, StartRequest } from "../api/types";
 import { useServerInfo } from "../app/server";
+import { ConnectButton } from "../connect/Connect";
 import { useWords } from "../i18n";
 import { compact, dollars, spentMicros } from "../i18n/format";
-import { Preformatted } from "../text/Listing";
 import { Rich } from "../text/Rich";
 import { Failure, Spinner } from "../ui/Notice";
 import { Changes, type Difference } from "./Changes";
@@ -73,7 +73,12 @@ function Bill({ forecast }: { forecast: Forecast }) {
       </p>
       {calls > 0 && forecast.price_assumed && <p>{t.estimate.assumed}</p>}
       {saved_chunks > 0 && <p>{t.estimate.saved(saved_chunks, chunks)}</p>}
-      {!forecast.reachable && <p className="warning">{t.estimate.unreachable}</p>}
+      {!forecast.reachable && (
+        <>
+          <p className="warning">{t.estimate.unreachable}</p>
+          <ConnectButton />
+        </>
+      )}
     </>
   );
 }
@@ -107,13 +112,7 @@ function Offline() {
     <>
       <strong>{t.free}</strong>
       <p>{t.estimate.offline}</p>
-      {!server.model && (
-        <details className="fold">
-          <summary>{t.estimate.connect}</summary>
-          <p>{t.estimate.connectHelp}</p>
-          <Preformatted>bookgist init</Preformatted>
-        </details>
-      )}
+      {!server.model && <ConnectButton />}
     </>
   );
 }

@@ -26,7 +26,10 @@ export function Order({ job, chapters, edits, edited, action, onStarted, ...firs
   const t = useWords();
   const server = useServerInfo();
   const [changes, setChanges] = useState<Partial<Options>>({});
-  const [writer, setWriter] = useState(first.writer);
+  // The suggested writer changes when a model is connected, and the other choices stay.
+  const [picked, setPicked] = useState<{ over: Writer; writer: Writer }>();
+  const writer = picked?.over === first.writer ? picked.writer : first.writer;
+  const setWriter = (writer: Writer) => setPicked({ over: first.writer, writer });
   const [publish, setPublish] = useState(job.target);
   // The server spends any limit that a request names, so one is sent only if the user typed or accepted it.
   const [limit, setLimit] = useState<string>();

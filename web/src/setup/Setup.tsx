@@ -153,7 +153,6 @@ function Plan({ job, move, saved, outline, stale, drafts, setDrafts }: PlanProps
       <section className="card stack order">
         <h2>{t.setup.choices}</h2>
         <Order
-          key={writer}
           job={job}
           writer={writer}
           chapters={untouched && !drafts.length ? undefined : choice}

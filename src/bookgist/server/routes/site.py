@@ -21,6 +21,7 @@ class ServerInfo(BaseModel):
     version: str
     endpoint: str | None = Field(description="Where a new book would be sent; null for the offline engine.")
     model: str | None
+    can_connect: bool = Field(description="Whether a model can be connected through this API.")
     defaults: Options
     formats: list[str]
     targets: list[str] = Field(description="The names of the publish targets.")
@@ -34,6 +35,7 @@ def get_server(services: ServicesDep) -> ServerInfo:
         version=version("bookgist"),
         endpoint=endpoint.name if endpoint else None,
         model=endpoint.model if endpoint else None,
+        can_connect=services.can_connect,
         defaults=environment.config.defaults,
         formats=list(FORMATS),
         targets=services.targets.names,
