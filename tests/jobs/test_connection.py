@@ -122,7 +122,10 @@ def test_the_list_has_the_models_that_write_with_their_prices(fake):
     names = [MODEL, "text-embedding-3-small", "mine", MODEL, f"echo-{KEY}", None]
     fake.pages = {"/v1/models": {"data": [{"id": name} for name in names]}}
     connection, choice = Library.open().connection, ModelChoice(address=fake.url, key=KEY)
-    assert [(m.id, bool(m.book_micros)) for m in connection.models(choice)] == [(MODEL, True), ("mine", False)]
+    assert [(m.id, bool(m.book_micros)) for m in connection.models(choice)] == [
+        (MODEL, True),
+        ("mine", False),
+    ]
     fake.pages = {}
     assert connection.models(choice) == []
 

@@ -54,7 +54,10 @@ def test_a_server_whose_model_is_fixed_refuses_every_change(server, fake):
     assert (info["current"], info["providers"], info["shared"]) == (None, [], True)
     for method, path in CHANGES:
         choice = {"address": fake.url, "model": MODEL}
-        assert refusal(server.http.request(method, f"/api/connection{path}", json=choice)) == (403, "fixed_model")
+        assert refusal(server.http.request(method, f"/api/connection{path}", json=choice)) == (
+            403,
+            "fixed_model",
+        )
     assert fake.requests == fake.gets == []
 
 

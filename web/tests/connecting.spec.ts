@@ -35,7 +35,7 @@ test("a fresh data folder leads through connecting a model to a report", async (
   expect(await readFile(app.server.keyring, "utf8")).not.toContain(KEY);
 });
 
-test("highlights lead to a running Ollama, and then to a summary", async ({ app, page, endpoint }) => {
+test("highlights lead to a running Ollama, and then to a summary", async ({ app, endpoint }) => {
   app.server.environment.OLLAMA_HOST = new URL(await endpoint.url).host;
   await app.open();
   await expect(app.button("Use gpt-4o-mini")).toBeVisible();
@@ -52,7 +52,11 @@ test("highlights lead to a running Ollama, and then to a summary", async ({ app,
   await expect(app.estimate()).toContainText("The book is sent to gpt-4o-mini");
 });
 
-test("a key that ended with the server is pasted again, and the book goes on", async ({ app, page, endpoint }) => {
+test("a key that ended with the server is pasted again, and the book goes on", async ({
+  app,
+  page,
+  endpoint,
+}) => {
   app.server.environment.TEST_KEYRING = ""; // This machine has none.
   await app.open();
   await app.add(almanac(2));

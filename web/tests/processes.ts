@@ -107,7 +107,12 @@ export class Server {
 
   async start() {
     const args = ["-m", "bookgist", "serve", "--no-browser", "--port", this.port, ...this.flags];
-    this.python = new Python(args, { BOOKGIST_HOME: this.home, BOOKGIST_TOKEN: TOKEN, TEST_KEYRING: this.keyring, ...this.environment });
+    this.python = new Python(args, {
+      BOOKGIST_HOME: this.home,
+      BOOKGIST_TOKEN: TOKEN,
+      TEST_KEYRING: this.keyring,
+      ...this.environment,
+    });
     this.port = new URL((await this.python.read()).split(" ")[0] ?? "").port;
     await expect(() => fetch(`${this.url}/healthz`)).toPass();
   }

@@ -36,7 +36,9 @@ def _ask_provider(connection: Connection, provider: Provider) -> ModelChoice:
     choice = ModelChoice(provider=provider.id)
     if not (provider.hosted and provider.address):
         choice.address = typer.prompt("Address", default=provider.address, err=True)
-    hint = f"Enter uses {provider.key_variable}" if provider.key_variable else "Enter for none or the saved one"
+    hint = (
+        f"Enter uses {provider.key_variable}" if provider.key_variable else "Enter for none or the saved one"
+    )
     for tries_left in reversed(range(_KEY_TRIES)):
         key = typer.prompt(f"API key, not shown ({hint})", "", hide_input=True, show_default=False, err=True)
         choice.key = SecretStr(key)
@@ -47,7 +49,9 @@ def _ask_provider(connection: Connection, provider: Provider) -> ModelChoice:
             if stop.cause != Cause.KEY or not tries_left:
                 raise
             print_err(str(stop))
-    prices = {each.id: f" ({dollars(each.book_micros)} a book)" if each.book_micros else "" for each in models}
+    prices = {
+        each.id: f" ({dollars(each.book_micros)} a book)" if each.book_micros else "" for each in models
+    }
     choice.model = _ask_model(prices, provider.model)
     return choice
 
@@ -59,7 +63,9 @@ def _ask_model(notes: dict[str, str], suggested: str | None) -> str:
         print_err(f"     and {len(notes) - len(names)} more, which you can give by name")
     default = names[0] if len(names) == 1 else suggested if suggested in notes or not notes else None
     while True:
-        answer = str(typer.prompt("Model, by number or name" if names else "Model", default, err=True)).strip()
+        answer = str(
+            typer.prompt("Model, by number or name" if names else "Model", default, err=True)
+        ).strip()
         if not answer.isdecimal() or not names:
             return answer
         if 1 <= int(answer) <= len(names):
@@ -90,5 +96,5 @@ def _report(passed: PassedTest) -> None:
     elif passed.key == "memory":
         print_err(
             "There is no keyring to keep the key in. "
-            f"Put it in the environment variable {passed.key_variable}, or paste it in the web app's Settings."
+            f"Put it in the environment variable {passed.key_variable}, or paste it in the web app."
         )

@@ -71,7 +71,11 @@ def doctor(
     if (endpoint := Environment().endpoint(model)) is None:
         print_out(f"No model is connected. {HIGHLIGHTS}")
         return
-    sources = {"saved": "from the keyring", "environment": f"from {endpoint.key_variable}", "address": "in the address"}
+    sources = {
+        "saved": "from the keyring",
+        "environment": f"from {endpoint.key_variable}",
+        "address": "in the address",
+    }
     _finding("Endpoint", endpoint.url)
     _finding("Model", endpoint.model)
     _finding("Key", sources.get(endpoint.key_source or "", "none"))

@@ -63,7 +63,9 @@ class Environment:
     @property
     def overrides(self) -> list[str]:
         """The variables that are set and that win over the config file's address or model."""
-        return [name for name in ("OPENAI_BASE_URL", "BOOKGIST_MODEL") if self.variables.get(name, "").strip()]
+        return [
+            name for name in ("OPENAI_BASE_URL", "BOOKGIST_MODEL") if self.variables.get(name, "").strip()
+        ]
 
     def endpoint(self, model: str | None = None) -> Endpoint | None:
         """Return the endpoint that a new book would go to, or None for the offline engine."""

@@ -112,7 +112,8 @@ class Connection:
 
     def providers(self) -> list[Provider]:
         variables, found = self._runner.environment.variables, []
-        for name, table in (PRESETS | {OTHER: {}}).items():
+        for name in (*PRESETS, OTHER):
+            table = PRESETS.get(name, {})
             address, variable = self._usual_address(name), table.get("key_variable", "")
             found.append(
                 Provider(

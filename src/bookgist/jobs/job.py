@@ -106,9 +106,7 @@ class Job:
         if offline is not None or model:
             endpoint = None if offline else self._environment.endpoint(model)
             if model and not endpoint:
-                raise BadInput(
-                    "--model needs an endpoint, and no --offline. `bookgist init` connects one."
-                )
+                raise BadInput("--model needs an endpoint, and no --offline. `bookgist init` connects one.")
             if not offline and not endpoint:
                 raise Stopped("No model is connected. Connect one, or choose highlights.", Cause.ENDPOINT)
             changes["writer"] = endpoint and ModelRef.of(endpoint)

@@ -221,7 +221,11 @@ def plain_address(text: str, source: str = "base_url in the config") -> str:
 
 def key_name(config: EndpointConfig) -> str | None:
     """Return the name under which this table's key is saved, if it has a saved key."""
-    return _key_name(config.key_id, _parse(config.base_url, "base_url in the config")) if config.base_url else None
+    return (
+        _key_name(config.key_id, _parse(config.base_url, "base_url in the config"))
+        if config.base_url
+        else None
+    )
 
 
 def _key_name(key_id: str | None, url: SplitResult) -> str | None:

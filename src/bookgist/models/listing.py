@@ -33,7 +33,10 @@ def list_models(endpoint: Endpoint) -> list[str] | None:
     return [
         name
         for name in dict.fromkeys(names)
-        if name and name.isprintable() and endpoint.redact(name, shortest=SHORTEST_REAL_KEY) == name and not _WRITES_NO_TEXT.search(name)
+        if name
+        and name.isprintable()
+        and endpoint.redact(name, shortest=SHORTEST_REAL_KEY) == name
+        and not _WRITES_NO_TEXT.search(name)
     ]
 
 

@@ -49,13 +49,15 @@ class Pool:
     async def run(
         self, work: Callable[Concatenate[Library, Given], Made], *args: Given.args, **kwargs: Given.kwargs
     ) -> Made:
-        """Call `work` with the other process's library, which is given this one's settings as they are now."""
+        """Call `work` with the other process's library, which is given the settings as they are now."""
         environment = self._library.environment
         self._executor = executor = self._executor or ProcessPoolExecutor(
             self._size, SPAWN, _begin, (environment,)
         )
         try:
-            return await asyncio.wrap_future(executor.submit(partial(_run, environment, work, *args, **kwargs)))
+            return await asyncio.wrap_future(
+                executor.submit(partial(_run, environment, work, *args, **kwargs))
+            )
         except BrokenProcessPool:
             if self._executor is executor:
                 self._executor = None

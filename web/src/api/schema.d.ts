@@ -21,6 +21,71 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/connection": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Connection */
+        get: operations["get_connection"];
+        /**
+         * Connect Model
+         * @description Test the model with one short passage, and save it if it passes. Started jobs keep their model.
+         */
+        put: operations["connect_model"];
+        post?: never;
+        /**
+         * Disconnect Model
+         * @description Forget the endpoint and its key.
+         */
+        delete: operations["disconnect_model"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connection/local-servers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find Local Servers
+         * @description Look for a running Ollama and LM Studio.
+         */
+        post: operations["find_local_servers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connection/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List Models
+         * @description The endpoint's own list, which is empty if it has none. Nothing is saved or billed.
+         */
+        post: operations["list_models"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs": {
         parameters: {
             query?: never;
@@ -911,6 +976,31 @@ export interface components {
             explanation: string;
             evidence: components["schemas"]["Evidence"][];
         };
+        /** ConnectedModel */
+        ConnectedModel: {
+            provider: string;
+            address: string;
+            model: string;
+            /**
+             * @description Where the key is. One in `memory` ends with the process, and is then `missing`.
+             * @enum {string}
+             */
+            key: "keyring" | "memory" | "environment" | "address" | "missing" | "none";
+            /** @description The environment variable that gives a key, or could. */
+            key_variable: string | null;
+            /** @description The cost of a book of 100,000 words; null if unknown. */
+            book_micros: number | null;
+        };
+        /** ConnectionInfo */
+        ConnectionInfo: {
+            current: components["schemas"]["ConnectedModel"] | null;
+            /** @description Other machines use this server, so its model cannot be changed here. */
+            shared: boolean;
+            /** @description Environment variables that set the model, to the same effect. */
+            variables: string[];
+            /** @description Empty if the model cannot be changed here. */
+            providers: components["schemas"]["Provider"][];
+        };
         /** Conversation */
         Conversation: {
             id: string;
@@ -1300,6 +1390,12 @@ export interface components {
             /** @description The job whose cost and limit count the calls. */
             billed_to: string | null;
         };
+        /** ListedModel */
+        ListedModel: {
+            id: string;
+            /** @description The cost of a book of 100,000 words; null if unknown. */
+            book_micros: number | null;
+        };
         /**
          * Listing
          * @description Code, or a formula in TeX, cut from the book without its fences.
@@ -1311,6 +1407,13 @@ export interface components {
             caption: string;
             syntax: string;
         };
+        /** LocalServer */
+        LocalServer: {
+            provider: string;
+            title: string;
+            address: string;
+            models: string[];
+        };
         /**
          * Mark
          * @description Something that begins at an offset in a unit's text.
@@ -1318,6 +1421,15 @@ export interface components {
         Mark: {
             offset: number;
             label: string;
+        };
+        /** ModelChoice */
+        ModelChoice: {
+            provider?: string;
+            /** @description Left out: the provider's. */
+            address?: string | null;
+            /** @description Left out: the key that this very address has, if any. */
+            key?: string | null;
+            model?: string | null;
         };
         /**
          * Options
@@ -1427,6 +1539,25 @@ export interface components {
             chapter_title: string;
             part: string | null;
         };
+        /** PassedTest */
+        PassedTest: {
+            provider: string;
+            address: string;
+            model: string;
+            /**
+             * @description Where the key is. One in `memory` ends with the process, and is then `missing`.
+             * @enum {string}
+             */
+            key: "keyring" | "memory" | "environment" | "address" | "missing" | "none";
+            /** @description The environment variable that gives a key, or could. */
+            key_variable: string | null;
+            /** @description The cost of a book of 100,000 words; null if unknown. */
+            book_micros: number | null;
+            /** @description How long the test took, with loading the model. */
+            seconds: number;
+            /** @description The context window in tokens, if the endpoint states it. */
+            window: number | null;
+        };
         /** Person */
         Person: {
             name: string;
@@ -1446,8 +1577,21 @@ export interface components {
         /** Problem */
         Problem: {
             /** @enum {string} */
-            code: "invalid" | "password_needed" | "password_wrong" | "encoding_needed" | "too_large" | "unauthorized" | "foreign_host" | "foreign_origin" | "not_found" | "no_report" | "busy" | "internal" | "key" | "quota" | "endpoint" | "budget" | "store" | "cancelled" | "damaged" | "checkpoint" | "decided" | "target" | "unknown" | "shutdown" | "crash" | "stopped";
+            code: "invalid" | "password_needed" | "password_wrong" | "encoding_needed" | "too_large" | "unauthorized" | "foreign_host" | "foreign_origin" | "not_found" | "no_report" | "busy" | "internal" | "fixed_model" | "key" | "quota" | "endpoint" | "budget" | "store" | "cancelled" | "damaged" | "checkpoint" | "decided" | "target" | "unknown" | "shutdown" | "crash" | "stopped";
             message: string;
+        };
+        /** Provider */
+        Provider: {
+            id: string;
+            title: string;
+            /** @description Its usual address; null if only the user can know it. */
+            address: string | null;
+            /** @description It is a vendor's service, which needs a key. */
+            hosted: boolean;
+            /** @description The model that is suggested. */
+            model: string | null;
+            /** @description An environment variable that holds a key for it already. */
+            key_variable: string | null;
         };
         /** Question */
         Question: {
@@ -1615,6 +1759,8 @@ export interface components {
             /** @description Where a new book would be sent; null for the offline engine. */
             endpoint: string | null;
             model: string | null;
+            /** @description Whether a model can be connected through this API. */
+            can_connect: boolean;
             defaults: components["schemas"]["Options"];
             formats: string[];
             /** @description The names of the publish targets. */
@@ -1841,6 +1987,157 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ServerInfo"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_connection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionInfo"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    connect_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PassedTest"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    disconnect_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_local_servers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LocalServer"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_models: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListedModel"][];
                 };
             };
             /** @description A refusal */

@@ -57,13 +57,14 @@ function Pages({ server }: { server: Server }) {
   return (
     <ServerContext value={server}>
       <ConnectDialog>
-      <Switch>
-<Route path="/settings" component={Settings} />
-        <Route path="/reviews" component={Inbox} />
-        <Route path="/ask" component={AskLibrary} />
-        <Route path="/books/:id/*?">{({ id }) => <Book key={id} id={id} />}</Route>
-        <Route component={Library} />
-      </Switch></ConnectDialog>
+        <Switch>
+          <Route path="/settings" component={Settings} />
+          <Route path="/reviews" component={Inbox} />
+          <Route path="/ask" component={AskLibrary} />
+          <Route path="/books/:id/*?">{({ id }) => <Book key={id} id={id} />}</Route>
+          <Route component={Library} />
+        </Switch>
+      </ConnectDialog>
     </ServerContext>
   );
 }

@@ -49,7 +49,11 @@ function Sections() {
         {t.review.inbox}{" "}
         {tickets.length > 0 && <span className={`badge tone-${tone}`}>{tickets.length}</span>}
       </a>
-      <a className="settings-link" href="#/settings" aria-current={location === "/settings" ? "page" : undefined}>
+      <a
+        className="settings-link"
+        href="#/settings"
+        aria-current={location === "/settings" ? "page" : undefined}
+      >
         <Settings /> <span>{t.connect.settings}</span>
       </a>
     </>

@@ -101,7 +101,11 @@ export function Outcome({ connect }: { connect: Connect }) {
 }
 
 /** Where books go, what one costs, and where the key is. */
-export function Facts({ model: { model, address, book_micros, key, key_variable } }: { model: ConnectedModel }) {
+export function Facts({
+  model: { model, address, book_micros, key, key_variable },
+}: {
+  model: ConnectedModel;
+}) {
   const t = useWords();
   return (
     <>

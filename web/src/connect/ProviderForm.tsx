@@ -3,7 +3,13 @@ import { useWords } from "../i18n";
 import { dollars } from "../i18n/format";
 import { Rich } from "../text/Rich";
 import { Failure, Spinner } from "../ui/Notice";
-import { type Connect, type ConnectedModel, type ConnectionInfo, type Provider, useModelList } from "./queries";
+import {
+  type Connect,
+  type ConnectedModel,
+  type ConnectionInfo,
+  type Provider,
+  useModelList,
+} from "./queries";
 
 const TYPED = ""; // the entry of the model list that asks for a name
 

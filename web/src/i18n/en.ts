@@ -257,7 +257,8 @@ export const en = {
     pasteKey: "Paste a key",
     change: "Change the model or key",
     disconnect: "Disconnect",
-    booksStay: "A book stays with the model that read it, until you make another version. Disconnecting deletes the saved key.",
+    booksStay:
+      "A book stays with the model that read it, until you make another version. Disconnecting deletes the saved key.",
     shared: "Other computers can use this server, so only the person who runs it can set its model.",
     fromEnvironment: (names: string) =>
       `This server’s model is set by ${names} in its environment. To choose one here, start the server without that.`,
@@ -330,10 +331,7 @@ export const en = {
     published: "The post is there",
     resend: "It is not there: send it again",
     causes: {
-      key: [
-        "The key is missing or was refused",
-        "The model needs a working key. Then try again.",
-      ],
+      key: ["The key is missing or was refused", "The model needs a working key. Then try again."],
       quota: [
         "The account is out of credit",
         "Add credit with your provider, or wait for the quota to renew.",

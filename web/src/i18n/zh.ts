@@ -197,14 +197,16 @@ export const zh: Words = {
     noFocus: "无",
     dropsTicket: "这会撤回正在等待审阅的报告。",
     sentTo: (model, endpoint) => `本书将发送给 \`${endpoint}\` 上的 \`${model}\`。`,
-    offline: "不使用模型时，得到的是原文摘录而不是摘要：句子直接摘自原书，没有解释，也不连贯，不适合小说。不会向外发送任何内容。",
+    offline:
+      "不使用模型时，得到的是原文摘录而不是摘要：句子直接摘自原书，没有解释，也不连贯，不适合小说。不会向外发送任何内容。",
     unreachable: "服务器已不再使用该模型服务。",
   },
   connect: {
     title: "连接模型",
     settings: "设置",
     first: "第一步：连接模型",
-    without: "摘要由语言模型撰写。没有模型时，得到的是原文摘录而不是摘要：句子直接摘自原书，没有解释，也不连贯，不适合小说。",
+    without:
+      "摘要由语言模型撰写。没有模型时，得到的是原文摘录而不是摘要：句子直接摘自原书，没有解释，也不连贯，不适合小说。",
     onlyHighlights: "这些句子直接摘自原书，并不是摘要。撰写摘要需要模型。",
     writeWith: (model) => `用 ${model} 撰写摘要`,
     running: (server) => `${server} 正在运行`,
@@ -254,7 +256,8 @@ export const zh: Words = {
     disconnect: "断开连接",
     booksStay: "每本书会沿用读过它的模型，除非你另建版本。断开连接会删除已保存的密钥。",
     shared: "其他电脑也能使用此服务器，因此只有运行它的人才能设置模型。",
-    fromEnvironment: (names) => `此服务器的模型由环境变量 ${names} 指定。如需在这里选择，请去掉后重新启动服务器。`,
+    fromEnvironment: (names) =>
+      `此服务器的模型由环境变量 ${names} 指定。如需在这里选择，请去掉后重新启动服务器。`,
   },
   run: {
     percent: "完成比例",

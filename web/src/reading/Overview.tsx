@@ -51,7 +51,7 @@ export function FirstPage({ depth, children }: { depth: Depth; children: ReactNo
         )}
         {upTo === null && <Depths current={depth} />}
       </header>
-      {!report.model && <OnlyHighlights job={job.job} />}
+      {!report.model && <OnlyHighlights job={job} />}
       {texts.some((text) => text?.sentences.length) && <p className="hint faint">{t.reading.click}</p>}
       {children}
       <footer className="colophon">

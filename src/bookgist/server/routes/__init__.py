@@ -3,7 +3,18 @@
 from fastapi import APIRouter
 
 from bookgist.server.errors import Problem
-from bookgist.server.routes import connection, conversations, library, outline, reading, review, runs, search, site, study
+from bookgist.server.routes import (
+    connection,
+    conversations,
+    library,
+    outline,
+    reading,
+    review,
+    runs,
+    search,
+    site,
+    study,
+)
 
 api = APIRouter(
     responses={"default": {"model": Problem, "description": "A refusal"}},
