@@ -24,7 +24,7 @@ test("a fresh data folder leads through connecting a model to a report", async (
   await app.button("Done").click();
 
   await app.read(almanac(2));
-  await app.view("Summary");
+  await app.view("Overview");
   await expect(page.getByText("Written by the language model gpt-4o-mini.")).toBeVisible();
   expect(await readFile(app.server.keyring, "utf8")).toContain(KEY);
   expect(app.server.log).not.toContain(KEY);
