@@ -72,9 +72,9 @@ class _Tester:
         )
 
     def ask(self, number: int) -> Usage:
-        tab = Tab(self.ledger, self._halt, "doctor", str(number))
         task = f"Task {number}. Summarise the passage in 50 words, and list its key points."
-        self.model.ask(Question(task, _PASSAGE, _Notes, 200), tab)  # numbered, to miss any prefix cache
+        with Tab(self.ledger, self._halt, "doctor", str(number)) as tab:
+            self.model.ask(Question(task, _PASSAGE, _Notes, 200), tab)  # numbered, to miss any prefix cache
         return tab.usage
 
 
