@@ -48,7 +48,7 @@ SYSTEM_ERRORS = (
 )
 
 SLOT = "{}"
-_PROSE = re.compile(r"[A-Za-z]{2}[,:]? [(`“\"$]?([A-Za-z]{2}|\{\})|\{\}[,:]? [A-Za-z]{2}|^[A-Z][a-z]+\.$")
+_PROSE = re.compile(r"\w[,:]? [(`“\"$]?([A-Za-z]{2}|\{\})|\{\}[,:]? [A-Za-z]{2}|^[A-Z][a-z]+\.$")
 _NOT_PROSE = re.compile(r"\w\||\(\?|\\[a-z]|</|^Bearer ")  # a pattern, markup or a header
 
 
