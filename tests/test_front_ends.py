@@ -32,6 +32,9 @@ class Python:
         self.said = " ".join(job.changes())
         return job.run().model_dump(mode="json")
 
+    def translate(self):
+        return self.job().update(language="de").run().model_dump(mode="json")
+
     def approve(self, ticket):
         return self.job(keyless=True).review.approve("ada", ticket=ticket).model_dump(mode="json")
 
@@ -81,6 +84,10 @@ class Command:
     def add_glossary(self, keyless=False):
         return self.ask(self.keyless if keyless else self.shell, "resume", self.id, "--outputs", "glossary")
 
+    def translate(self):
+        options = ("--outputs", "summary,chapters,glossary", "--format", "md", "--review", "--language", "de")
+        return self.ask(self.shell, "summarize", "valley.md", *options)
+
     def approve(self, ticket):
         return self.ask(self.keyless, "review", self.id, "--approve", "--ticket", ticket)
 
@@ -120,6 +127,9 @@ class Http:
                 return {"cause": server.http.post(f"/api/jobs/{self.id}/start", json=body).json()["code"]}
         self.said = " ".join(self.server.post(f"jobs/{self.id}/estimate", **body)["changes"])
         return self.server.run(self.id, **body)
+
+    def translate(self):
+        return self.server.run(self.id, options={"language": "de"})
 
     def approve(self, ticket):
         return self.server.run(self.id, "approve", ticket=ticket)
@@ -168,7 +178,15 @@ def test_a_book_is_reviewed_extended_cancelled_and_resumed(user, fake, request):
     assert f"drops ticket {first['ticket']['id']}" in user.said
     assert "outputs from summary,chapters to summary,chapters,glossary" in user.said
     assert (second["status"], second["ran"]) == ("waiting", ["glossary", "export", "review"])
-    assert user.approve(second["ticket"]["id"])["status"] == "completed"
+    german = user.translate()
+    assert [(each["id"], each["language"]) for each in german["other_tickets"]] == [
+        (second["ticket"]["id"], "en")
+    ]
+    done = user.approve(second["ticket"]["id"])
+    assert (done["status"], done["revision"]) == ("completed", second["revision"])
+    assert [(each["id"], each["decision"]) for each in done["other_tickets"]] == [
+        (german["ticket"]["id"], None)
+    ]
     assert all(user.report()[output] for output in ("summary", "chapters", "glossary"))
 
     fake.script = lambda _: Hang()

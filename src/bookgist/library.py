@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from bookgist.books import load_file
 from bookgist.books.readers import InputFile, is_pdf
 from bookgist.engine import Place, Tickets, Usage
-from bookgist.engine.facts import Damaged
 from bookgist.errors import BadInput, Cause, Stopped
 from bookgist.jobs import check, cleanup, delivery, finding, lifecycle, naming, paths
 from bookgist.jobs.across_books import AcrossBooks, LibraryReply, SearchResults
@@ -212,11 +210,10 @@ class Library:
 
     def reviews(self) -> list[ReviewTicket]:
         """Return the open tickets, the most urgent first. `check` names a damaged one."""
-        tickets = []
-        for job in self.jobs(name for name in self.ids() if self._storage.latest_run(name).ticket):
-            with suppress(Damaged):
-                tickets.append(job.review.ticket())
-        return sorted((ticket for ticket in tickets if not ticket.decision), key=lambda ticket: ticket.due)
+        runs = {job: self._storage.latest_run(job) for job in self.ids()}
+        jobs = self.jobs(job for job, run in runs.items() if run.ticket or run.other_tickets)
+        tickets = (ticket for job in jobs for ticket in job.review.waiting())
+        return sorted(tickets, key=lambda ticket: ticket.due)
 
     def totals(self) -> tuple[Counter[str], Usage]:
         """Count the jobs by state, with `queued` apart from `running`, and add up what they were billed."""

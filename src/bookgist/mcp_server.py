@@ -141,7 +141,7 @@ class Tools:
             options = RunOptions(ceiling_micros=spent + micros, note="started by an assistant")
             # The run uses exactly the record that is checked here, whatever is saved meanwhile.
             record = job.prepare(options)
-            if record.settings.publish or job.status(steps=False).ticket:
+            if record.settings.publish or job.review.tickets():
                 raise BadInput(
                     "This job is under review or set to be published, so only the user can run it."
                 )

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from support.endpoint import Error
 from support.jobs import paragraph
 from support.sites import SECRET
 
-from bookgist.errors import Stopped
+from bookgist import Library
+from bookgist.errors import BadInput, Stopped
 from bookgist.jobs.pipeline import GRAPH_VERSION, pipeline
 from bookgist.jobs.settings import Settings
 
@@ -107,6 +109,146 @@ def test_a_corrected_summary_costs_nothing_and_belongs_to_its_style(desk):
     assert "Zzz" in desk.download("md")
 
 
+def test_headings_and_lists_in_a_correction_are_kept_or_refused_with_the_reason(desk):
+    desk.summarize(outputs="summary,chapters")
+    typed = "## One\n\n## Two\n\nThey lived.\n\n- Oars\n- Nets\n\n## Steps\n\n1. Row\n2. Fish\n\n## End"
+    amend(desk, "summary", typed.replace("## One\n\n", "# One\n").replace(".\n\n- Oars", ".\n* Oars"))
+    desk.resume()
+    assert desk.job.review.text("summary") == typed
+    shown = [line.strip("*#_ ").replace("\\", "") for line in desk.download("md").splitlines()]
+    lines = ["One", "Two", "They lived.", "• Oars", "• Nets", "Steps", "1. Row", "2. Fish", "End"]
+    assert [line for line in shown if line in lines] == lines
+    index = desk.report["chapters"][0]["chapter"]
+    for text, reason in {
+        "## Dawn\n\nThey rose.": "before the heading “Dawn”",
+        "They rose.\n## Noon\n## Dusk\nThey slept.": "under “Noon”",
+        "They rose.\n\n## Dusk": "under “Dusk”",
+        "They rose.\n\n- Oars\n  - Long ones": "cannot hold another list",
+        "They rose.\n\n| a | b |\n| - | - |": "code block or a table",
+    }.items():
+        with pytest.raises(BadInput, match=reason):
+            amend(desk, index, text)
+    amend(desk, index, "They rose.\n- Oars\n- Nets\n## Steps\n1. Row\n2. Fish")
+    desk.resume()
+    assert desk.job.review.text(index) == "They rose.\n\n- Oars\n- Nets\n\n## Steps\n\n1. Row\n2. Fish"
+
+
+def test_the_assignee_and_the_deadline_outlast_a_correction_and_another_style(desk):
+    options = {"review": True, "outputs": "summary"}
+    desk.summarize(**options)
+    with pytest.raises(BadInput, match="Give the name"):
+        desk.job.review.assign(" ")
+    first = desk.job.review.assign("deputy")
+    amend(desk, "summary", "Short.")
+    with pytest.raises(Stopped, match="has been corrected"):
+        desk.approve()
+    second = desk.resume().ticket
+    assert (second.id != first.id, second.assignee, second.due) == (True, "deputy", first.due)
+    assert desk.summarize(style="study", **options).ticket.assignee == "deputy"
+    last = desk.job.review.assign("chief")
+    desk.summarize(**options)
+    assert [(t.id, t.assignee, t.due) for t in desk.library.reviews()] == [(second.id, "chief", last.due)]
+
+
+def test_a_correction_is_marked_and_a_version_without_it_is_warned_of(desk):
+    desk.summarize(outputs="summary,chapters")
+    assert "Corrected by" not in desk.download("md")
+    amend(desk, "summary", "Short.")
+    amend(desk, desk.report["chapters"][0]["chapter"], "Shorter.")
+    desk.resume()
+    for format in ("md", "html"):
+        text = desk.download(format)
+        assert text.count("Corrected by a reviewer") == 3
+        assert "That does not apply to the parts marked" in text
+    assert not desk.job.update(concurrency=2).drops_corrections()
+    longer = desk.job.update(words=300)
+    assert "sets aside a reviewer's correction" in longer.changes()[1]
+    longer.run()
+    assert (desk.report["summary"]["corrected"], desk.report["chapters"][0]["corrected"]) == (False, True)
+    desk.job.update(words=None).run()
+    assert desk.report["summary"]["text"] == "Short."
+
+
+def test_two_reviewers_both_save_unless_they_edit_the_same_part(desk):
+    read = desk.summarize(review=True, outputs="summary,chapters").revision
+    first, second, _ = (chapter["chapter"] for chapter in desk.report["chapters"])
+    for part, text in ((first, "By Ada."), (second, "By Bo."), ("summary", "By Cy.")):
+        desk.job.review.correct(part, text, revision=read)
+        desk.resume()
+    with pytest.raises(Stopped, match="Someone has corrected"):
+        desk.job.review.correct(first, "By Di.", revision=read)
+    texts = [desk.job.review.text(part) for part in (first, second, "summary")]
+    assert texts == ["By Ada.", "By Bo.", "By Cy."]
+
+
+def test_a_ticket_waits_through_other_versions_and_a_clean_up(desk, fake, tmp_path):
+    options = {"publish": f"folder:{tmp_path}/vault", "outputs": "summary"}
+    english = desk.summarize(**options).ticket
+    assert not desk.job.update(language="de").drops_ticket()
+    german = desk.summarize(language="de", **options).ticket
+    with pytest.raises(BadInput, match=rf"{german.id} \(de\) or --ticket {english.id} \(en\)"):
+        desk.approve()
+    assert desk.summarize(style="study", outputs="summary").status == "completed"
+    desk.library.garbage(0, free=True)
+    assert [(each.id, each.language) for each in desk.library.reviews()] == [
+        (english.id, "en"),
+        (german.id, "de"),
+    ]
+    desk.job.review.correct("summary", "Kurz.", revision=german.revision)
+    german = desk.resume().ticket
+    desk.endpoint, asked = {}, len(fake.requests)
+    desk.job.review.decide(True, ticket=english.id)
+    with pytest.raises(Stopped, match="not carried out yet"):
+        desk.job.review.decide(True, ticket=german.id)
+    assert "Kurz." not in Path(desk.resume().link).read_text()
+    assert "Kurz." in Path(desk.job.review.approve(ticket=german.id).link).read_text()
+    assert (desk.library.reviews(), list(desk.library.check()), len(fake.requests)) == ([], [], asked)
+
+
+def test_an_approval_that_was_not_carried_out_outlasts_a_translation(desk, tmp_path):
+    options = {"publish": f"folder:{tmp_path}/vault", "outputs": "summary"}
+    desk.summarize(**options)
+    desk.job.review.decide(True, "ada")
+    (other,) = desk.summarize(language="de", **options).other_tickets
+    assert other.pending
+    done = desk.job.review.approve(ticket=other.id)
+    assert (done.status, done.ticket.decision.by, Path(done.link).exists()) == ("completed", "ada", True)
+
+
+def test_a_rejected_or_published_report_is_reviewed_again(desk, tmp_path):
+    desk.summarize(publish=f"folder:{tmp_path}/vault", outputs="summary")
+    desk.job.review.assign("deputy")
+    with pytest.raises(BadInput, match="already waits"):
+        desk.job.review.reopen()
+    rejected = desk.job.review.reject("deputy", "Too long").ticket
+    desk.job.review.reopen("ada")
+    again = desk.resume().ticket
+    assert (again.decision, again.assignee, again.earlier) == (None, "deputy", rejected.decision)
+    post = Path(desk.approve().link)
+    assert desk.resume().status == "completed"
+    amend(desk, "summary", "No typo.")
+    assert (desk.resume().status, "No typo." in post.read_text()) == ("waiting", False)
+    assert (desk.approve().link, "No typo." in post.read_text()) == (str(post), True)
+    desk.job.review.reopen()
+    assert (desk.resume().status, desk.approve().status) == ("waiting", "completed")
+    assert list(desk.library.check()) == []
+
+
+def test_what_the_first_release_stored_waits_beside_a_translation_and_is_reopened(tmp_path, fake):
+    home = shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1", tmp_path / "data")
+    (home / "config.toml").write_text('[endpoint]\nname = "fixture"\n')
+    library = Library.open(home, environ=fake.environ)
+    job, published = library.get("Waiting"), library.get("Finished")
+    before, ticket = job.report(), job.review.ticket()
+    job.update(language="de", outputs="summary").run()
+    asked = len(fake.requests)
+    assert [each.language for each in library.reviews()] == ["en", "de"]
+    assert (job.review.approve(ticket=ticket.id).status, job.report()) == ("completed", before)
+    published.review.reopen()
+    assert published.run().ticket.earlier.by == "editor"
+    assert (b"Corrected by a reviewer" in published.render("md"), len(fake.requests)) == (True, asked)
+
+
 def test_a_damaged_correction_or_decision_stops_the_job_by_name(desk):
     desk.summarize(review=True)
     desk.approve()
@@ -130,6 +272,9 @@ def test_the_command_lists_reminds_reassigns_corrects_and_approves(tmp_path, rec
     (tmp_path / "fixed.txt").write_text("The café was closed all winter.", "utf-16")
     shell.run("review", job, "--correct", 2, "--from", "fixed.txt", exits=4)
     assert shell.run("review", job, "--text-of", 2).stdout == "The café was closed all winter.\n"
+    assert "Give the name" in shell.run("review", job, "--assign", "", exits=2).stderr
+    shell.run("review", job, "--reject", "--reason", "Too short")
+    assert ": Too short." in shell.run("review", job, "--reopen", exits=4).stderr
     assert "The café was closed" in Path(shell.json("review", job, "--approve")["link"]).read_text()
     assert json.loads(shell.run("review", "--json").stdout) == []
 

@@ -24,8 +24,11 @@ def test_only_the_text_that_was_read_can_be_approved(server, waiting):
     assert refusal(server.http.put(path, json=read)) == (422, "invalid")
     assert server.http.put(path, json=read | {"text": "Nothing much happens."}).is_success
     second = server.settled(job)["ticket"]["id"]
+    assert inbox(server)[job] == "editor"
     assert refusal(server.http.put(path, json=read | {"text": "An older edit."})) == (409, "decided")
-    assert refusal(server.http.post(f"/api/jobs/{job}/approve", json={"ticket": first})) == (409, "decided")
+    stale = server.http.post(f"/api/jobs/{job}/approve", json={"ticket": first})
+    assert refusal(stale) == (409, "decided")
+    assert stale.json()["message"] == "The report has changed since you read it. Read it again."
     assert not (server.folder / "vault").exists()
     done = server.run(job, "approve", ticket=second, by="editor")
     (post,) = (server.folder / "vault").glob("*.md")
@@ -34,11 +37,17 @@ def test_only_the_text_that_was_read_can_be_approved(server, waiting):
     assert job not in inbox(server)
 
 
-def test_a_rejection_stands(server, waiting):
+def test_a_rejection_stands_until_a_new_review_is_asked_for(server, waiting):
     job, ticket = waiting("hook")
     rejected = server.run(job, "reject", ticket=ticket, reason="Too thin.")
     assert (rejected["status"], rejected["ticket"]["decision"]["reason"]) == ("rejected", "Too thin.")
     assert refusal(server.http.post(f"/api/jobs/{job}/approve", json={"ticket": ticket})) == (409, "decided")
+    again = server.run(job, "reopen", ticket=ticket)
+    assert (again["status"], again["ticket"]["earlier"]["reason"]) == ("waiting", "Too thin.")
+    blank = server.http.post(f"/api/jobs/{job}/reassign", json={"assignee": " "})
+    assert blank.json()["message"] == "Give the name of the new reviewer."
+    negative = server.http.post(f"/api/jobs/{job}/estimate", json={"options": {"max_cost": -1}})
+    assert "give dollars, from 0 to 1,000,000" in negative.json()["message"]
 
 
 def test_a_post_of_unknown_outcome_is_sent_again_only_when_a_person_says_so(server, waiting):

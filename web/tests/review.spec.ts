@@ -3,18 +3,28 @@ import { readdir, readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { expect } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { type App, test } from "./app";
 import { almanac } from "./books";
+import type { Endpoint } from "./processes";
 
-async function submit(app: App, target: string) {
+async function submit(app: App, target: string, endpoint?: Endpoint) {
   app.server.flags = ["--publish", `blog=${target}`];
-  await app.open();
+  await app.open(endpoint);
   await app.add(almanac(3));
   await app.page.getByText("More options").click();
   await app.page.getByLabel("After approval, publish to").selectOption("blog");
   await app.start();
   await app.reach("In review");
+}
+
+async function correct(page: Page, text: string, meanwhile?: () => Promise<void>) {
+  await page.getByRole("button", { name: "Correct this text" }).click();
+  await page.getByLabel("Corrected text").fill(text);
+  await meanwhile?.();
+  await page.getByRole("button", { name: "Save the correction" }).click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(page.getByRole("article")).toContainText(text);
 }
 
 test("a reviewer reassigns, corrects and approves, and the corrected text is published", async ({
@@ -31,9 +41,19 @@ test("a reviewer reassigns, corrects and approves, and the corrected text is pub
 
   await app.button("Correct this text").click();
   await page.getByLabel("Corrected text").fill("The ferry sailed on three foggy days.");
-  await page.keyboard.press("Escape"); // must not throw the text away
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Escape");
+  await app.button("Keep editing").click();
+  await page.evaluate(() => history.back());
+  await expect(page.getByRole("alert")).toHaveText("Discard your changes?");
+  page.once("dialog", (question) => question.accept());
+  await page.reload();
+  await app.button("Correct this text").click();
+  await expect(page.getByLabel("Corrected text")).toHaveValue("The ferry sailed on three foggy days.");
   await app.button("Save the correction").click();
   await expect(page.getByRole("article")).toContainText("The ferry sailed on three foggy days.");
+  await expect(page.getByText("Corrected by a reviewer", { exact: true })).toBeVisible();
+  await expect(page.getByText("With the night desk")).toBeVisible();
 
   await app.button("Approve").click();
   await page.getByLabel("Your name").fill("the night desk");
@@ -47,16 +67,65 @@ test("a reviewer reassigns, corrects and approves, and the corrected text is pub
   expect((await Promise.all(posts)).join()).toContain("The ferry sailed on three foggy days.");
   await app.link("Reviews").click();
   await expect(app.heading("Nothing is waiting for review.")).toBeVisible();
-});
 
-test("another version warns that it withdraws the report under review", async ({ app, page }) => {
-  await submit(app, `folder:${join(app.server.home, "site")}`);
+  await page.goBack();
+  await correct(page, "The ferry sailed on four foggy days.");
+  await app.reach("In review");
   await app.view("Versions");
   await app.link("Another style or language").click();
   await expect(app.button("Make this version")).toBeEnabled();
-  await expect(app.estimate()).not.toContainText("withdraws");
+  await expect(app.estimate()).not.toContainText("waiting for review");
   await page.getByRole("radio", { name: "Study guide" }).check();
-  await expect(app.estimate()).toContainText("This withdraws the report that is waiting for review.");
+  await expect(app.estimate()).toContainText("takes the place of the report that is waiting for review");
+  await expect(app.estimate()).toContainText("will not have a reviewer’s correction");
+});
+
+test("two reviewers edit at once, and neither loses a text", async ({ app, page, context }) => {
+  await submit(app, `folder:${join(app.server.home, "site")}`);
+  await app.view("Chapter");
+  const address = (await page.getByRole("article").getByRole("link").last().getAttribute("href")) ?? "";
+  await page.getByRole("article").getByRole("link").first().click();
+  const other = await context.newPage();
+  await other.goto(`${app.server.url}/${address}`);
+  await correct(other, "By Bo.", () => correct(page, "By Ada."));
+
+  await page.goto(other.url());
+  await page.reload();
+  await other.getByRole("button", { name: "Correct this text" }).click();
+  await other.getByLabel("Corrected text").fill("By Bo again.");
+  await correct(page, "By Ada too.");
+  await other.getByRole("button", { name: "Save the correction" }).click();
+  await expect(other.getByRole("alert")).toContainText("By Ada too.");
+  await other.getByRole("button", { name: "Replace it with mine" }).click();
+  await expect(other.getByRole("article")).toContainText("By Bo again.");
+  await other.getByRole("link", { name: "Chapter" }).first().click();
+  await expect(other.getByRole("article")).toContainText("By Ada.");
+});
+
+test("a translation waits beside its original, and each is published", async ({ app, page, endpoint }) => {
+  const site = join(app.server.home, "site");
+  await submit(app, `folder:${site}`, endpoint);
+  await app.view("Versions");
+  await app.link("Another style or language").click();
+  await page.getByText("More options").click();
+  await page.getByLabel("Spending limit").fill("-1");
+  await expect(page.getByText("Give a spending limit from $0")).toBeVisible();
+  await page.getByLabel("Spending limit").fill("5");
+  await page.getByRole("combobox", { name: "Language", exact: true }).last().selectOption("de");
+  await app.button("Make this version").click();
+  await expect(page.getByText("Waiting for review · German")).toBeVisible();
+  for (const [language, inbox] of [
+    ["English", "Reviews 2"],
+    ["German", "Reviews 1"],
+  ] as const) {
+    await app.link(inbox).click();
+    await app.link(new RegExp(`The Ferry Almanac.*${language}.*`)).click();
+    await expect(page.getByText(`Waiting for review · ${language}`)).toBeVisible();
+    await app.button("Approve").click();
+    await app.button("Approve and publish").click();
+    await app.reach("Ready");
+  }
+  expect(await readdir(site)).toHaveLength(2);
 });
 
 test("an overdue report stands out, and a rejected one is not published", async ({ app, page }) => {
@@ -71,6 +140,10 @@ test("an overdue report stands out, and a rejected one is not published", async 
   await app.reach("Rejected");
   await expect(page.getByRole("status")).toContainText("Too much fog.");
   expect(await readdir(site).catch(() => [])).toEqual([]);
+  await app.button("Ask for a new review").click();
+  await page.keyboard.press("Enter");
+  await app.reach("In review");
+  await expect(page.getByRole("status")).toContainText(/Waiting for review.*Rejected.*Too much fog/);
 });
 
 test("a post whose outcome is unknown is sent again only on a person's word", async ({ app, page }) => {

@@ -1,7 +1,7 @@
 """Estimates, costs and reviews as sentences."""
 
 from bookgist.cli.terminal import cost, counted, dollars
-from bookgist.jobs import ASSUMED_PRICE, Book, Estimate, Job, ReviewTicket, Status
+from bookgist.jobs import ASSUMED_PRICE, Book, Decision, Estimate, Job, ReviewTicket, Status
 
 
 def describe_estimate(expected: Estimate, job: Job) -> str:
@@ -54,18 +54,26 @@ def describe_usage(found: Status) -> list[str]:
     return lines
 
 
+def _verdict(decision: Decision) -> str:
+    by, reason = decision.by and f" by {decision.by}", decision.reason and f": {decision.reason.rstrip('.')}"
+    return f"{'approved' if decision.approved else 'rejected'}{by or ''}{reason or ''}"
+
+
 def describe_ticket(ticket: ReviewTicket) -> list[str]:
     if decision := ticket.decision:
-        state = "approved" if decision.approved else "rejected"
-        state += (f" by {decision.by}" if decision.by else "") + (
-            f": {decision.reason}" if decision.reason else ""
-        )
+        state = _verdict(decision)
     else:
         due = f"{ticket.due.astimezone():%Y-%m-%d %H:%M}"
         state = (
             f"waits for {ticket.assignee or 'a review'}, {'OVERDUE since' if ticket.overdue else 'due'} {due}"
         )
-    lines = [f"Ticket {ticket.id} {'was ' if decision else ''}{state}."]
+    lines = [f"Ticket {ticket.id} ({ticket.language}) {'was ' if decision else ''}{state}."]
+    if ticket.earlier and not decision:
+        lines.append(f"The ticket before it was {_verdict(ticket.earlier)}.")
+    if ticket.pending:
+        lines.append(f"To carry that out: bookgist review {ticket.job} --ticket {ticket.id} --approve")
+    elif not ticket.current and not decision:
+        lines.append(f"To read that version: bookgist export {ticket.job} --revision {ticket.revision}")
     if ticket.target and not decision:
         effect = (
             f"replaces the post {ticket.replaces}" if ticket.replaces else f"creates the post {ticket.slug}"
@@ -83,4 +91,6 @@ def describe_review(found: Status) -> list[str]:
         lines.append(f"To decide: bookgist review {pinned} --approve, or --reject --reason TEXT")
     elif found.target and found.status in ("completed", "incomplete"):
         lines.append(f"Published: {found.link or found.target}")
+    for ticket in found.other_tickets:
+        lines += describe_ticket(ticket) if ticket.pending or not ticket.decision else []
     return lines

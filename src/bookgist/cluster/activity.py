@@ -102,9 +102,15 @@ class JobActivity:
             self._health.runs.labels(state).inc()
         # This job is never run here. It only has to write its reminders through the fenced store.
         job = Job(InlineRunner(environment, storage), record)
-        return self._watch_review(job) if state == "waiting" else None
+        return self._watch_reviews(job, state == "waiting")
 
-    def _watch_review(self, job: Job) -> float | None:
+    def _watch_reviews(self, job: Job, is_waiting: bool) -> float | None:
+        """Another version's ticket may wait, whatever the state of the job."""
+        tickets = job.review.tickets()
+        if is_waiting and any(ticket.current and ticket.decision for ticket in tickets):
+            with suppress(Busy):  # The decision came as the run was ending, or its client died.
+                self._runner.start(job.record, RunOptions())
+            return None
         # Reassigning wakes nobody, but its deadline is a whole period away, so one look a period finds it.
         period = self._runner.environment.config.review.hours * 3600
         try:
@@ -112,12 +118,10 @@ class JobActivity:
         except BookgistError as failure:
             log("reminder not sent", failure, job=job.id)
             return max(1.0, min(period, _REMIND_AGAIN))
-        ticket = job.review.ticket()
-        if ticket.decision:  # It came as the run was ending, or its client died.
-            with suppress(Busy):
-                self._runner.start(job.record, RunOptions())
-            return None
-        return max(1.0, period if ticket.overdue else ticket.due.timestamp() - time.time())
+        waits = [
+            period if each.overdue else each.due.timestamp() - time.time() for each in job.review.waiting()
+        ]
+        return max(1.0, min(waits)) if waits else None
 
 
 async def _heartbeat(fence: Fence, *, first: bool = False) -> None:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, JsonValue
 
 from bookgist.engine.clock import Clock
 from bookgist.engine.facts import last_number, need_fact, read_fact, record_fact
+from bookgist.engine.fingerprint import fingerprint
 from bookgist.engine.place import Place
 from bookgist.errors import Stopped
 
@@ -24,15 +25,21 @@ class Assignment(BaseModel):
     at: datetime
 
 
-class Opening(Assignment):
-    subject: dict[str, JsonValue]
-    hours: float  # that each assignee has
-
-
 class Decision(BaseModel):
     approved: bool
     by: str | None = None
     reason: str | None = None
+    at: datetime
+
+
+class Opening(Assignment):
+    subject: dict[str, JsonValue]
+    hours: float  # that each assignee has
+    earlier: Decision | None = None
+
+
+class Reopening(BaseModel):
+    by: str | None
     at: datetime
 
 
@@ -41,13 +48,14 @@ class Ticket(BaseModel):
     subject: dict[str, JsonValue]
     opened: datetime
     assignee: str | None
-    round: int  # how often it has been reassigned; each round has its own deadline
+    round: int  # Each assignment after the first begins a round, with its own deadline.
     due: datetime
     overdue: bool
     decision: Decision | None
+    earlier: Decision | None  # the last decision on the tickets whose place it took
 
     def approval(self) -> Decision:
-        """For a human step to return: anything but an approval is raised."""
+        """Return the approval, or raise Waiting or Rejected."""
         if self.decision is None:
             raise Waiting(self.id)
         if not self.decision.approved:
@@ -62,10 +70,17 @@ class Tickets:
         self._store, self._folder, self._clock = place.store, f"{place.job_folder}/tickets", clock or Clock()
 
     def open(
-        self, id: str, subject: dict[str, JsonValue], assignee: str | None = None, hours: float = 48
+        self,
+        id: str,
+        subject: dict[str, JsonValue],
+        assignee: str | None = None,
+        hours: float = 48,
+        earlier: Decision | None = None,
     ) -> Ticket:
-        """The same ticket however often it is opened."""
-        opening = Opening(assignee=assignee, at=self._clock.now(), subject=subject, hours=hours)
+        """Opening a ticket again returns it unchanged."""
+        opening = Opening(
+            assignee=assignee, at=self._clock.now(), subject=subject, hours=hours, earlier=earlier
+        )
         record_fact(self._store, self._key(id, "ticket"), opening)
         return self.get(id)
 
@@ -89,6 +104,7 @@ class Tickets:
             due=due,
             overdue=decision is None and self._clock.now() >= due,
             decision=decision,
+            earlier=opening.earlier,
         )
 
     def decide(self, id: str, approved: bool, by: str | None = None, reason: str | None = None) -> Ticket:
@@ -98,6 +114,28 @@ class Tickets:
         ticket = self.get(id)
         if ticket.decision and ticket.decision.approved != approved:
             raise _decided(ticket.decision)
+        return ticket
+
+    def reopen(self, id: str, by: str | None = None) -> None:
+        """Ask for the same thing to be decided again. The decision stays, and `newest` gives a new id."""
+        record_fact(self._store, self._key(id, "reopened"), Reopening(by=by, at=self._clock.now()))
+
+    def newest(self, id: str) -> str:
+        """Return the id that stands for this one after any reopening. Its ticket may not be open yet."""
+        while read_fact(self._store, self._key(id, "reopened"), Reopening):
+            id = fingerprint([id, "reopened"])[:16]
+        return id
+
+    def carry_over(self, old: Ticket, id: str) -> Ticket:
+        """Give a ticket the assignee and the deadline of the one whose place it takes."""
+        hours = need_fact(self._store, self._key(id, "ticket"), Opening).hours
+        ticket = self.get(id)
+        if (ticket.assignee, ticket.due) != (old.assignee, old.due):
+            assignment = Assignment(assignee=old.assignee, at=old.due - timedelta(hours=hours))
+            record_fact(self._store, self._key(id, f"assignments/{ticket.round + 1}"), assignment)
+            ticket = self.get(id)
+        if notice := read_fact(self._store, self._key(old.id, f"notices/{old.round}"), Assignment):
+            record_fact(self._store, self._key(id, f"notices/{ticket.round}"), notice)
         return ticket
 
     def reassign(self, id: str, assignee: str) -> Ticket:
@@ -111,7 +149,7 @@ class Tickets:
     def remind(
         self, id: str, notify: Callable[[Ticket, str | None], None], escalate_to: str | None = None
     ) -> bool:
-        """If overdue, notify once for this deadline and hand it to `escalate_to`. Whether it notified."""
+        """Notify once of a missed deadline, and hand the ticket on. Return whether it notified."""
         ticket = self.get(id)
         if not ticket.overdue:
             return False

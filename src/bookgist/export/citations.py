@@ -104,11 +104,13 @@ class Citations:
         return [plain(omission) for omission in omissions]
 
     def credits(self) -> list[str]:
-        """Names every model that wrote part of the report, or the offline engine."""
+        """Names every model that wrote part of the report, or the offline engine, and what a person wrote."""
         model, others = self._report.model, self._report.other_models
         credits = [self.labels.fill("by_model", model=model) if model else self.labels.offline]
         if others:
             credits.append(self.labels.fill("other_models", models=", ".join(others)))
+        if any(part and part.corrected for part in (self._report.summary, *self._report.chapters)):
+            credits.append(self.labels.fill("except_corrected", mark=self.labels.corrected))
         return [plain(credit) for credit in credits]
 
     def _gap(self, gap: Gap) -> str:

@@ -186,6 +186,8 @@ class BlockBuilder:
                 yield from (Label(rich(self.labels.takeaways)), *points)
 
     def summary(self) -> Iterator[Block]:
+        if self.report.summary and self.report.summary.corrected:
+            yield Remark(plain(self.labels.corrected))
         for paragraph in self.report.summary.paragraphs if self.report.summary else []:
             if line(paragraph.heading):
                 yield Label(rich(paragraph.heading))
@@ -284,6 +286,8 @@ class BlockBuilder:
         for section in chapter.sections:
             prose = self.prose(section.summary, section.sentences, corrected=corrected)
             sections += [replace(first, name=rich(section.title)) for first in prose[:1]] + prose[1:]
+        if corrected:
+            yield Remark(plain(labels.corrected))
         yield from self.prose(chapter.summary, chapter.sentences, corrected=corrected)
         labelled = [Label(rich(labels.key_points)), *points] if points else []
         if self.plan.sections_first:

@@ -3,7 +3,7 @@
 from bookgist.books import Book, decode, format_names, load_file
 from bookgist.books.edits import Edits, Level
 from bookgist.books.limits import FILE_BYTES, MB
-from bookgist.engine import Halt, Usage, fingerprint
+from bookgist.engine import Decision, Halt, Usage, fingerprint
 from bookgist.export import FORMATS
 from bookgist.jobs.across_books import MOST_PASSAGES, LeftOut, LibraryReply, SearchResults
 from bookgist.jobs.batch import Batch
@@ -37,6 +37,7 @@ from bookgist.store import StoreError
 __all__ = [
     "ASSUMED_PRICE", "FILE_BYTES", "FORMATS", "LONGEST_CORRECTION", "LONGEST_QUESTION", "MB", "MOST_PASSAGES",
     "OUTPUTS", "PRESETS", "BadOption", "Batch", "Book", "Busy", "CardKind", "ChaptersSoFar", "Conversation",
+    "Decision",
     "Delivery", "Edits", "Environment", "Estimate", "Halt", "Job", "JobCard", "JobRecord", "LeftOut", "Level",
     "LibraryReply", "NoReport", "NotFound", "Options", "Outline", "OverLimit", "Passage", "Quiz", "Rating",
     "Reply", "Report", "ReviewTicket", "Revision", "RunOptions", "SearchResults", "SourceText", "State",

@@ -12,7 +12,7 @@ from bookgist.engine.artifact import open_envelope, parse
 from bookgist.engine.facts import last_number
 from bookgist.engine.ledger import Record
 from bookgist.engine.place import ANSWERS
-from bookgist.engine.tickets import Assignment, Opening
+from bookgist.engine.tickets import Assignment, Opening, Reopening
 from bookgist.jobs import paths
 from bookgist.jobs.cleanup import JobFiles, outputs_of
 from bookgist.jobs.conversations import Turn
@@ -56,6 +56,7 @@ _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     "*/ledger/*": (Record, UNDERSTATED),
     "*/ticket.json": (Opening, BACKUP),
     "*/decision.json": (Decision, BACKUP),
+    "*/reopened.json": (Reopening, BACKUP),
     "*/assignments/*": (Assignment, BACKUP),
     "*/notices/*": (Assignment, BACKUP),
     "*/intent.json": (Intent, BACKUP),
@@ -109,6 +110,7 @@ def _implied(storage: Storage, keys: set[str]) -> set[str]:
             implied.update(
                 _behind_review(storage, f"{JobPaths(job.id).tickets}/{latest.ticket}", latest.state)
             )
+        implied.update(f"{JobPaths(job.id).tickets}/{id}/ticket.json" for id in latest.other_tickets)
         folder = JobPaths(job.id).corrections
         count = max(last_number(storage.store, folder), len(job.settings.corrections))
         implied.update(f"{folder}/{number}.json" for number in range(1, count + 1))

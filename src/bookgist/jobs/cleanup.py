@@ -139,12 +139,13 @@ def _garbage(
     )
     revisions = storage.revisions(job.id)
     corrected = {revision for revision, settings in revisions.items() if settings.corrections}
+    reviewed = {other.settings.revision for other in storage.latest_run(job.id).other_tickets.values()}
     kept = []
     for revision, checkpoint in held.checkpoints.items():
         if revision == paths.QUESTIONS:
             continue
         files, current = held.under(f"revisions/{revision}"), revision == job.settings.revision
-        needed = current or revision in corrected or (job.id, revision) in published
+        needed = current or revision in corrected | reviewed or (job.id, revision) in published
         if not needed and all(entry.modified < cutoff for entry in files):
             garbage.revisions.append(revision)
             garbage.files += files

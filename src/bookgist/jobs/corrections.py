@@ -10,15 +10,15 @@ from bookgist.books import Book
 from bookgist.books.edits import ChapterEdit, Edits
 from bookgist.engine import fingerprint
 from bookgist.engine.facts import Damaged, last_number, need_fact, record_fact
-from bookgist.errors import BadInput
+from bookgist.errors import BadInput, Cause, Stopped
+from bookgist.jobs.editable_text import BULLET, paragraphs_of, read_text, write_text
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.records import JobRecord
 from bookgist.jobs.storage import Storage
 from bookgist.jobs.text import found_text, with_edits
-from bookgist.report.content import Evidence, Paragraph, Report, Statement
+from bookgist.report.content import Evidence, Paragraph, Report, Section, Statement
 from bookgist.steps.common.citing import sentences_of
 from bookgist.steps.corrections import SUMMARY, Correction, correction_digest
-from bookgist.text import same_language
 
 LONGEST = 200_000  # characters
 
@@ -32,47 +32,70 @@ class SavedCorrection(Correction):
 
 
 def editable_text(report: Report, part: str) -> str:
-    paragraphs, points = _content(report, part)
-    blocks = [f"## {p.heading}\n\n{p.text}" if p.heading else p.text for p in paragraphs]
-    if points:
-        blocks.insert(1, "\n".join(f"- {' '.join(point.text.split())}" for point in points))
-    return "\n\n".join(blocks)
+    return write_text(*_content(report, part))
 
 
-def correct(
-    storage: Storage, job: JobRecord, report: Report, part: str, text: str, by: str | None = None
-) -> None:
-    """Save a correction for the next run. Each paragraph or point keeps the references of a like old one."""
+def parsed(job: JobRecord, report: Report, part: str, text: str, by: str | None) -> SavedCorrection:
+    """Read a reviewer's text, or refuse it. A paragraph or point keeps the references of a like old one."""
     if text.strip() == editable_text(report, part).strip():
         raise BadInput("The text is unchanged.")
+    if len(text) > LONGEST:
+        raise BadInput(f"A correction can have at most {LONGEST:,} characters.")
     old_paragraphs, old_points = _content(report, part)
-    correction = SavedCorrection(
-        part=part, scope=_scope(job, part), paragraphs=[], by=by, chapter_edits=_chapter_edits(job)
-    )
-    heading = ""
     cited = [sentence for paragraph in old_paragraphs for sentence in paragraph.sentences]
-    lines = [line.rstrip() for line in text.splitlines()] if len(text) <= LONGEST else []
-    for block in filter(None, map(str.strip, "\n".join(lines).split("\n\n"))):
-        if block.startswith("## "):
-            heading, _, block = block.removeprefix("## ").partition("\n")
-        if part != SUMMARY and block.startswith("- "):
-            for point in (" ".join(item.split()) for item in block.removeprefix("- ").split("\n- ")):
-                was = _most_like(point, old_points)
-                correction.key_points.append(Statement(text=point, evidence=was.evidence if was else []))
-        elif block:
-            like = _most_like(block, old_paragraphs)
-            correction.paragraphs.append(
-                Paragraph(
-                    text=block,
-                    heading=heading,
-                    chapters=like.chapters if like else [],
-                    sentences=sentences_of(block, cited),
-                    corrected=True,
-                )
-            )
-            heading = ""
-    if not correction.paragraphs:
-        raise BadInput(f"A correction needs a paragraph of text, and at most {LONGEST:,} characters.")
+    prose = {each for old in old_paragraphs for each in paragraphs_of(old.text)}
+    paragraphs: list[Paragraph] = []
+    points: list[Statement] = []
+    before = ""  # This is the kind of the block before.
+    for block in read_text(text, prose):
+        if part != SUMMARY and block.marker == BULLET:
+            was = _most_like(block.text, old_points)
+            points.append(Statement(text=block.text, evidence=was.evidence if was else []))
+            continue
+        if block.kind == "heading":
+            paragraphs.append(Paragraph(text="", heading=block.text, corrected=True))
+        else:
+            if before != "heading" and (before, block.kind) != ("item", "item"):
+                paragraphs.append(Paragraph(text="", corrected=True))
+            last = paragraphs[-1]  # The items of one list share a paragraph.
+            last.text = f"{last.text}\n\n{block.marker}{block.text}".lstrip()
+            last.sentences += sentences_of(block.text, cited)
+            like = _most_like(last.text, old_paragraphs)
+            last.chapters = like.chapters if like else []
+        before = block.kind
+    _check_shape(part, paragraphs)
+    return SavedCorrection(
+        part=part,
+        scope=_scope(job, part),
+        paragraphs=paragraphs,
+        key_points=points,
+        by=by,
+        chapter_edits=_chapter_edits(job),
+    )
+
+
+def _check_shape(part: str, paragraphs: list[Paragraph]) -> None:
+    """Refuse what a report has no place for. A chapter is its summary, its key points and its sections."""
+    if not any(paragraph.text for paragraph in paragraphs):
+        raise BadInput("A correction needs a paragraph of text.")
+    if part == SUMMARY:
+        return
+    if heading := paragraphs[0].heading:
+        raise BadInput(f"A chapter begins with its summary. Put a paragraph before the heading “{heading}”.")
+    if heading := next((paragraph.heading for paragraph in paragraphs if not paragraph.text), ""):
+        raise BadInput(f"In a chapter, a heading begins a section. Put a paragraph under “{heading}”.")
+
+
+def check_still_current(storage: Storage, edited: JobRecord, job: JobRecord, part: str) -> None:
+    """Refuse a text that began from an earlier revision if it would replace something that is newer."""
+    if (_scope(edited, part), _chapter_edits(edited)) != (_scope(job, part), _chapter_edits(job)):
+        raise Stopped("Another version has taken the place of the one that you edited.", Cause.DECIDED)
+    now = with_corrections(storage, job).settings.corrections
+    if edited.settings.corrections.get(part) != now.get(part):
+        raise Stopped("Someone has corrected this text since you began to edit it.", Cause.DECIDED)
+
+
+def save(storage: Storage, job: JobRecord, correction: SavedCorrection) -> None:
     store, folder = storage.store, JobPaths(job.id).corrections
     while not record_fact(store, f"{folder}/{last_number(store, folder) + 1}.json", correction):
         pass
@@ -139,14 +162,17 @@ def _content(report: Report, part: str) -> tuple[list[Paragraph], list[Statement
         return report.summary.paragraphs, []
     for chapter in report.chapters:
         if str(chapter.chapter) == part:
-            sections = (
-                Paragraph(heading=each.title, text=each.summary, sentences=each.sentences)
-                for each in chapter.sections
-            )
-            return [
-                Paragraph(text=chapter.summary, sentences=chapter.sentences),
-                *sections,
-            ], chapter.key_points
+            whole = Section(title="", summary=chapter.summary, sentences=chapter.sentences)
+            paragraphs = [
+                Paragraph(
+                    heading=each.title,
+                    text=each.summary,
+                    sentences=each.sentences,
+                    corrected=chapter.corrected,
+                )
+                for each in (whole, *chapter.sections)
+            ]
+            return paragraphs, chapter.key_points
     raise BadInput("The report has no such part to correct.")
 
 
@@ -158,9 +184,7 @@ def _most_like(text: str, old: Sequence[Written]) -> Written | None:
 
 
 def _scope(job: JobRecord, part: str) -> str:
-    options = job.settings.options
-    translated = options.language and not same_language(options.language, job.language)
-    language = options.language if options.language and translated else job.language
+    options, language = job.settings.options, job.report_language
     if part != SUMMARY:
         return language
     return fingerprint([language, options.style, options.words, options.focus, options.chapters])

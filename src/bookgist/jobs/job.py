@@ -25,8 +25,9 @@ from bookgist.jobs.records import JobRecord, LatestRun
 from bookgist.jobs.review import Review
 from bookgist.jobs.runner import Busy, Runner
 from bookgist.jobs.settings import ModelRef, Options, OverLimit, RunOptions, Settings
-from bookgist.jobs.status import Status, current_run, describe, read_status
+from bookgist.jobs.status import ReviewTicket, Status, current_run, describe, read_status
 from bookgist.jobs.study import Study
+from bookgist.jobs.tickets import takes_place_of, versions
 from bookgist.jobs.upgrade import upgraded
 from bookgist.models import EndpointProfile
 from bookgist.publish import checked_target
@@ -157,24 +158,37 @@ class Job:
             changed.append("the publish target" + ("" if new.publish else " to none"))
         notes = [f"This changes the job's saved choices: {'; '.join(changed)}."] * bool(changed)
         if self.drops_corrections():
-            notes.append("It sets aside a reviewer's correction, which was written for other chapters.")
-        ticket = self.status(steps=False).ticket if latest.state == "waiting" else None
-        # A refresh, or a gap that is filled, changes the text that waits.
-        if ticket and (self.drops_ticket() or refresh or (ticket.gaps and not ticket.decision)):
-            drops = "drops" if self.drops_ticket() else "may drop"
-            notes.append(f"It {drops} ticket {ticket.id}, which waits for a review.")
+            notes.append(
+                "It sets aside a reviewer's correction, which was written for other choices or chapters. "
+                "The corrected version is kept."
+            )
+        if ticket := self._dropped_ticket():
+            passes = " The new report's ticket keeps its reviewer and deadline." * new.reviewed
+            notes.append(f"It drops ticket {ticket.id}, which waits for a review.{passes}")
+        elif latest.state == "waiting" and old.same_review(new):
+            ticket = self.status(steps=False).ticket
+            # A refresh, or a gap that is filled, changes the text that waits.
+            if ticket and (refresh or (ticket.gaps and not ticket.decision)):
+                notes.append(f"It may drop ticket {ticket.id}, which waits for a review.")
         if new.kept_from:
             notes.append("An earlier release made this report, and it is kept. --refresh writes it anew.")
         return notes if latest.state != "new" else []
 
     def drops_corrections(self) -> bool:
-        """Whether edits to the chapters leave a correction unused. Going back brings it back."""
+        """Whether the new choices or chapters leave a correction unused. Going back brings it back."""
         old, new = with_corrections(self._storage, self._saved()).settings, self._planned().settings
-        return old.edits != new.edits and not set(old.corrections.values()) <= set(new.corrections.values())
+        return not set(old.corrections.values()) <= set(new.corrections.values())
 
     def drops_ticket(self) -> bool:
-        waits = self._storage.latest_run(self.id).state == "waiting"
-        return waits and not self._saved().settings.same_review(self._planned().settings)
+        """Whether the next run replaces or withdraws a ticket that waits."""
+        return self._dropped_ticket() is not None
+
+    def _dropped_ticket(self) -> ReviewTicket | None:
+        new, every = self._planned(), versions(self._saved(), self._storage.latest_run(self.id))
+        if any(new.settings.same_review(version.settings) for version in every.values()):
+            return None
+        dropped = {id for id, version in every.items() if takes_place_of(new, version)}
+        return next((ticket for ticket in self.review.waiting() if ticket.id in dropped), None)
 
     def estimate(self, refresh: bool = False) -> Estimate:
         """Work out what the next run would buy, with no call. Offline, it is what a model would take."""

@@ -24,6 +24,7 @@ from bookgist.jobs.records import JobRecord, LatestRun, State
 from bookgist.jobs.settings import RunOptions
 from bookgist.jobs.storage import Storage
 from bookgist.jobs.text import text_for_run
+from bookgist.jobs.tickets import enter_version, leave_version
 from bookgist.jobs.upgrade import kept_report, upgraded
 from bookgist.models import MAX_CONCURRENCY, Endpoint, EndpointProfile, Model, connect
 from bookgist.steps.read import CHAIN_LENGTH
@@ -49,8 +50,9 @@ def submit(storage: Storage, record: JobRecord, options: RunOptions, *, queued: 
         earlier = saved.with_settings(record.settings).earlier_revision
         record = record.model_copy(update={"added": saved.added, "earlier_revision": earlier})
     if latest.ticket and not (saved and saved.settings.same_review(record.settings)):
-        latest.ticket = latest.link = None
+        leave_version(saved, latest)
         storage.write(files.run, latest)  # This comes first, so that no ticket stands for another text.
+    enter_version(record, latest)
     if not saved or saved.settings.revision != record.settings.revision:
         latest.progress = 0.0
     # Until a decision has been acted on, filling a gap would change the text that it is about.
@@ -65,6 +67,27 @@ def submit(storage: Storage, record: JobRecord, options: RunOptions, *, queued: 
     latest.restored, latest.ran = [], []
     _enter(storage, record.id, latest, "running", cause=Cause.QUEUED if queued else None)
     return record
+
+
+def return_to(storage: Storage, version: JobRecord) -> None:
+    """Make a version that has a ticket the current one, so that the next run acts on that ticket."""
+    saved, latest, files = storage.record(version.id), storage.latest_run(version.id), JobPaths(version.id)
+    if not saved or not any(each.settings == version.settings for each in latest.other_tickets.values()):
+        return
+    if latest.state == "waiting" and _decided(storage, saved.id, latest):
+        raise Stopped("The decision on another version is not carried out yet. Resume the job.", Cause.LOCK)
+    # The spending limit is the job's, and not one version's.
+    options = version.settings.options.merged({"max_cost": saved.settings.options.max_cost})
+    record = saved.with_settings(
+        version.settings.changed(options=options, limit_from=saved.settings.limit_from)
+    )
+    leave_version(saved, latest)
+    storage.write(files.run, latest)
+    storage.write(files.order, RunOptions())
+    storage.save(record)
+    enter_version(record, latest)
+    latest.progress, latest.restored, latest.ran = 1.0, [], []
+    _enter(storage, record.id, latest, "waiting")
 
 
 def execute(

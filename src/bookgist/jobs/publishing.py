@@ -4,10 +4,11 @@ from contextlib import suppress
 
 from pydantic import BaseModel, Field
 
-from bookgist.engine import Actions, Context, Decision, Receipt, Ticket, Tickets, Unknown, fingerprint
+from bookgist.engine import Actions, Context, Decision, Receipt, Ticket, Unknown, fingerprint
 from bookgist.jobs.config import Environment
 from bookgist.jobs.records import JobRecord, LatestRun
 from bookgist.jobs.storage import Storage
+from bookgist.jobs.tickets import RunTickets
 from bookgist.publish import publisher_for
 from bookgist.publish.post import Post, text_digest
 from bookgist.report.content import Report
@@ -34,7 +35,8 @@ class Publishing:
     def __init__(self, storage: Storage, environment: Environment, job: JobRecord, latest: LatestRun) -> None:
         """The ticket and the link are noted in `latest`, where `review` and `status` find them."""
         self._store, self._job, self._latest = storage.store, job, latest
-        self._environment, self._tickets = environment, Tickets(storage.place(job))
+        self._environment = environment
+        self._tickets = RunTickets(storage, job, latest, environment.config.review)
 
     def approval(self, report: Report) -> Approval | None:
         ticket = self._ticket(report)
@@ -43,11 +45,10 @@ class Publishing:
         return None
 
     def review(self, report: Report) -> Approval:
-        config = self._environment.config.review
         ticket = self._ticket(report) or self._tickets.open(
-            self._ticket_id(report), self._subject(report).model_dump(), config.reviewer, config.hours
+            self._ticket_id(report), self._subject(report).model_dump()
         )
-        self._latest.ticket, self._latest.link = ticket.id, None
+        self._latest.link = None
         return Approval(ticket=ticket.id, decision=ticket.approval())
 
     def receipt(self, report: Report, approval: Approval) -> Receipt | None:
@@ -72,9 +73,7 @@ class Publishing:
         return Post(report, self._job.settings.publish or "", self._job.settings.options.slug)
 
     def _ticket(self, report: Report) -> Ticket | None:
-        if ticket := self._tickets.find(self._ticket_id(report)):
-            self._latest.ticket = ticket.id
-        return ticket
+        return self._tickets.find(self._ticket_id(report))
 
     def _ticket_id(self, report: Report) -> str:
         """An approval covers this text, on this post, in place of what is live there now."""

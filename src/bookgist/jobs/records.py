@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from bookgist.engine import Totals, Usage
 from bookgist.jobs.settings import Settings
+from bookgist.text import same_language
 
 State = Literal[
     "new", "running", "interrupted", "stopped", "cancelled", "waiting", "rejected", "incomplete", "completed"
@@ -28,6 +29,11 @@ class JobRecord(BaseModel):
     settings: Settings
     earlier_revision: str | None = None
 
+    @property
+    def report_language(self) -> str:
+        chosen = self.settings.options.language
+        return chosen if chosen and not same_language(chosen, self.language) else self.language
+
     def with_settings(self, settings: Settings) -> "JobRecord":
         current = self.settings.revision
         earlier = self.earlier_revision if settings.revision == current else current
@@ -39,8 +45,15 @@ class Event(BaseModel):
     text: str
 
 
+class OtherTicket(BaseModel):
+    """A ticket of another version than the job's current one."""
+
+    settings: Settings
+    finished: bool  # Its decision has been carried out.
+
+
 class LatestRun(BaseModel):
-    """The state of a job and its current ticket. Only `lifecycle` writes it."""
+    """The state of a job and its tickets. Only `lifecycle` writes it."""
 
     state: State = "new"
     message: str | None = None  # why it stopped, or what it is waiting for
@@ -51,6 +64,7 @@ class LatestRun(BaseModel):
     totals: Totals = Totals()
     reused: Usage = Usage()
     ticket: str | None = None
+    other_tickets: dict[str, OtherTicket] = {}  # by id
     link: str | None = None  # of the published post
     events: list[Event] = []
 

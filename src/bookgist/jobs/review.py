@@ -1,36 +1,49 @@
-"""What a person does with a report that waits: `job.review`."""
+"""What a person does with a report under review: `job.review`."""
 
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from bookgist.engine import Actions, Place, Receipt, Ticket, Tickets
 from bookgist.errors import BadInput, Cause, Stopped
-from bookgist.jobs import corrections
+from bookgist.jobs import corrections, lifecycle
+from bookgist.jobs.paths import JobPaths
+from bookgist.jobs.records import JobRecord
 from bookgist.jobs.runner import Runner
-from bookgist.jobs.status import ReviewTicket, Status, review_ticket
+from bookgist.jobs.settings import Settings
+from bookgist.jobs.status import ReviewTicket, Status, review_ticket, review_tickets
+from bookgist.jobs.tickets import versions
 
 if TYPE_CHECKING:
     from bookgist.jobs.job import Job
 
 
 class Review:
-    """`approve` and `reject` run the job. The other methods only write a record for its next run."""
+    """`approve` and `reject` run the job. The other methods only write a record for its next run.
+
+    Deciding, correcting or reopening another version than the current one makes it the current one.
+    """
 
     def __init__(self, job: "Job", runner: Runner, id: str) -> None:
         self._job, self._runner, self._storage = job, runner, runner.storage
         self._tickets = Tickets(Place(runner.storage.store, id))
 
+    def tickets(self) -> list[ReviewTicket]:
+        """Return the current version's ticket, and then those of other versions. Some may be decided."""
+        return review_tickets(self._storage, self._saved(), self._storage.latest_run(self._job.id))
+
+    def waiting(self) -> list[ReviewTicket]:
+        return [ticket for ticket in self.tickets() if not ticket.decision]
+
     def ticket(self, seen: str | None = None) -> ReviewTicket:
-        """Return the current ticket. `seen` is the one that the person read, and must be the same."""
-        current = self._storage.latest_run(self._job.id).ticket
-        if seen and seen != current:
-            now = f"Read it again: its ticket is {current}." if current else "It has no ticket now."
-            raise Stopped(f"The report has changed since ticket {seen}. {now}", Cause.DECIDED)
-        if current is None:
-            raise BadInput(
-                f"Job {self._job.id} has no review. `summarize --review` or `--publish` asks for one."
-            )
-        return review_ticket(self._job.id, self._tickets.get(current))
+        """Return the ticket that a person has `seen`, if the job still has it, or else the current one."""
+        record, latest = self._saved(), self._storage.latest_run(self._job.id)
+        if (id := seen or latest.ticket) in versions(record, latest):
+            return review_ticket(self._storage, record, latest, id)
+        if seen:
+            raise Stopped("The report has changed since you read it. Read it again.", Cause.DECIDED)
+        if latest.other_tickets:
+            raise self._which()
+        raise BadInput(f"Job {self._job.id} has no review. `summarize --review` or `--publish` asks for one.")
 
     def approve(self, by: str | None = None, reason: str | None = None, ticket: str | None = None) -> Status:
         self.decide(True, by, reason, ticket)
@@ -44,28 +57,49 @@ class Review:
         self, approved: bool, by: str | None = None, reason: str | None = None, ticket: str | None = None
     ) -> None:
         """Record a decision. Repeating one is harmless."""
+        found = self._meant(ticket)
         # A run that is under way may be past the point where it would see a new decision.
-        with nullcontext() if self.ticket(ticket).decision else self._runner.lock(self._job.id):
-            self._tickets.decide(self.ticket(ticket).id, approved, by, reason)
+        with nullcontext() if found.decision and found.current else self._runner.lock(self._job.id):
+            if not (found := self.ticket(found.id)).decision:
+                self._check_not_corrected(found)
+                self._return_to(found)
+            self._tickets.decide(found.id, approved, by, reason)
+            self._return_to(self.ticket(found.id))
 
-    def assign(self, assignee: str) -> ReviewTicket:
-        return review_ticket(self._job.id, self._tickets.reassign(self.ticket().id, assignee))
+    def reopen(self, by: str | None = None, ticket: str | None = None) -> None:
+        """Ask for a new review of a report that was approved or rejected. The next run opens its ticket."""
+        with self._runner.lock(self._job.id):
+            if not (found := self.ticket(ticket)).decision:
+                raise BadInput("This report already waits for a review.")
+            self._return_to(found)
+            self._tickets.reopen(found.id, by)
 
-    def text(self, part: str | int) -> str:
+    def assign(self, assignee: str, ticket: str | None = None) -> ReviewTicket:
+        if not assignee.strip():
+            raise BadInput("Give the name of the new reviewer.")
+        return self.ticket(self._tickets.reassign(self._meant(ticket).id, assignee.strip()).id)
+
+    def text(self, part: str | int, revision: str | None = None) -> str:
         """Return the text of "summary", or of the chapter with this index, as `correct` takes it."""
-        return corrections.editable_text(self._job.report(), str(part))
+        return corrections.editable_text(self._job.report(revision), str(part))
+
+    def newest(self, revision: str | None = None) -> str:
+        """Return the revision that has followed this one, such as through a correction, or else itself."""
+        return self._version_of(revision).settings.revision
 
     def correct(self, part: str | int, text: str, by: str | None = None, revision: str | None = None) -> None:
-        """Replace a part's text. `revision` is the one that was edited, and must still be the current one."""
+        """Replace a part's text. `revision` is the one that was edited, by default the current one.
+
+        It is refused if someone has corrected the same part since that revision.
+        """
         with self._runner.lock(self._job.id):  # A run that is under way would not take it up.
-            record = (
-                self._storage.record(self._job.id) or self._job.record
-            )  # The report's, with no new choice.
-            if revision not in (None, record.settings.revision):
-                raise Stopped(
-                    "The report has changed since this text was read. Read it again.", Cause.DECIDED
-                )
-            corrections.correct(self._storage, record, self._job.report(), str(part), text, by)
+            version = self._version_of(revision)
+            if revision:
+                edited = version.with_settings(self._settings_of(revision))
+                corrections.check_still_current(self._storage, edited, version, str(part))
+            correction = corrections.parsed(version, self._job.report(revision), str(part), text, by)
+            lifecycle.return_to(self._storage, version)
+            corrections.save(self._storage, version, correction)
 
     def settle(self, published: bool) -> None:
         """Record a person's word on a post of unknown outcome: it is there, or it may be sent again."""
@@ -75,13 +109,64 @@ class Review:
                 raise BadInput(f"Job {self._job.id} has no post whose outcome is unknown.")
             Actions(store, post).settle(intent, Receipt(done=published))
 
-    def remind(self) -> bool:
-        """Escalate an overdue ticket and tell the webhook, once for each deadline. Return whether it did."""
-        environment, current = self._runner.environment, self._storage.latest_run(self._job.id).ticket
+    def remind(self) -> int:
+        """Escalate each overdue ticket and tell the webhook, once for a deadline. Return how many it told."""
+        environment = self._runner.environment
         url, escalate_to = environment.notify_url, environment.config.review.escalate_to
-        if not current or not (url or escalate_to):
-            return False
-        return self._tickets.remind(current, self._notify, escalate_to) and bool(url)
+        if not (url or escalate_to):
+            return 0
+        sent = sum(self._tickets.remind(ticket.id, self._notify, escalate_to) for ticket in self.waiting())
+        return sent if url else 0
+
+    def _saved(self) -> JobRecord:
+        """Return the record that the tickets and reports belong to, with no unsaved choice."""
+        return self._storage.record(self._job.id) or self._job.record
+
+    def _versions(self) -> dict[str, JobRecord]:
+        return versions(self._saved(), self._storage.latest_run(self._job.id))
+
+    def _meant(self, seen: str | None) -> ReviewTicket:
+        if not seen and len(self.waiting()) > 1:
+            raise self._which()
+        return self.ticket(seen)
+
+    def _which(self) -> BadInput:
+        choices = (f"--ticket {ticket.id} ({ticket.language})" for ticket in self.waiting() or self.tickets())
+        return BadInput(f"Say which version of the report you mean: {' or '.join(choices)}.")
+
+    def _return_to(self, ticket: ReviewTicket) -> None:
+        if not ticket.current:
+            lifecycle.return_to(self._storage, self._versions()[ticket.id])
+
+    def _check_not_corrected(self, ticket: ReviewTicket) -> None:
+        """Refuse a decision on a text whose correction is saved, but has no ticket yet."""
+        job, read = self._saved(), self._versions()[ticket.id].settings
+        corrected = corrections.with_corrections(self._storage, job).settings
+        if corrected.text_id == read.text_id and corrected.corrections != read.corrections:
+            raise Stopped(
+                "The report has been corrected since you read it. Resume the job, and read it again.",
+                Cause.DECIDED,
+            )
+
+    def _settings_of(self, revision: str) -> Settings:
+        known = revision.isalnum() and self._storage.read(JobPaths(self._job.id).settings(revision), Settings)
+        if not known:
+            raise Stopped("The report has changed since you read it. Read it again.", Cause.DECIDED)
+        return known
+
+    def _version_of(self, revision: str | None) -> JobRecord:
+        """Return the version, among the current one and those with a ticket, that is nearest a revision."""
+        job = self._saved()
+        if revision is None:
+            return job
+        edited = job.with_settings(self._settings_of(revision))
+        return max(
+            [job, *self._versions().values()],
+            key=lambda version: (
+                version.settings.text_id == edited.settings.text_id,
+                version.report_language == edited.report_language,
+            ),
+        )
 
     def _notify(self, ticket: Ticket, successor: str | None) -> None:
         environment = self._runner.environment
@@ -96,6 +181,7 @@ class Review:
             "data": {
                 "job": self._job.id,
                 "title": self._job.record.title,
+                "language": self.ticket(ticket.id).language,
                 "ticket": ticket.id,
                 "assignee": successor or ticket.assignee,
             },

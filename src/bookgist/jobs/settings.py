@@ -75,6 +75,12 @@ def _ranges(text: str) -> str:
     return ranges
 
 
+def _dollars(limit: float) -> float:
+    if not 0 <= limit <= 1e6:
+        raise ValueError("give dollars, from 0 to 1,000,000")
+    return limit
+
+
 class Options(BaseModel, extra="forbid", frozen=True):
     """The choices that flags, requests, Python and the config file's [defaults] can make."""
 
@@ -99,8 +105,8 @@ class Options(BaseModel, extra="forbid", frozen=True):
     # These do not shape the text, so they are no part of a revision.
     formats: Annotated[list[str], _some_of(tuple(FORMATS))] = list(DEFAULT_FORMATS)
     concurrency: int | None = Field(default=None, ge=1, le=256)
-    max_cost: float = Field(
-        default=DEFAULT_LIMIT, ge=0, le=1e6, description="In dollars, over all of the job's runs."
+    max_cost: Annotated[float, AfterValidator(_dollars)] = Field(
+        default=DEFAULT_LIMIT, description="In dollars, over all of the job's runs."
     )
     context_window: int | None = Field(default=None, ge=1024)
     review: bool = False

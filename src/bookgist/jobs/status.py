@@ -1,5 +1,6 @@
 """The one status of a job: what is done, what it cost, and why a step is stale."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Literal
 
@@ -16,10 +17,14 @@ from bookgist.jobs.records import Event, JobRecord, LatestRun, State
 from bookgist.jobs.runner import Runner
 from bookgist.jobs.settings import Options
 from bookgist.jobs.storage import Storage
+from bookgist.jobs.tickets import versions
 
 
 class ReviewTicket(Ticket, Subject):
     job: str
+    language: str = Field(description="The report's.")
+    current: bool = Field(description="It is about the job's current version.")
+    pending: bool = Field(description="Another version was started before its approval was carried out.")
 
 
 class StepView(BaseModel):
@@ -61,6 +66,7 @@ class JobCard(BaseModel):
 
 class Status(JobCard):
     options: Options
+    other_tickets: list[ReviewTicket] = Field(default=[], description="Those of its other versions.")
     restored: list[str]
     ran: list[str]
     in_flight: int = Field(description="Calls that have been sent and not yet answered.")
@@ -120,16 +126,35 @@ def read_status(
     found.cancelling = latest.state == "running" and lifecycle.cancel_requested(storage, record.id)
     found.downloads = list(downloads(storage, record))
     try:
-        found.ticket = review_ticket(record.id, Tickets(place).get(latest.ticket)) if latest.ticket else None
+        found.ticket = review_ticket(storage, record, latest, latest.ticket) if latest.ticket else None
     except Damaged as damage:
         found.message = str(damage)
+    found.other_tickets = review_tickets(storage, record, latest.model_copy(update={"ticket": None}))
     if steps:
         found.steps = _steps(place, record, latest, thorough)
     return found
 
 
-def review_ticket(job: str, ticket: Ticket) -> ReviewTicket:
-    return ReviewTicket.model_validate(dict(ticket) | ticket.subject | {"job": job})
+def review_ticket(storage: Storage, record: JobRecord, latest: LatestRun, id: str) -> ReviewTicket:
+    ticket, version = Tickets(storage.place(record)).get(id), versions(record, latest)[id]
+    other = latest.other_tickets.get(id)
+    about = {
+        "job": record.id,
+        "revision": version.settings.revision,  # Two revisions with the same text share a ticket.
+        "language": version.report_language,
+        "current": other is None,
+        "pending": bool(other and not other.finished and ticket.decision and ticket.decision.approved),
+    }
+    return ReviewTicket.model_validate(dict(ticket) | ticket.subject | about)
+
+
+def review_tickets(storage: Storage, record: JobRecord, latest: LatestRun) -> list[ReviewTicket]:
+    """Return the job's tickets, the current one first. A damaged one is left out, and `check` names it."""
+    found = []
+    for id in versions(record, latest):
+        with suppress(Damaged):
+            found.append(review_ticket(storage, record, latest, id))
+    return found
 
 
 def _steps(place: Place, record: JobRecord, latest: LatestRun, thorough: bool) -> list[StepView]:

@@ -71,12 +71,12 @@ class Post:
 def text_digest(report: Report) -> str:
     """Identifies a report's text, for its ticket and its post.
 
-    The notices of coverage, unread pages and other models are left out. They only describe the text,
-    and a report that was approved or published before they existed must keep its digest.
+    The notices of coverage, unread pages, other models and a corrected summary are left out. They only
+    describe the text, and a report that was approved or published before they existed keeps its digest.
     """
     gaps = [gap for gap in report.gaps if gap.missing != "pages"]
     text = report.model_copy(update={"coverage": None, "other_models": [], "gaps": gaps})
-    return digest(text.model_dump_json(exclude_defaults=True).encode())
+    return digest(text.model_dump_json(exclude_defaults=True, exclude={"summary": {"corrected"}}).encode())
 
 
 def slugified(text: str) -> str:

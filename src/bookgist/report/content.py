@@ -93,11 +93,12 @@ class Paragraph(BaseModel):
 
 class Summary(BaseModel):
     paragraphs: list[Paragraph]
+    corrected: bool = False  # it is a reviewer's
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def text(self) -> str:
-        return "\n\n".join(paragraph.text for paragraph in self.paragraphs)
+        return "\n\n".join(paragraph.text for paragraph in self.paragraphs if paragraph.text)
 
 
 class Entry(BaseModel):

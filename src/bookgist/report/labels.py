@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bookgist.text.measure import same_language
 
@@ -78,6 +78,9 @@ class Labels(BaseModel):
     click: str = "Click a sentence to see the passages that it rests on."
     close: str = "Close"
     chapter: str = "ch. {number}"
+    # These two are neither stored nor sent to a model, so a language that is not built in has the English.
+    corrected: str = Field(default="Corrected by a reviewer", exclude=True)
+    except_corrected: str = Field(default="That does not apply to the parts marked “{mark}”.", exclude=True)
 
     def fill(self, name: str, **values: object) -> str:
         """Returns the label with its values in place. If its translation lost one, English is used."""

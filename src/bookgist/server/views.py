@@ -17,6 +17,7 @@ class JobDetail(Status):
 def for_http(found: Status, targets: Targets) -> Status:
     found.target = targets.name_of(found.target)
     found.ticket = found.ticket and ticket_for_http(found.ticket, targets)
+    found.other_tickets = [ticket_for_http(ticket, targets) for ticket in found.other_tickets]
     found.cause = None if found.queued else found.cause
     for step in found.steps:
         if step.name in found.restored and step.status == "succeeded":

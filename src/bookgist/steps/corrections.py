@@ -54,7 +54,7 @@ def correct_chapters(chapters: list[Chapter], corrections: Mapping[str, Correcti
 
 
 def corrected_summary(correction: Correction) -> FinalSummary:
-    return FinalSummary(summary=Summary(paragraphs=correction.paragraphs))
+    return FinalSummary(summary=Summary(paragraphs=correction.paragraphs, corrected=True))
 
 
 def corrected_report(report: Report, corrections: Mapping[str, Correction]) -> Report:

@@ -13,18 +13,19 @@ from bookgist.steps.results import Headings
 from bookgist.steps.step import Inputs
 from bookgist.text import count_tokens
 
+_ENGLISH: dict[str, str] = Labels().model_dump()
+
 
 def _write_labels(asker: Asker, inputs: Inputs) -> Headings:
     """A label that comes back broken stays in English."""
     language = inputs.settings.writing.language_for(inputs[EXTRACT])
     if built_in_labels(language):
         return Headings()
-    english = Labels().model_dump()
-    answers = translate(asker, list(english.values()), language)
+    answers = translate(asker, list(_ENGLISH.values()), language)
     return Headings(
         translated={
             name: answer
-            for name, text in english.items()
+            for name, text in _ENGLISH.items()
             if isinstance(answer := answers[text], str) and _placeholders(answer) == _placeholders(text)
         }
     )
@@ -37,7 +38,9 @@ def _placeholders(text: str) -> set[str]:
 def _estimate(sizes: Sizes) -> list[Call]:
     if built_in_labels(sizes.language):
         return []
-    return translation(sizes.language).estimate(sizes.window, [count_tokens(text) for _, text in Labels()])
+    return translation(sizes.language).estimate(
+        sizes.window, [count_tokens(text) for text in _ENGLISH.values()]
+    )
 
 
 LABELS = ModelStep(
@@ -48,6 +51,6 @@ LABELS = ModelStep(
     options=lambda settings: {"language": settings.writing.language},
     write=_write_labels,
     offline=lambda _engine, _inputs: Headings(),
-    prompts=lambda: [translation("sv").question([text for _, text in Labels()])],
+    prompts=lambda: [translation("sv").question(list(_ENGLISH.values()))],
     estimate=_estimate,
 )

@@ -1,8 +1,8 @@
 import { keepPreviousData, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useEffect, useRef } from "react";
 import { useSettled } from "../ui/hooks";
 import { answer, api, onJob, Refusal, refusedAs } from "./client";
-import type { Draft, Edits, Job, StartRequest } from "./types";
+import type { CorrectedText, Draft, Edits, Job, StartRequest } from "./types";
 
 const BUSY = 1000; // milliseconds between polls
 const IDLE = 5000;
@@ -144,10 +144,12 @@ export const useChaptersSoFar = ({ job, revision, status }: Job) =>
     refetchInterval: ({ state }) => status === "running" && !state.data?.final && 3 * BUSY,
   });
 
-export const useEditableText = (job: string, part: string) =>
+/** The newest text of the version that `revision` belongs to. */
+export const useEditableText = (job: string, part: string, revision: string) =>
   useQuery({
-    queryKey: ["text", job, part],
-    queryFn: () => answer(api.GET("/api/jobs/{job}/text/{part}", { params: { path: { job, part } } })),
+    queryKey: ["text", job, part, revision],
+    queryFn: () =>
+      answer(api.GET("/api/jobs/{job}/text/{part}", { params: { path: { job, part }, query: { revision } } })),
     // An edit is checked against the revision that it began from.
     staleTime: Infinity,
     gcTime: 0,
@@ -168,9 +170,11 @@ export function useForecast(job: string, proposal: StartRequest, enabled = true)
 }
 
 /** A request that changes a job and answers with its new state. */
-export const useChange = <Input = void>(call: (input: Input) => Promise<Job>, then?: () => void) =>
+export const useChange = <Input = void>(call: (input: Input) => Promise<Job>, then?: () => void, retryOn?: (error: Error) => boolean) =>
   useMutation({
     mutationFn: call,
+    retry: (_, error) => !!retryOn?.(error),
+    retryDelay: BUSY,
     onSuccess: async (job) => {
       await queries.cancelQueries({ queryKey: ["job", job.job] }); // an older poll must not land after this
       then?.();
@@ -178,6 +182,25 @@ export const useChange = <Input = void>(call: (input: Input) => Promise<Job>, th
       queries.invalidateQueries({ queryKey: ["inbox"] });
     },
   });
+
+/** Saves a correction. If the job is running, as after another reviewer's, it waits for that run to end. */
+export function useCorrect(job: string, part: string, then: () => void) {
+  const editing = useRef(true);
+  useEffect(() => {
+    editing.current = true;
+    return () => {
+      editing.current = false;
+    };
+  }, []);
+  return useChange(
+    (body: CorrectedText) =>
+      editing.current
+        ? answer(api.PUT("/api/jobs/{job}/text/{part}", { params: { path: { job, part } }, body }))
+        : Promise.reject(new Error("The editor was closed.")),
+    then,
+    (error) => refusedAs(error, "busy"),
+  );
+}
 
 export const useStart = (job: string, then?: () => void) =>
   useChange((body: StartRequest) => answer(api.POST("/api/jobs/{job}/start", { ...onJob(job), body })), then);

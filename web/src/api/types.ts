@@ -4,6 +4,7 @@ type Schemas = components["schemas"];
 
 export type Chapter = Schemas["Chapter"];
 export type Conversation = Schemas["Conversation"];
+export type CorrectedText = Schemas["CorrectedText"];
 export type Draft = Schemas["Draft"];
 export type Edits = Schemas["Edits"];
 export type Entry = Schemas["Entry"];

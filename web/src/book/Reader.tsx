@@ -14,6 +14,7 @@ import { People } from "../reading/People";
 import { ReadingContext } from "../reading/reading";
 import { Parts, Summary } from "../reading/Summary";
 import { Review } from "../review/Review";
+import { ticketsOf } from "../review/tickets";
 import { Progress } from "../run/Progress";
 import { Stop } from "../run/Stop";
 import { StudyNotes } from "../study/StudyNotes";
@@ -60,6 +61,7 @@ export function Reader({ job, item, ...address }: Props) {
   const { data: report, isPlaceholderData } = loaded;
   const error = loaded.error ?? place.error;
   const isCurrent = revision === job.revision;
+  const isEarlier = !!address.revision && !isCurrent;
   const listed = revisions.data?.find((each) => each.revision === revision);
   const made = (isCurrent ? job : (listed ?? job)).options.outputs;
   // The story so far stands in for the summary, and every report has one.
@@ -74,9 +76,10 @@ export function Reader({ job, item, ...address }: Props) {
   }, [address.view, view]);
 
   const base = `#/books/${job.job}${address.revision ? `/v/${address.revision}` : ""}`;
-  const isWhole = isCurrent && upTo === null; // A reviewer must see all that they decide on.
-  const underReview = isWhole && !!report && !isPlaceholderData && !error && job.status === "waiting";
-  const correctable = underReview || (isWhole && job.status === "rejected");
+  const ticket = ticketsOf(job).find((each) => each.revision === revision);
+  // A reviewer must see all that they decide on.
+  const isWhole = upTo === null && !!report && !isPlaceholderData && !error;
+  const correctable = isWhole && !!ticket;
   const reading = useMemo(
     () =>
       report && revision
@@ -119,28 +122,28 @@ export function Reader({ job, item, ...address }: Props) {
       <main className="leaves" tabIndex={-1}>
         <ReadingPlace job={job.job} revision={revision}>
           {report && <a href={`${base}/${report.people.length ? "people" : "ask"}`}>{t.place.who}</a>}
-          {job.status === "waiting" && t.place.review}
+          {ticket && !ticket.decision && t.place.review}
         </ReadingPlace>
         <ReadingContext value={reading}>
           <SourceOf revision={revision}>
-            {address.revision && !isCurrent ? (
+            {isEarlier ? (
+              (!ticket || ticket.decision) && (
+                <Notice tone="busy">
+                  <p>
+                    {t.versions.earlier} <a href={`#/books/${job.job}`}>{t.versions.back}</a>
+                  </p>
+                </Notice>
+              )
+            ) : (
+              <Stop job={job} />
+            )}
+            <Review job={job} ticket={ticket} decidable={isWhole && !(busy && view === "progress")} />
+            {!isEarlier && busy && report && view !== "progress" && (
               <Notice tone="busy">
                 <p>
-                  {t.versions.earlier} <a href={`#/books/${job.job}`}>{t.versions.back}</a>
+                  {t.versions.underWay} <a href={`${base}/progress`}>{t.reading.seeProgress}</a>
                 </p>
               </Notice>
-            ) : (
-              <>
-                <Stop job={job} />
-                <Review job={job} decidable={underReview} />
-                {busy && report && view !== "progress" && (
-                  <Notice tone="busy">
-                    <p>
-                      {t.versions.underWay} <a href={`${base}/progress`}>{t.reading.seeProgress}</a>
-                    </p>
-                  </Notice>
-                )}
-              </>
             )}
             {report?.coverage && report.coverage.chapters < report.coverage.of && (
               <Notice tone="warn" title={t.reading.coverage(report.coverage.chapters, report.coverage.of)} />

@@ -58,6 +58,7 @@ const Entry = memo(function Entry({ chapter }: { chapter: Chapter }) {
           {chapter.key_points.length > 0 && <small>{t.reading.points(chapter.key_points.length)}</small>}
         </a>
       </Heading>
+      {chapter.corrected && <span className="badge">{t.review.corrected}</span>}
       <div className="prose" lang={report.language}>
         <Prose text={chapter.summary} sentences={chapter.sentences} corrected={chapter.corrected} />
       </div>

@@ -55,6 +55,7 @@ export function FirstPage({ depth, children }: { depth: Depth; children: ReactNo
       <footer className="colophon">
         <p>{report.model ? t.reading.byModel(report.model) : t.reading.offline}</p>
         {report.other_models.length > 0 && <p>{t.reading.otherModels(t.list(report.other_models))}</p>}
+        {[report.summary, ...report.chapters].some((part) => part?.corrected) && <p>{t.review.except}</p>}
       </footer>
     </article>
   );

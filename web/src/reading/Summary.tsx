@@ -12,7 +12,12 @@ export function Summary() {
   const { report } = useReading();
   const text = (
     <>
-      <Correction part="summary" />
+      {report.summary?.corrected && (
+        <p className="corrected">
+          <span className="badge">{t.review.corrected}</span>
+        </p>
+      )}
+      {report.summary && <Correction part="summary" />}
       {!report.summary && <p className="empty">{t.place.nothingYet}</p>}
       <div className="prose" lang={report.language}>
         {report.summary?.paragraphs.map(({ heading, chapters, ...paragraph }, index) => (

@@ -1,11 +1,13 @@
 import { Pencil } from "lucide-react";
 import { useState } from "react";
-import { answer, api } from "../api/client";
-import { useChange, useEditableText } from "../api/queries";
+import { useLocation } from "wouter";
+import { refusedAs } from "../api/client";
+import { useCorrect, useEditableText } from "../api/queries";
 import { useWords } from "../i18n";
 import { useReading } from "../reading/reading";
 import { Dialog } from "../ui/Dialog";
-import { Failure, Pending } from "../ui/Notice";
+import { Failure, Notice, Pending, Spinner } from "../ui/Notice";
+import { useDraft, useLeaveGuard } from "./draft";
 import { useReviewer } from "./reviewer";
 
 /** Offers a reviewer to rewrite a part: "summary", or a chapter's index. */
@@ -25,39 +27,91 @@ export function Correction({ part }: { part: string }) {
   );
 }
 
+/** `revision` is the one that the edit began from. */
+type Edit = { text: string; revision: string };
+
 function Editor({ part, onClose }: { part: string; onClose: () => void }) {
   const t = useWords();
-  const { job, report } = useReading();
+  // Someone else may move the job on meanwhile, and the editor stays with the report that it was opened on.
+  const [{ job, report, revision }] = useState(useReading());
+  const [address, navigate] = useLocation();
   const [name] = useReviewer();
-  const { data: original, error } = useEditableText(job, part);
-  const [edited, setEdited] = useState<string>();
-  const text = edited ?? original?.text ?? "";
-  const changed = !!original && text.trim() !== original.text.trim();
-  const save = useChange(() => {
-    const body = { text, revision: original?.revision, by: name.trim() || null };
-    return answer(api.PUT("/api/jobs/{job}/text/{part}", { params: { path: { job, part } }, body }));
-  }, onClose);
+  const { data: saved, error, refetch } = useEditableText(job, part, revision);
+  const [edit, setEdit] = useDraft<Edit>(`${job}.${report.language}.${report.style}.${part}`);
+  const [restored] = useState(edit !== null);
+  const [asking, setAsking] = useState(false);
+  const text = edit?.text ?? saved?.text ?? "";
+  const changed = text.trim() !== (saved?.text ?? "").trim();
+  const close = () => {
+    setEdit(null);
+    onClose();
+  };
+  const leave = () => (changed ? setAsking(true) : close());
+  const save = useCorrect(job, part, () => {
+    // The corrected text is the job's current version.
+    if (address.includes("/v/")) navigate(address.replace(/\/v\/\w+/, ""), { replace: true });
+    close();
+  });
+  const conflict = refusedAs(save.error, "decided");
+  useLeaveGuard(edit !== null, leave);
+
+  const submit = () => {
+    // After a conflict the newer text is on show, so saving again replaces it knowingly.
+    const from = conflict ? saved : edit;
+    const body = { text, revision: from?.revision, by: name.trim() || null };
+    save.mutate(body, { onError: (failure) => refusedAs(failure, "decided") && refetch() });
+  };
+
   return (
-    <Dialog title={t.review.correct} onClose={onClose} guarded={changed}>
-      {original ? (
-        <form className="stack correction" action={() => save.mutate()}>
+    <Dialog title={t.review.correct} onClose={leave} guarded={changed} onEscape={leave}>
+      {saved || edit ? (
+        <form className="stack correction" action={submit}>
+          {restored && <p className="faint">{t.review.restored}</p>}
           <textarea
             aria-label={t.review.text}
             lang={report.language}
             dir="auto"
             value={text}
-            onChange={(event) => setEdited(event.target.value)}
+            readOnly={save.isPending}
+            onChange={({ target }) =>
+              setEdit({ text: target.value, revision: (edit ?? saved)?.revision ?? revision })
+            }
           />
-          <p className="faint">{t.review.correctHelp}</p>
-          <Failure error={save.error} />
-          <div className="actions">
-            <button type="button" onClick={onClose}>
-              {t.cancel}
-            </button>
-            <button type="submit" className="primary" disabled={!changed || save.isPending}>
-              {t.review.save}
-            </button>
-          </div>
+          <p className="faint">{part === "summary" ? t.review.summaryHelp : t.review.chapterHelp}</p>
+          {conflict ? (
+            <Notice tone="bad" title={t.review.conflict}>
+              <blockquote className="newer" lang={report.language} dir="auto">
+                {saved?.text}
+              </blockquote>
+            </Notice>
+          ) : (
+            <Failure error={save.error} />
+          )}
+          {save.isPending && save.failureCount > 0 && (
+            <p role="status">
+              <Spinner /> {t.review.queued}
+            </p>
+          )}
+          {asking ? (
+            <div key="question" className="actions">
+              <strong role="alert">{t.review.discardQuestion}</strong>
+              <button type="button" ref={focus} onClick={() => setAsking(false)}>
+                {t.review.keepEditing}
+              </button>
+              <button type="button" className="primary danger" onClick={close}>
+                {t.review.discard}
+              </button>
+            </div>
+          ) : (
+            <div className="actions">
+              <button type="button" onClick={leave}>
+                {t.cancel}
+              </button>
+              <button type="submit" className="primary" disabled={!changed || save.isPending}>
+                {conflict ? t.review.saveMine : t.review.save}
+              </button>
+            </div>
+          )}
         </form>
       ) : (
         <Pending error={error} />
@@ -65,3 +119,5 @@ function Editor({ part, onClose }: { part: string; onClose: () => void }) {
     </Dialog>
   );
 }
+
+const focus = (element: HTMLElement | null) => element?.focus();

@@ -1,9 +1,11 @@
 import { useInbox } from "../api/queries";
 import { useWords } from "../i18n";
+import { languageName } from "../i18n/format";
 import { Cover } from "../ui/Cover";
 import { useTitle } from "../ui/hooks";
 import { Pending } from "../ui/Notice";
 import { Due } from "./Due";
+import { ticketAddress } from "./tickets";
 
 export function Inbox() {
   const t = useWords();
@@ -23,11 +25,12 @@ export function Inbox() {
       )}
       <ul className="tickets plain">
         {tickets?.map((ticket) => (
-          <li key={ticket.job}>
-            <a className={ticket.overdue ? "card overdue" : "card"} href={`#/books/${ticket.job}`}>
+          <li key={ticket.id}>
+            <a className={ticket.overdue ? "card overdue" : "card"} href={ticketAddress(ticket)}>
               <Cover title={ticket.title} author={null} />
               <div>
                 <h2>{ticket.title}</h2>
+                <p>{languageName(t, ticket.language)}</p>
                 <Due ticket={ticket} />
                 {ticket.target && <p className="faint">{t.review.target(ticket.target)}</p>}
                 {ticket.gaps > 0 && <p className="faint warning">{t.reading.gaps(ticket.gaps)}</p>}

@@ -1,90 +1,139 @@
 import { Check } from "lucide-react";
 import { useState } from "react";
-import { answer, api, onJob } from "../api/client";
+import { answer, api, onJob, refusedAs } from "../api/client";
 import { useChange } from "../api/queries";
 import type { Job, Ticket } from "../api/types";
 import { useWords } from "../i18n";
-import { moment } from "../i18n/format";
+import { languageName, moment } from "../i18n/format";
 import { Dialog } from "../ui/Dialog";
 import { Failure, Notice } from "../ui/Notice";
 import { Due } from "./Due";
+import { useDraft } from "./draft";
 import { useReviewer } from "./reviewer";
+import { ticketAddress, ticketsOf } from "./tickets";
 
-type Action = "approve" | "reject" | "reassign";
+type Action = "approve" | "reject" | "reassign" | "reopen";
 
-/** `decidable` says that the report on show is the one that the ticket is about. */
-export function Review({ job, decidable }: { job: Job; decidable: boolean }) {
+type Props = {
+  job: Job;
+  /** The ticket of the version on show, if it has one. */
+  ticket?: Ticket;
+  /** All of that version's report is on show. */
+  decidable: boolean;
+};
+
+export function Review({ job, ticket, decidable }: Props) {
   const t = useWords();
   // The ticket is kept with the action, so that a decision can never land on a later text.
   const [asked, setAsked] = useState<{ action: Action; ticket: Ticket }>();
-  const { ticket } = job;
+  const running = job.status === "running";
+  const others = ticketsOf(job).filter((each) => each !== ticket && (!each.decision || each.pending));
+  const buttons = (...actions: Action[]) =>
+    ticket && (
+      <div className="row">
+        {actions.map((action) => (
+          <button
+            key={action}
+            type="button"
+            className={action === "approve" ? "primary" : undefined}
+            onClick={() => setAsked({ action, ticket })}
+          >
+            {action === "approve" && <Check />} {t.review[action]}
+          </button>
+        ))}
+      </div>
+    );
   return (
     <>
-      {ticket?.decision && <Outcome decision={ticket.decision} link={job.link} />}
-      {ticket && !ticket.decision && decidable && (
-        <Notice tone="warn" title={t.review.waiting}>
-          <p>{t.review.help}</p>
-          <Due ticket={ticket} />
-          <div className="row">
-            {(["approve", "reject", "reassign"] as const).map((action) => (
-              <button
-                key={action}
-                type="button"
-                className={action === "approve" ? "primary" : undefined}
-                onClick={() => setAsked({ action, ticket })}
-              >
-                {action === "approve" && <Check />} {t.review[action]}
-              </button>
-            ))}
-          </div>
+      {ticket?.decision && (
+        <Notice tone={ticket.decision.approved && !ticket.pending ? "good" : "warn"}>
+          <Verdict decision={ticket.decision} />
+          {ticket.current && job.link && <Published link={job.link} />}
+          {ticket.pending && <p>{t.review.pending}</p>}
+          {!running && buttons(ticket.pending ? "approve" : "reopen")}
         </Notice>
       )}
+      {ticket && !ticket.decision && decidable && (
+        <Notice tone="warn" title={`${t.review.waiting} · ${languageName(t, ticket.language)}`}>
+          <p>{running ? t.review.afterRun : t.review.help}</p>
+          {ticket.earlier && <Verdict decision={ticket.earlier} earlier />}
+          <Due ticket={ticket} />
+          {running ? buttons("reassign") : buttons("approve", "reject", "reassign")}
+        </Notice>
+      )}
+      {others.map((other) => (
+        <Notice key={other.id} tone="busy">
+          <p>
+            {(other.pending ? t.review.otherPending : t.review.otherWaits)(languageName(t, other.language))}{" "}
+            <a href={ticketAddress(other)}>{t.review.openOther}</a>
+          </p>
+        </Notice>
+      ))}
       {asked && <Confirmation {...asked} onClose={() => setAsked(undefined)} />}
     </>
   );
 }
 
-function Outcome({ decision, link }: { decision: NonNullable<Ticket["decision"]>; link: string | null }) {
+function Verdict({ decision, earlier }: { decision: NonNullable<Ticket["decision"]>; earlier?: boolean }) {
   const t = useWords();
   const { approved, by, at, reason } = decision;
+  const verdict = approved ? t.review.approved(by) : t.review.rejected(by);
   return (
-    <Notice tone={approved ? "good" : "warn"}>
+    <>
       <p>
-        <strong>{approved ? t.review.approved(by) : t.review.rejected(by)}</strong>{" "}
+        {earlier ? t.review.earlier(verdict) : <strong>{verdict}</strong>}{" "}
         <span className="faint">{moment(t, at)}</span>
       </p>
-      {reason && <p>{reason}</p>}
-      {link && (
-        <p>
-          {t.review.published} {/* The link is the site's word, and a folder's is a path. */}
-          {/^https?:\/\//.test(link) ? (
-            <a href={link} target="_blank" rel="noreferrer">
-              {link}
-            </a>
-          ) : (
-            <code>{link}</code>
-          )}
-        </p>
+      {reason && <p dir="auto">{reason}</p>}
+    </>
+  );
+}
+
+function Published({ link }: { link: string }) {
+  const t = useWords();
+  return (
+    <p>
+      {t.review.published} {/* The link is the site's word, and a folder's is a path. */}
+      {/^https?:\/\//.test(link) ? (
+        <a href={link} target="_blank" rel="noreferrer">
+          {link}
+        </a>
+      ) : (
+        <code>{link}</code>
       )}
-    </Notice>
+    </p>
   );
 }
 
 function Confirmation({ action, ticket, onClose }: { action: Action; ticket: Ticket; onClose: () => void }) {
   const t = useWords();
   const [name, setName] = useReviewer();
-  const [text, setText] = useState("");
-  const send = useChange(() => {
-    const job = onJob(ticket.job);
-    if (action === "reassign")
-      return answer(api.POST("/api/jobs/{job}/reassign", { ...job, body: { assignee: text } }));
-    const body = { ticket: ticket.id, by: name.trim() || null, reason: text.trim() || null };
-    return answer(api.POST(`/api/jobs/{job}/${action}`, { ...job, body }));
-  }, onClose);
+  // A reason outlasts the dialog, so it is there again if the report has changed and must be read anew.
+  const [draft, setDraft] = useDraft<string>(`${ticket.job}.${ticket.language}.${action}`);
+  const text = draft ?? "";
+  const send = useChange(
+    () => {
+      const job = onJob(ticket.job);
+      if (action === "reassign") {
+        const body = { ticket: ticket.id, assignee: text };
+        return answer(api.POST("/api/jobs/{job}/reassign", { ...job, body }));
+      }
+      const body = { ticket: ticket.id, by: name.trim() || null };
+      if (action === "reopen") return answer(api.POST("/api/jobs/{job}/reopen", { ...job, body }));
+      const reason = text.trim() || null;
+      return answer(api.POST(`/api/jobs/{job}/${action}`, { ...job, body: { ...body, reason } }));
+    },
+    () => {
+      setDraft(null);
+      onClose();
+    },
+  );
   const publishes = action === "approve" && ticket.target;
   const label = publishes ? t.review.approveAndPublish : t.review[action];
+  const nameless = action === "reassign" && !text.trim();
+  const title = `${t.review[action]} · ${ticket.title} · ${languageName(t, ticket.language)}`;
   return (
-    <Dialog title={`${t.review[action]} · ${ticket.title}`} onClose={onClose}>
+    <Dialog title={title} onClose={onClose}>
       <form className="stack" action={() => send.mutate()}>
         {publishes && (
           <p>
@@ -92,24 +141,29 @@ function Confirmation({ action, ticket, onClose }: { action: Action; ticket: Tic
           </p>
         )}
         {action === "approve" && ticket.gaps > 0 && <p className="warning">{t.reading.gaps(ticket.gaps)}</p>}
+        {action === "reopen" && <p>{t.review.reopenHelp}</p>}
         {action !== "reassign" && (
           <label className="field">
             {t.review.name}
             <input maxLength={200} value={name} onChange={(event) => setName(event.target.value)} />
           </label>
         )}
-        {action !== "approve" && (
+        {(action === "reject" || action === "reassign") && (
           <label className="field">
             {action === "reject" ? t.review.reason : t.review.assignee}
             <input
               required={action === "reassign"}
               maxLength={action === "reject" ? 2000 : 200}
               value={text}
-              onChange={(event) => setText(event.target.value)}
+              onChange={(event) => setDraft(event.target.value)}
             />
           </label>
         )}
-        <Failure error={send.error} />
+        {refusedAs(send.error, "decided") ? (
+          <Notice tone="bad" title={t.review.stale} />
+        ) : (
+          <Failure error={send.error} />
+        )}
         <div className="actions">
           <button type="button" onClick={onClose}>
             {t.cancel}
@@ -117,7 +171,7 @@ function Confirmation({ action, ticket, onClose }: { action: Action; ticket: Tic
           <button
             type="submit"
             className={action === "reject" ? "primary danger" : "primary"}
-            disabled={send.isPending}
+            disabled={send.isPending || nameless}
           >
             {label}
           </button>

@@ -25,6 +25,8 @@ export const mayStart = ({ data, current }: Props["forecast"]) => current && dat
 export function Estimate({ forecast: { data, error, current }, job, proposal, edited, onLimit }: Props) {
   const t = useWords();
   if (error) return <Failure error={error} />;
+  const target = proposal.publish === undefined ? job.target : proposal.publish;
+  const reviewed = !!target || (proposal.options?.review ?? job.options.review);
   return (
     <section className="estimate" aria-label={t.estimate.title} aria-live="polite" aria-busy={!current}>
       {!data ? (
@@ -42,9 +44,9 @@ export function Estimate({ forecast: { data, error, current }, job, proposal, ed
       {data && job.status !== "new" && (
         <Changes job={job} proposal={proposal} model={data.model} edited={edited} />
       )}
-      {data?.drops_corrections && <p className="warning">{t.edit.dropsCorrections}</p>}
+      {data?.drops_corrections && <p className="warning">{t.review.dropsCorrections}</p>}
       {(data?.drops_ticket || (proposal.refresh && job.status === "waiting")) && (
-        <p className="warning">{t.estimate.dropsTicket}</p>
+        <p className="warning">{reviewed ? t.review.replacesTicket : t.review.dropsTicket}</p>
       )}
     </section>
   );

@@ -39,6 +39,7 @@ export function Order({ job, chapters, edits, edited, action, onStarted, ...firs
   const lack =
     (chapters === "" && t.setup.noChapter) ||
     (options.outputs.every((output) => offline && output === "people") && t.setup.noOutput) ||
+    (!offline && !(Number(limit ?? 0) >= 0 && Number(limit ?? 0) <= 1e6) && t.setup.badLimit) ||
     (custom === null && t.custom.unfinished);
   const max_cost = limit && !offline ? Number(limit) : undefined;
   const proposal: StartRequest = { options: { ...chosen, chapters, max_cost }, writer, publish, edits };

@@ -5,13 +5,14 @@ import { useWords } from "../i18n";
 type Props = {
   title: string;
   onClose: () => void;
-  /** It holds work, which a stray Escape must not throw away. */
+  /** It holds work, so Escape leaves it open and only calls `onEscape`. */
   guarded?: boolean;
+  onEscape?: () => void;
   children: ReactNode;
 };
 
 /** Open for as long as it is mounted. The browser traps the focus and gives it back. */
-export function Dialog({ title, onClose, guarded, children }: Props) {
+export function Dialog({ title, onClose, guarded, onEscape, children }: Props) {
   const t = useWords();
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
@@ -24,8 +25,12 @@ export function Dialog({ title, onClose, guarded, children }: Props) {
     <dialog
       ref={dialog}
       aria-labelledby={heading}
-      onClose={onClose}
-      onCancel={(event) => guarded && event.preventDefault()}
+      // A browser does not let a page refuse a second Escape, so the dialog is opened again instead.
+      onClose={({ currentTarget }) => {
+        if (!guarded) return onClose();
+        currentTarget.showModal();
+        onEscape?.();
+      }}
     >
       <h2 id={heading}>{title}</h2>
       {children}

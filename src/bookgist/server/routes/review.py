@@ -13,29 +13,35 @@ from bookgist.server.views import JobDetail, ticket_for_http
 
 router = APIRouter(prefix="/api", tags=["review"])
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 Part = Annotated[str, Path(pattern=r"^(summary|\d{1,6})$", description="`summary`, or a chapter's index.")]
 
 
-class Verdict(BaseModel, extra="forbid"):
+class ReviewRequest(BaseModel, extra="forbid"):
     ticket: str = Field(min_length=1, max_length=64, description="The one that was read; else `decided`.")
     by: Name | None = None
+
+
+class Verdict(ReviewRequest):
     reason: str | None = Field(default=None, max_length=2000)
 
 
 class EditableText(BaseModel):
-    text: str = Field(description='Paragraphs between blank lines; in the summary, "## " starts a heading.')
+    text: str = Field(description='Paragraphs between blank lines, "## " headings and "- " or "1. " lists.')
     revision: str
 
 
 class CorrectedText(BaseModel, extra="forbid"):
     text: str = Field(max_length=LONGEST_CORRECTION)
-    revision: str | None = Field(default=None, description="The one that was edited; else `decided`.")
+    revision: str | None = Field(
+        default=None, description="The one that was edited. If that part has changed since: `decided`."
+    )
     by: Name | None = None
 
 
 class Reassignment(BaseModel, extra="forbid"):
     assignee: Name
+    ticket: str | None = Field(default=None, max_length=64, description="Needed if several tickets wait.")
 
 
 @router.get("/reviews")
@@ -44,17 +50,21 @@ async def list_reviews(services: ServicesDep) -> list[ReviewTicket]:
     return [ticket_for_http(each, services.targets) for each in await services.reading.run(Library.reviews)]
 
 
-def _text(job: Job, part: str) -> EditableText:
-    return EditableText(revision=job.record.settings.revision, text=job.review.text(part))
+def _text(job: Job, part: str, revision: str | None) -> EditableText:
+    revision = job.review.newest(revision)
+    return EditableText(revision=revision, text=job.review.text(part, revision))
 
 
 @router.get("/jobs/{job}/text/{part}")
-async def get_text(services: ServicesDep, job: JobDep, part: Part) -> EditableText:
-    return await services.reading.call(job, _text, part)
+async def get_text(
+    services: ServicesDep, job: JobDep, part: Part, revision: str | None = None
+) -> EditableText:
+    """With a `revision`, it is the newest text of that version, such as the original of a translation."""
+    return await services.reading.call(job, _text, part, revision)
 
 
 def _correct(job: Job, part: str, body: CorrectedText) -> None:
-    job.review.correct(part, body.text, body.by, body.revision)
+    job.review.correct(part, body.text, body.by or None, body.revision)
 
 
 @router.put("/jobs/{job}/text/{part}", status_code=202)
@@ -66,19 +76,26 @@ async def correct_text(services: ServicesDep, job: JobDep, part: Part, body: Cor
 
 @router.post("/jobs/{job}/approve", status_code=202)
 async def approve_report(services: ServicesDep, job: JobDep, body: Verdict) -> JobDetail:
-    await run_in_threadpool(job.review.decide, True, body.by, body.reason, body.ticket)
+    await run_in_threadpool(job.review.decide, True, body.by or None, body.reason, body.ticket)
     return await services.start(job, note="approved")
 
 
 @router.post("/jobs/{job}/reject", status_code=202)
 async def reject_report(services: ServicesDep, job: JobDep, body: Verdict) -> JobDetail:
-    await run_in_threadpool(job.review.decide, False, body.by, body.reason, body.ticket)
+    await run_in_threadpool(job.review.decide, False, body.by or None, body.reason, body.ticket)
     return await services.start(job, note="rejected")
+
+
+@router.post("/jobs/{job}/reopen", status_code=202)
+async def reopen_review(services: ServicesDep, job: JobDep, body: ReviewRequest) -> JobDetail:
+    """Opens a new ticket for a report that was approved or rejected."""
+    await run_in_threadpool(job.review.reopen, body.by or None, body.ticket)
+    return await services.start(job, note="reopened")
 
 
 @router.post("/jobs/{job}/reassign")
 def reassign_review(services: ServicesDep, job: JobDep, body: Reassignment) -> JobDetail:
-    job.review.assign(body.assignee)
+    job.review.assign(body.assignee, body.ticket)
     return services.detail(job)
 
 
