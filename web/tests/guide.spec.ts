@@ -135,6 +135,7 @@ test("only a model's statement with no evidence is marked", async ({ app, page }
       { ...bare("An old one."), sentences: [] },
     ];
     report.summary = { paragraphs, text: "" };
+      corrected: false,
     for (const chapter of report.chapters) {
       Object.assign(chapter, {
         corrected: true,

@@ -123,7 +123,7 @@ test("a translation waits beside its original, and each is published", async ({ 
     await expect(page.getByText(`Waiting for review · ${language}`)).toBeVisible();
     await app.button("Approve").click();
     await app.button("Approve and publish").click();
-    await app.reach("Ready");
+    await expect(page.getByText(/Published at/)).toBeVisible();
   }
   expect(await readdir(site)).toHaveLength(2);
 });

@@ -149,7 +149,9 @@ export const useEditableText = (job: string, part: string, revision: string) =>
   useQuery({
     queryKey: ["text", job, part, revision],
     queryFn: () =>
-      answer(api.GET("/api/jobs/{job}/text/{part}", { params: { path: { job, part }, query: { revision } } })),
+      answer(
+        api.GET("/api/jobs/{job}/text/{part}", { params: { path: { job, part }, query: { revision } } }),
+      ),
     // An edit is checked against the revision that it began from.
     staleTime: Infinity,
     gcTime: 0,
@@ -170,7 +172,11 @@ export function useForecast(job: string, proposal: StartRequest, enabled = true)
 }
 
 /** A request that changes a job and answers with its new state. */
-export const useChange = <Input = void>(call: (input: Input) => Promise<Job>, then?: () => void, retryOn?: (error: Error) => boolean) =>
+export const useChange = <Input = void>(
+  call: (input: Input) => Promise<Job>,
+  then?: () => void,
+  retryOn?: (error: Error) => boolean,
+) =>
   useMutation({
     mutationFn: call,
     retry: (_, error) => !!retryOn?.(error),

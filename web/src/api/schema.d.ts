@@ -699,7 +699,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Text */
+        /**
+         * Get Text
+         * @description With a `revision`, it is the newest text of that version, such as the original of a translation.
+         */
         get: operations["get_text"];
         /**
          * Correct Text
@@ -741,6 +744,26 @@ export interface paths {
         put?: never;
         /** Reject Report */
         post: operations["reject_report"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/reopen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reopen Review
+         * @description Opens a new ticket for a report that was approved or rejected.
+         */
+        post: operations["reopen_review"];
         delete?: never;
         options?: never;
         head?: never;
@@ -923,7 +946,7 @@ export interface components {
         /** CorrectedText */
         CorrectedText: {
             text: string;
-            /** @description The one that was edited; else `decided`. */
+            /** @description The one that was edited. If that part has changed since: `decided`. */
             revision?: string | null;
             by?: string | null;
         };
@@ -985,7 +1008,7 @@ export interface components {
         };
         /** EditableText */
         EditableText: {
-            /** @description Paragraphs between blank lines; in the summary, "## " starts a heading. */
+            /** @description Paragraphs between blank lines, "## " headings and "- " or "1. " lists. */
             text: string;
             revision: string;
         };
@@ -1159,6 +1182,8 @@ export interface components {
             link: string | null;
             ticket: components["schemas"]["ReviewTicket"] | null;
             options: components["schemas"]["Options"];
+            /** @description Those of its other versions. */
+            other_tickets: components["schemas"]["ReviewTicket"][];
             restored: string[];
             ran: string[];
             /** @description Calls that have been sent and not yet answered. */
@@ -1201,7 +1226,73 @@ export interface components {
          *     Stored reports hold these fields, and their digest depends on them. So a new label goes last, and
          *     an old one keeps its place and its English.
          */
-        Labels: {
+        "Labels-Input": {
+            executive_style: string;
+            technical_style: string;
+            study_style: string;
+            chapters_style: string;
+            contents: string;
+            summary: string;
+            chapters: string;
+            concepts: string;
+            study_notes: string;
+            glossary: string;
+            mind_map: string;
+            key_points: string;
+            sections: string;
+            ideas: string;
+            questions: string;
+            answers: string;
+            page: string;
+            sources: string;
+            quote: string;
+            no_quote: string;
+            quoted_share: string;
+            by_model: string;
+            offline: string;
+            gaps: string;
+            unread: string;
+            refused: string;
+            unusable: string;
+            no_font: string;
+            coverage: string;
+            unread_pages: string;
+            unreadable: string;
+            other_models: string;
+            highlights: string;
+            book_highlights: string;
+            overview: string;
+            takeaways: string;
+            parts: string;
+            people: string;
+            other_people: string;
+            custom: string;
+            reading_time: string;
+            minutes: string;
+            hours: string;
+            appendix: string;
+            appendix_note: string;
+            aliases: string;
+            relations: string;
+            appears: string;
+            people_map: string;
+            answer: string;
+            notes: string;
+            notes_key: string;
+            click: string;
+            close: string;
+            chapter: string;
+            corrected: string;
+            except_corrected: string;
+        };
+        /**
+         * Labels
+         * @description English by default. A `{name}` in a label is filled in, and must survive translation.
+         *
+         *     Stored reports hold these fields, and their digest depends on them. So a new label goes last, and
+         *     an old one keeps its place and its English.
+         */
+        "Labels-Output": {
             executive_style: string;
             technical_style: string;
             study_style: string;
@@ -1482,6 +1573,8 @@ export interface components {
         /** Reassignment */
         Reassignment: {
             assignee: string;
+            /** @description Needed if several tickets wait. */
+            ticket?: string | null;
         };
         /** Relation */
         Relation: {
@@ -1511,7 +1604,7 @@ export interface components {
             subjects: string[];
             model: string | null;
             other_models: string[];
-            labels: components["schemas"]["Labels"];
+            labels: components["schemas"]["Labels-Output"];
             coverage: components["schemas"]["Coverage"] | null;
             sources: components["schemas"]["Source"][];
             overview: components["schemas"]["Overview"] | null;
@@ -1532,6 +1625,12 @@ export interface components {
              * @enum {string}
              */
             action: "reset";
+        };
+        /** ReviewRequest */
+        ReviewRequest: {
+            /** @description The one that was read; else `decided`. */
+            ticket: string;
+            by?: string | null;
         };
         /** ReviewTicket */
         ReviewTicket: {
@@ -1556,7 +1655,14 @@ export interface components {
             due: string;
             overdue: boolean;
             decision: components["schemas"]["Decision"] | null;
+            earlier: components["schemas"]["Decision"] | null;
             job: string;
+            /** @description The report's. */
+            language: string;
+            /** @description It is about the job's current version. */
+            current: boolean;
+            /** @description Another version was started before its approval was carried out. */
+            pending: boolean;
         };
         /** Revision */
         Revision: {
@@ -1753,6 +1859,7 @@ export interface components {
         /** Summary */
         Summary: {
             paragraphs: components["schemas"]["Paragraph"][];
+            corrected: boolean;
             readonly text: string;
         };
         /** Term */
@@ -3362,7 +3469,9 @@ export interface operations {
     };
     get_text: {
         parameters: {
-            query?: never;
+            query?: {
+                revision?: string | null;
+            };
             header?: never;
             path: {
                 /** @description `summary`, or a chapter's index. */
@@ -3481,6 +3590,42 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["Verdict"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobDetail"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reopen_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReviewRequest"];
             };
         };
         responses: {

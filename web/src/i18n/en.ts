@@ -547,7 +547,8 @@ export const en = {
     otherPending: (language: string) => `Another version (${language}) is approved, but not finished.`,
     openOther: "Open it",
     stale: "The report has changed, or someone else has decided. Close this and read it again.",
-    replacesTicket: "This takes the place of the report that is waiting for review. Its reviewer and deadline stay.",
+    replacesTicket:
+      "This takes the place of the report that is waiting for review. Its reviewer and deadline stay.",
     dropsTicket: "This withdraws the report that is waiting for review.",
     dropsCorrections:
       "This version will not have a reviewer’s correction, which was written for other choices or chapters. The corrected version stays in Versions.",
