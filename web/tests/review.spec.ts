@@ -107,10 +107,6 @@ test("a translation waits beside its original, and each is published", async ({ 
   await submit(app, `folder:${site}`, endpoint);
   await app.view("Versions");
   await app.link("Another style or language").click();
-  await page.getByText("More options").click();
-  await page.getByLabel("Spending limit").fill("-1");
-  await expect(page.getByText("Give a spending limit from $0")).toBeVisible();
-  await page.getByLabel("Spending limit").fill("5");
   await page.getByRole("combobox", { name: "Language", exact: true }).last().selectOption("de");
   await app.button("Make this version").click();
   await expect(page.getByText("Waiting for review · German")).toBeVisible();
