@@ -540,9 +540,9 @@ export const en = {
     correct: "Correct this text",
     text: "Corrected text",
     summaryHelp:
-      "Begin a line with “## ” for a heading, or “- ” or “1. ” for a list. Your text is kept for this style, language, length, focus and choice of chapters. A version with other choices gets a new summary.",
+      "Begin a line with `##` for a heading, or `-` or `1.` for a list, and then a space. Your text is kept for this style, language, length, focus and choice of chapters. A version with other choices gets a new summary.",
     chapterHelp:
-      "Begin with the summary. A line that begins with “- ” is a key point, and “## ” starts a section. Your text is kept in every version in this language, and what is built on it is written again.",
+      "Begin with the summary. A line that begins with `-` is a key point, and `##` starts a section. Your text is kept in every version in this language, and what is built on it is written again.",
     restored: "This is the text that you had not saved yet.",
     queued: "The book is being worked on. Your text is saved as soon as that ends.",
     conflict: "This text has changed since you began. It now reads:",

@@ -5,6 +5,7 @@ import { refusedAs } from "../api/client";
 import { useCorrect, useEditableText } from "../api/queries";
 import { useWords } from "../i18n";
 import { useReading } from "../reading/reading";
+import { Rich } from "../text/Rich";
 import { Dialog } from "../ui/Dialog";
 import { Failure, Notice, Pending, Spinner } from "../ui/Notice";
 import { useDraft, useLeaveGuard } from "./draft";
@@ -77,7 +78,9 @@ function Editor({ part, onClose }: { part: string; onClose: () => void }) {
               setEdit({ text: target.value, revision: (edit ?? saved)?.revision ?? revision })
             }
           />
-          <p className="faint">{part === "summary" ? t.review.summaryHelp : t.review.chapterHelp}</p>
+          <p className="faint">
+            <Rich text={part === "summary" ? t.review.summaryHelp : t.review.chapterHelp} />
+          </p>
           {conflict ? (
             <Notice tone="bad" title={t.review.conflict}>
               <blockquote className="newer" lang={report.language} dir="auto">
