@@ -1,5 +1,6 @@
 import sample from "../../../src/bookgist/sample/the-lighthouse-ledger.md?url";
 import { PAGE, useLibrary } from "../api/queries";
+import { FirstStart } from "../connect/NoModel";
 import { useWords } from "../i18n";
 import { Cover } from "../ui/Cover";
 import { usePageState, useSettled, useTitle } from "../ui/hooks";
@@ -29,6 +30,7 @@ export function Library() {
   return (
     <main className="page library" tabIndex={-1}>
       <DropTarget onFiles={add} />
+      {bare && <FirstStart />}
       {bare && (
         <div className="welcome">
           <div className="fan">
