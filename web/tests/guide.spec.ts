@@ -134,7 +134,7 @@ test("only a model's statement with no evidence is marked", async ({ app, page }
       { ...bare("The reviewer’s."), corrected: true },
       { ...bare("An old one."), sentences: [] },
     ];
-    report.summary = { paragraphs, text: "" };
+    report.summary = { paragraphs, text: "", corrected: false };
     for (const chapter of report.chapters) {
       Object.assign(chapter, {
         corrected: true,

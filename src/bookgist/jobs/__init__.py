@@ -3,7 +3,7 @@
 from bookgist.books import Book, decode, format_names, load_file
 from bookgist.books.edits import Edits, Level
 from bookgist.books.limits import FILE_BYTES, MB
-from bookgist.engine import Halt, Usage, fingerprint
+from bookgist.engine import Decision, Halt, Usage, fingerprint
 from bookgist.export import FORMATS
 from bookgist.jobs.across_books import MOST_PASSAGES, LeftOut, LibraryReply, SearchResults
 from bookgist.jobs.batch import Batch
@@ -62,6 +62,7 @@ __all__ = [
     "ConnectedModel",
     "Connection",
     "Conversation",
+    "Decision",
     "Delivery",
     "Edits",
     "Environment",
