@@ -9,7 +9,7 @@ from urllib.parse import quote
 from typer import Option
 
 from bookgist.cli.terminal import print_err
-from bookgist.errors import BadInput
+from bookgist.errors import BadInput, extra
 from bookgist.jobs import FILE_BYTES, MB
 from bookgist.library import Library
 from bookgist.logs import log_as_json
@@ -43,8 +43,9 @@ def serve(
     environment = (library := Library.open()).environment
     environment.endpoint()  # A fault in the settings is better found now.
     targets, token = Targets(environment, publish or ()), find_token(environment)
-    access = Access(token, [host, *(allow_host or ())], any_address=not is_loopback(host))
     with listen(host, port) as listener:
+        reachable = not is_loopback(listener.getsockname()[0])
+        access = Access(token, [host, *(allow_host or ())], any_address=reachable)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
         if sys.stdout.isatty():
@@ -100,5 +101,5 @@ def mcp(
     try:
         from bookgist.mcp_server import create_server
     except ModuleNotFoundError as error:
-        raise BadInput("MCP needs an extra: pip install 'bookgist[mcp]'.") from error
+        raise BadInput(f"MCP needs {extra('mcp')}.") from error
     create_server(Library.open(), max_total, folder or ()).run()

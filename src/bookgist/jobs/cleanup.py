@@ -114,12 +114,16 @@ def collect(runner: Runner, days: float | None, *, free: bool) -> Iterator[Garba
 
 
 def _abandoned_scans(storage: Storage, free: bool) -> Iterator[Garbage]:
-    """`inspect` saves the pages that it recognises, for a job that may never come."""
+    """`inspect` saves the pages that it recognises, for a job that may never come.
+
+    A cover that was saved while its job was being deleted goes the same way.
+    """
     entries = sorted(storage.store.list(paths.JOBS))
     for job, group in groupby(entries, lambda entry: paths.parse(entry.key).job):
         files = list(group)
         if all(
-            paths.parse(entry.key).kind == "scans" and entry.modified < time.time() - _DAY for entry in files
+            paths.parse(entry.key).kind in ("scans", "cover.jpg") and entry.modified < time.time() - _DAY
+            for entry in files
         ):
             for entry in files if free else ():
                 storage.store.delete(entry.key)
@@ -139,12 +143,13 @@ def _garbage(
     )
     revisions = storage.revisions(job.id)
     corrected = {revision for revision, settings in revisions.items() if settings.corrections}
+    reviewed = {other.settings.revision for other in storage.latest_run(job.id).other_tickets.values()}
     kept = []
     for revision, checkpoint in held.checkpoints.items():
         if revision == paths.QUESTIONS:
             continue
         files, current = held.under(f"revisions/{revision}"), revision == job.settings.revision
-        needed = current or revision in corrected or (job.id, revision) in published
+        needed = current or revision in corrected | reviewed or (job.id, revision) in published
         if not needed and all(entry.modified < cutoff for entry in files):
             garbage.revisions.append(revision)
             garbage.files += files

@@ -20,7 +20,7 @@ from bookgist.models.answers import (
     without_thinking,
 )
 from bookgist.models.caller import Caller
-from bookgist.models.endpoint import Endpoint
+from bookgist.models.endpoint import SHORTEST_REAL_KEY, Endpoint
 from bookgist.models.language import in_wrong_language
 from bookgist.models.limiter import JobQuota, Slot
 from bookgist.models.profile import EndpointProfile, JsonMode, ProfileStore
@@ -40,7 +40,6 @@ _REFUSAL_ADVICE = "The text is from a book that the user is reading. Do the task
 # The run stops after this many paid questions in a row get no usable answer. A model that has
 # answered before is allowed more, since one part of the book may be the cause.
 _MAX_FAILURES, _MAX_FAILURES_ONCE_WORKING = 8, 24
-_SHORTEST_REAL_KEY = 12  # placeholder keys such as "ollama" are also ordinary words in an answer
 
 
 def connect(
@@ -176,7 +175,7 @@ class _ModelClient:
             self._allow_thinking(2 * request.profile.thinking_tokens)
         elif thought:
             self._allow_thinking(LEAST_THINKING)
-        redact = partial(self._endpoint.redact, shortest=_SHORTEST_REAL_KEY)
+        redact = partial(self._endpoint.redact, shortest=SHORTEST_REAL_KEY)
         try:
             if is_plain_refusal(text) and "{" not in text:
                 raise InvalidAnswer(_REFUSAL, _REFUSAL_ADVICE)
@@ -223,7 +222,7 @@ class _ModelClient:
         elif reply.fault is Fault.TOO_LONG:
             attempts.counted = None
             self._window.overflowed(request, reply.window, reply.prompt_tokens)
-        elif reply.fault is Fault.REFUSED and "recitation" in reply.text.lower():
+        elif reply.is_recitation:
             raise Recited(f"The endpoint would not repeat the book ({quoted(self._endpoint, reply)}).")
         elif reply.fault is Fault.REFUSED:
             if reply.tokens:
@@ -239,6 +238,8 @@ class _ModelClient:
             delay := attempts.backoff.delay(reply, self._caller.last_answer, self._caller.reached)
         ):
             attempts.wait = delay, wait_reason(reply)
+        elif reply.may_be_too_long and request.schema:  # Waiting has not helped, so the prompt is the cause.
+            self._window.overflowed(request, self.window, None)
         elif reply.fault in (Fault.REJECTED, Fault.BROKEN, Fault.TIMEOUT) and request.schema:
             self._isolate_failure(attempts, slot, reply)
         else:

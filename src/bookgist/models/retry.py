@@ -66,15 +66,11 @@ def stop_for(endpoint: Endpoint, reply: ChatReply) -> Stopped:
     name, said = endpoint.name, quoted(endpoint, reply)
     match reply.fault:
         case Fault.KEY if "Authorization" not in endpoint.headers:
-            remedy = (
-                f"Set {endpoint.key_variable}" if endpoint.key_variable else "Set key_variable in the config"
-            )
-            return Stopped(f"{name} needs an API key. {remedy}.", "key")
+            return Stopped(f"{name} needs an API key. {endpoint.key_advice}.", "key")
         case Fault.KEY:
             # A complaint about the key itself often quotes a part of it.
             why = said if said.startswith("HTTP 403") else said.partition(":")[0]
-            place = endpoint.key_variable or "the address"
-            return Stopped(f"{name} did not accept the API key ({why}). Check {place}.", "key")
+            return Stopped(f"{name} did not accept the API key ({why}). {endpoint.key_advice}.", "key")
         case Fault.QUOTA:
             return Stopped(f"The quota or credit at {name} has run out ({said}).", "quota")
         case Fault.RATE:
@@ -84,7 +80,8 @@ def stop_for(endpoint: Endpoint, reply: ChatReply) -> Stopped:
         case Fault.UNREACHABLE:
             message = f"Cannot reach {name} ({said}). Check that the server is running at that address."
         case Fault.NOT_FOUND:
-            hint = "" if endpoint.path else ", which usually ends in /v1"
+            usual = "/openai/v1" if endpoint.origin.endswith(".azure.com") else "/v1"
+            hint = "" if endpoint.path else f", which usually ends in {usual}"
             message = f"{name} does not serve {endpoint.model} ({said}). Check the name and the URL{hint}."
         case Fault.REJECTED:
             message = f"{name} rejects every request ({said}). Check the model's name and the config."

@@ -19,6 +19,7 @@ _RESTART_AFTER = 0.5  # seconds before a child is replaced
 @contextmanager
 def running_jobs(library: Library, at_once: int) -> Iterator[Library]:
     """Give the library a runner that outlives requests. Leaving the block lets the calls in flight land."""
+    library.runner.check_store()
     if library.runner.remote:
         yield library
         return
@@ -36,6 +37,7 @@ class ChildRunner(InlineRunner):
         super().__init__(library.environment, library.runner.storage)
         self._at_once, self._talking, self._closing = at_once, threading.Lock(), threading.Event()
         self._given: set[str] = set()  # the jobs that the present child has been sent
+        self._due: Container[str] | None = None  # the jobs to take up if they were cut off; None for all
         self._spawn()
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self._supervisor.start()
@@ -45,7 +47,8 @@ class ChildRunner(InlineRunner):
         try:
             with self._talking, suppress(OSError):
                 self._link.send(None)
-            self._supervisor.join()
+            while self._supervisor.is_alive():
+                self._supervisor.join(0.2)  # On Windows, Ctrl-C cannot break into a wait.
         finally:  # A second Ctrl-C comes here too, and drops the calls.
             self._child.kill()
 
@@ -56,6 +59,15 @@ class ChildRunner(InlineRunner):
             raise Stopped(*refusal)
         if refusal and not lifecycle.is_submitted(self.storage, record):
             raise Busy(record.id)
+
+    def is_running(self, job: str) -> bool:
+        """A job that is about to be taken up again counts as running, since it needs nobody to resume it."""
+        # The order matters: a job is locked again before it stops being due, and unlocked by a death.
+        return self._is_due(job) or super().is_running(job) or self._is_due(job)
+
+    def _is_due(self, job: str) -> bool:
+        due = self._due
+        return due is None or job in due
 
     def _spawn(self) -> None:
         self._link, theirs = SPAWN.Pipe()
@@ -70,16 +82,17 @@ class ChildRunner(InlineRunner):
                 return "The server is shutting down.", Cause.SHUTDOWN
             self._given.add(job)
             try:
-                self._link.send((job, start))
+                self._link.send((job, start, self.environment))
                 refusal: tuple[str, str] | None = self._link.recv()
             except (EOFError, OSError):
                 return "The process that runs the jobs ended suddenly. Try again.", Cause.CRASH
             return refusal
 
     def _supervise(self) -> None:
-        self._recover(None)
+        self._recover()
         while True:
             wait([self._child.sentinel])
+            self._due = self._given
             with self._talking:
                 self._child.join()
                 if self._closing.wait(_RESTART_AFTER):
@@ -87,14 +100,15 @@ class ChildRunner(InlineRunner):
                 log("runner died", exit_code=self._child.exitcode)
                 self._link.close()
                 self._spawn()
-                orphans, self._given = self._given, set()
-            self._recover(orphans)
+                self._given = set()
+            self._recover()
 
-    def _recover(self, jobs: Container[str] | None) -> None:
-        """Take up those of these jobs, or of all, that were cut off. The oldest goes first."""
+    def _recover(self) -> None:
+        """Take up those of the due jobs that were cut off. The oldest goes first."""
         try:
             for job in reversed(self.storage.ids()):
-                if (jobs is None or job in jobs) and lifecycle.looks_cut_off(self.storage, job):
+                if self._is_due(job) and lifecycle.looks_cut_off(self.storage, job):
                     self._send(job, None)
         except Stopped as failure:
             log("recovery failed", failure)
+        self._due = ()

@@ -6,17 +6,22 @@ from collections import deque
 
 from pydantic import Field
 
-from bookgist.jobs import ReviewTicket, Status
+from bookgist.jobs import JobCard, ReviewTicket, Status
 from bookgist.server.targets import Targets
 
 
-class JobDetail(Status):
+class ShelfCard(JobCard):
+    cover: bool = Field(description="Whether `/cover` has a picture. It may turn true in a later answer.")
+
+
+class JobDetail(Status, ShelfCard):
     seconds_left: int | None = Field(description="Known after a few seconds of polling.")
 
 
 def for_http(found: Status, targets: Targets) -> Status:
     found.target = targets.name_of(found.target)
     found.ticket = found.ticket and ticket_for_http(found.ticket, targets)
+    found.other_tickets = [ticket_for_http(ticket, targets) for ticket in found.other_tickets]
     found.cause = None if found.queued else found.cause
     for step in found.steps:
         if step.name in found.restored and step.status == "succeeded":

@@ -21,6 +21,71 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/connection": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Connection */
+        get: operations["get_connection"];
+        /**
+         * Connect Model
+         * @description Test the model with one short passage, and save it if it passes. Started jobs keep their model.
+         */
+        put: operations["connect_model"];
+        post?: never;
+        /**
+         * Disconnect Model
+         * @description Forget the endpoint and its key.
+         */
+        delete: operations["disconnect_model"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connection/local-servers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find Local Servers
+         * @description Look for a running Ollama and LM Studio.
+         */
+        post: operations["find_local_servers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connection/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List Models
+         * @description The endpoint's own list, which is empty if it has none. Nothing is saved or billed.
+         */
+        post: operations["list_models"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs": {
         parameters: {
             query?: never;
@@ -39,6 +104,26 @@ export interface paths {
          * @description Add a book, and start nothing. A known book's job is returned unchanged.
          */
         post: operations["upload_book"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/cover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Cover
+         * @description For an <img>, once the job's `cover` is true.
+         */
+        get: operations["get_cover"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -699,7 +784,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Text */
+        /**
+         * Get Text
+         * @description With a `revision`, it is the newest text of that version, such as the original of a translation.
+         */
         get: operations["get_text"];
         /**
          * Correct Text
@@ -741,6 +829,26 @@ export interface paths {
         put?: never;
         /** Reject Report */
         post: operations["reject_report"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/reopen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reopen Review
+         * @description Opens a new ticket for a report that was approved or rejected.
+         */
+        post: operations["reopen_review"];
         delete?: never;
         options?: never;
         head?: never;
@@ -911,6 +1019,31 @@ export interface components {
             explanation: string;
             evidence: components["schemas"]["Evidence"][];
         };
+        /** ConnectedModel */
+        ConnectedModel: {
+            provider: string;
+            address: string;
+            model: string;
+            /**
+             * @description Where the key is. One in `memory` ends with the process, and is then `missing`.
+             * @enum {string}
+             */
+            key: "keyring" | "memory" | "environment" | "address" | "missing" | "none";
+            /** @description The environment variable that gives a key, or could. */
+            key_variable: string | null;
+            /** @description The cost of a book of 100,000 words; null if unknown. */
+            book_micros: number | null;
+        };
+        /** ConnectionInfo */
+        ConnectionInfo: {
+            current: components["schemas"]["ConnectedModel"] | null;
+            /** @description Other machines use this server, so its model cannot be changed here. */
+            shared: boolean;
+            /** @description Environment variables that set the model, to the same effect. */
+            variables: string[];
+            /** @description Empty if the model cannot be changed here. */
+            providers: components["schemas"]["Provider"][];
+        };
         /** Conversation */
         Conversation: {
             id: string;
@@ -923,7 +1056,7 @@ export interface components {
         /** CorrectedText */
         CorrectedText: {
             text: string;
-            /** @description The one that was edited; else `decided`. */
+            /** @description The one that was edited. If that part has changed since: `decided`. */
             revision?: string | null;
             by?: string | null;
         };
@@ -985,7 +1118,7 @@ export interface components {
         };
         /** EditableText */
         EditableText: {
-            /** @description Paragraphs between blank lines; in the summary, "## " starts a heading. */
+            /** @description Paragraphs between blank lines, "## " headings and "- " or "1. " lists. */
             text: string;
             revision: string;
         };
@@ -1053,6 +1186,7 @@ export interface components {
             output_tokens: number;
             cost_micros: number | null;
             price_assumed: boolean;
+            dearest_call_micros: number;
             /** @description Where the book would be sent; null for the offline engine. */
             endpoint: string | null;
             model: string | null;
@@ -1068,6 +1202,8 @@ export interface components {
             limit: number;
             /** @description A `max_cost` that would do, if a start would be refused for passing the default limit. */
             limit_needed: number | null;
+            /** @description Under a lower limit, in dollars, the run may stop unfinished. */
+            limit_advised: number;
         };
         /**
          * Gap
@@ -1091,41 +1227,6 @@ export interface components {
             action: "include";
             chapter: number;
             included: boolean;
-        };
-        /**
-         * JobCard
-         * @description The part of a status that a list of jobs shows.
-         */
-        JobCard: {
-            job: string;
-            title: string;
-            author: string | null;
-            /** @description The book's. */
-            language: string;
-            file_name: string;
-            /** Format: date-time */
-            added: string;
-            revision: string;
-            /** @description Where the book is sent; null for the offline engine. */
-            endpoint: string | null;
-            model: string | null;
-            /** @enum {string} */
-            status: "new" | "running" | "interrupted" | "stopped" | "cancelled" | "waiting" | "rejected" | "incomplete" | "completed";
-            /** @description It is `running`, but waits for its turn. */
-            queued: boolean;
-            /** @description Why it stopped, or what it is waiting for. */
-            message: string | null;
-            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, unknown, shutdown, crash, error, queued. */
-            cause: string | null;
-            progress: number;
-            /** @description Over all runs and revisions. */
-            usage: components["schemas"]["Usage"];
-            downloads: string[];
-            /** @description Where an approved report is published. */
-            target: string | null;
-            /** @description The published post. */
-            link: string | null;
-            ticket: components["schemas"]["ReviewTicket"] | null;
         };
         /** JobDetail */
         JobDetail: {
@@ -1158,7 +1259,11 @@ export interface components {
             /** @description The published post. */
             link: string | null;
             ticket: components["schemas"]["ReviewTicket"] | null;
+            /** @description Whether `/cover` has a picture. It may turn true in a later answer. */
+            cover: boolean;
             options: components["schemas"]["Options"];
+            /** @description Those of its other versions. */
+            other_tickets: components["schemas"]["ReviewTicket"][];
             restored: string[];
             ran: string[];
             /** @description Calls that have been sent and not yet answered. */
@@ -1177,11 +1282,15 @@ export interface components {
         };
         /** JobPage */
         JobPage: {
-            jobs: components["schemas"]["JobCard"][];
+            jobs: components["schemas"]["ShelfCard"][];
             /** @description Over all pages. */
             total: number;
             /** @description This page's jobs whose record cannot be read. */
             damaged: string[];
+            /** @description The name of each one's file, where it is known. */
+            damaged_files: {
+                [key: string]: string;
+            };
         };
         /** Join */
         Join: {
@@ -1201,7 +1310,73 @@ export interface components {
          *     Stored reports hold these fields, and their digest depends on them. So a new label goes last, and
          *     an old one keeps its place and its English.
          */
-        Labels: {
+        "Labels-Input": {
+            executive_style: string;
+            technical_style: string;
+            study_style: string;
+            chapters_style: string;
+            contents: string;
+            summary: string;
+            chapters: string;
+            concepts: string;
+            study_notes: string;
+            glossary: string;
+            mind_map: string;
+            key_points: string;
+            sections: string;
+            ideas: string;
+            questions: string;
+            answers: string;
+            page: string;
+            sources: string;
+            quote: string;
+            no_quote: string;
+            quoted_share: string;
+            by_model: string;
+            offline: string;
+            gaps: string;
+            unread: string;
+            refused: string;
+            unusable: string;
+            no_font: string;
+            coverage: string;
+            unread_pages: string;
+            unreadable: string;
+            other_models: string;
+            highlights: string;
+            book_highlights: string;
+            overview: string;
+            takeaways: string;
+            parts: string;
+            people: string;
+            other_people: string;
+            custom: string;
+            reading_time: string;
+            minutes: string;
+            hours: string;
+            appendix: string;
+            appendix_note: string;
+            aliases: string;
+            relations: string;
+            appears: string;
+            people_map: string;
+            answer: string;
+            notes: string;
+            notes_key: string;
+            click: string;
+            close: string;
+            chapter: string;
+            corrected: string;
+            except_corrected: string;
+        };
+        /**
+         * Labels
+         * @description English by default. A `{name}` in a label is filled in, and must survive translation.
+         *
+         *     Stored reports hold these fields, and their digest depends on them. So a new label goes last, and
+         *     an old one keeps its place and its English.
+         */
+        "Labels-Output": {
             executive_style: string;
             technical_style: string;
             study_style: string;
@@ -1300,6 +1475,12 @@ export interface components {
             /** @description The job whose cost and limit count the calls. */
             billed_to: string | null;
         };
+        /** ListedModel */
+        ListedModel: {
+            id: string;
+            /** @description The cost of a book of 100,000 words; null if unknown. */
+            book_micros: number | null;
+        };
         /**
          * Listing
          * @description Code, or a formula in TeX, cut from the book without its fences.
@@ -1311,6 +1492,13 @@ export interface components {
             caption: string;
             syntax: string;
         };
+        /** LocalServer */
+        LocalServer: {
+            provider: string;
+            title: string;
+            address: string;
+            models: string[];
+        };
         /**
          * Mark
          * @description Something that begins at an offset in a unit's text.
@@ -1318,6 +1506,15 @@ export interface components {
         Mark: {
             offset: number;
             label: string;
+        };
+        /** ModelChoice */
+        ModelChoice: {
+            provider?: string;
+            /** @description Left out: the provider's. */
+            address?: string | null;
+            /** @description Left out: the key that this very address has, if any. */
+            key?: string | null;
+            model?: string | null;
         };
         /**
          * Options
@@ -1427,6 +1624,25 @@ export interface components {
             chapter_title: string;
             part: string | null;
         };
+        /** PassedTest */
+        PassedTest: {
+            provider: string;
+            address: string;
+            model: string;
+            /**
+             * @description Where the key is. One in `memory` ends with the process, and is then `missing`.
+             * @enum {string}
+             */
+            key: "keyring" | "memory" | "environment" | "address" | "missing" | "none";
+            /** @description The environment variable that gives a key, or could. */
+            key_variable: string | null;
+            /** @description The cost of a book of 100,000 words; null if unknown. */
+            book_micros: number | null;
+            /** @description How long the test took, with loading the model. */
+            seconds: number;
+            /** @description The context window in tokens, if the endpoint states it. */
+            window: number | null;
+        };
         /** Person */
         Person: {
             name: string;
@@ -1446,8 +1662,21 @@ export interface components {
         /** Problem */
         Problem: {
             /** @enum {string} */
-            code: "invalid" | "password_needed" | "password_wrong" | "encoding_needed" | "too_large" | "unauthorized" | "foreign_host" | "foreign_origin" | "not_found" | "no_report" | "busy" | "internal" | "key" | "quota" | "endpoint" | "budget" | "store" | "cancelled" | "damaged" | "checkpoint" | "decided" | "target" | "unknown" | "shutdown" | "crash" | "stopped";
+            code: "invalid" | "password_needed" | "password_wrong" | "encoding_needed" | "too_large" | "unauthorized" | "foreign_host" | "foreign_origin" | "not_found" | "no_report" | "busy" | "internal" | "fixed_model" | "key" | "quota" | "endpoint" | "budget" | "store" | "cancelled" | "damaged" | "checkpoint" | "decided" | "target" | "unknown" | "shutdown" | "crash" | "stopped";
             message: string;
+        };
+        /** Provider */
+        Provider: {
+            id: string;
+            title: string;
+            /** @description Its usual address; null if only the user can know it. */
+            address: string | null;
+            /** @description It is a vendor's service, which needs a key. */
+            hosted: boolean;
+            /** @description The model that is suggested. */
+            model: string | null;
+            /** @description An environment variable that holds a key for it already. */
+            key_variable: string | null;
         };
         /** Question */
         Question: {
@@ -1482,6 +1711,8 @@ export interface components {
         /** Reassignment */
         Reassignment: {
             assignee: string;
+            /** @description Needed if several tickets wait. */
+            ticket?: string | null;
         };
         /** Relation */
         Relation: {
@@ -1511,7 +1742,7 @@ export interface components {
             subjects: string[];
             model: string | null;
             other_models: string[];
-            labels: components["schemas"]["Labels"];
+            labels: components["schemas"]["Labels-Output"];
             coverage: components["schemas"]["Coverage"] | null;
             sources: components["schemas"]["Source"][];
             overview: components["schemas"]["Overview"] | null;
@@ -1532,6 +1763,12 @@ export interface components {
              * @enum {string}
              */
             action: "reset";
+        };
+        /** ReviewRequest */
+        ReviewRequest: {
+            /** @description The one that was read; else `decided`. */
+            ticket: string;
+            by?: string | null;
         };
         /** ReviewTicket */
         ReviewTicket: {
@@ -1556,7 +1793,14 @@ export interface components {
             due: string;
             overdue: boolean;
             decision: components["schemas"]["Decision"] | null;
+            earlier: components["schemas"]["Decision"] | null;
             job: string;
+            /** @description The report's. */
+            language: string;
+            /** @description It is about the job's current version. */
+            current: boolean;
+            /** @description Another version was started before its approval was carried out. */
+            pending: boolean;
         };
         /** Revision */
         Revision: {
@@ -1615,12 +1859,48 @@ export interface components {
             /** @description Where a new book would be sent; null for the offline engine. */
             endpoint: string | null;
             model: string | null;
+            /** @description Whether a model can be connected through this API. */
+            can_connect: boolean;
             defaults: components["schemas"]["Options"];
             formats: string[];
             /** @description The names of the publish targets. */
             targets: string[];
             /** @description The largest file that it takes. */
             upload_bytes: number;
+        };
+        /** ShelfCard */
+        ShelfCard: {
+            job: string;
+            title: string;
+            author: string | null;
+            /** @description The book's. */
+            language: string;
+            file_name: string;
+            /** Format: date-time */
+            added: string;
+            revision: string;
+            /** @description Where the book is sent; null for the offline engine. */
+            endpoint: string | null;
+            model: string | null;
+            /** @enum {string} */
+            status: "new" | "running" | "interrupted" | "stopped" | "cancelled" | "waiting" | "rejected" | "incomplete" | "completed";
+            /** @description It is `running`, but waits for its turn. */
+            queued: boolean;
+            /** @description Why it stopped, or what it is waiting for. */
+            message: string | null;
+            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, unknown, shutdown, crash, error, queued. */
+            cause: string | null;
+            progress: number;
+            /** @description Over all runs and revisions. */
+            usage: components["schemas"]["Usage"];
+            downloads: string[];
+            /** @description Where an approved report is published. */
+            target: string | null;
+            /** @description The published post. */
+            link: string | null;
+            ticket: components["schemas"]["ReviewTicket"] | null;
+            /** @description Whether `/cover` has a picture. It may turn true in a later answer. */
+            cover: boolean;
         };
         /**
          * Source
@@ -1753,6 +2033,7 @@ export interface components {
         /** Summary */
         Summary: {
             paragraphs: components["schemas"]["Paragraph"][];
+            corrected: boolean;
             readonly text: string;
         };
         /** Term */
@@ -1854,6 +2135,157 @@ export interface operations {
             };
         };
     };
+    get_connection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionInfo"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    connect_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PassedTest"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    disconnect_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_local_servers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LocalServer"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_models: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListedModel"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_jobs: {
         parameters: {
             query?: {
@@ -1917,6 +2349,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["JobDetail"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_cover: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": unknown;
                 };
             };
             /** @description A refusal */
@@ -3362,7 +3826,9 @@ export interface operations {
     };
     get_text: {
         parameters: {
-            query?: never;
+            query?: {
+                revision?: string | null;
+            };
             header?: never;
             path: {
                 /** @description `summary`, or a chapter's index. */
@@ -3481,6 +3947,42 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["Verdict"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobDetail"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reopen_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReviewRequest"];
             };
         };
         responses: {

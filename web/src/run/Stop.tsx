@@ -3,11 +3,12 @@ import { answer, api, onJob } from "../api/client";
 import { useChange, useForecast, useStart } from "../api/queries";
 import type { Forecast, Job } from "../api/types";
 import { sameModel, useServerInfo } from "../app/server";
+import { ConnectButton } from "../connect/Connect";
 import { useWords } from "../i18n";
 import type { Words } from "../i18n/en";
-import { dollars, spentMicros } from "../i18n/format";
+import { dollars } from "../i18n/format";
 import { Rich } from "../text/Rich";
-import { Failure, Notice, Spinner } from "../ui/Notice";
+import { Failure, Message, Notice, Spinner } from "../ui/Notice";
 
 type Cause = keyof Words["stop"]["causes"];
 
@@ -28,8 +29,8 @@ export function Stop({ job }: { job: Job }) {
         <Rich text={advice} /> {t.stop.kept}
       </p>
       {!paused && job.message && (
-        <p className="faint" lang="en">
-          <Rich text={job.message} />
+        <p className="faint">
+          <Message text={job.message} />
         </p>
       )}
       {cause === "unknown" ? <Settle job={job} /> : <Resume job={job} cause={cause} />}
@@ -61,11 +62,17 @@ function Resume({ job, cause }: { job: Job; cause: Cause }) {
         <button type="submit" className="primary" disabled={estimating || start.isPending}>
           <Play /> {cause === "checkpoint" ? t.stop.restart : label}
         </button>
+        {server.can_connect && (cause === "key" || cause === "endpoint") && (
+          <ConnectButton label={cause === "key" ? t.connect.pasteKey : undefined} />
+        )}
         {canMove && (
           <a className="button" href={`#/books/${job.job}/new/move`}>
             {t.stop.move}
           </a>
         )}
+        <a className="button" href={`#/books/${job.job}/new`}>
+          {t.stop.choices}
+        </a>
       </form>
       <Failure error={start.error} />
     </>
@@ -77,7 +84,8 @@ function Limit({ job, forecast }: { job: Job; forecast?: Forecast }) {
   const t = useWords();
   const rest = forecast?.cost_micros ?? 0;
   const limit = forecast?.limit ?? job.options.max_cost;
-  const enough = Math.ceil((spentMicros(job) + 1.5 * rest) / 10_000) / 100;
+  const check = (input: HTMLInputElement | null) =>
+    input?.setCustomValidity(input.valueAsNumber > limit ? "" : t.stop.higher(dollars(limit * 1e6)));
   return (
     <label className="field">
       {t.setup.budget}
@@ -87,8 +95,9 @@ function Limit({ job, forecast }: { job: Job; forecast?: Forecast }) {
         type="number"
         step="any"
         required
-        min={limit}
-        defaultValue={forecast?.limit_needed ?? Math.max(enough, 2 * limit)}
+        defaultValue={Math.max(forecast?.limit_needed ?? 2 * limit, forecast?.limit_advised ?? 0)}
+        ref={check}
+        onChange={({ target }) => check(target)}
       />
     </label>
   );

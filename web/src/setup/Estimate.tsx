@@ -1,9 +1,9 @@
 import type { useForecast } from "../api/queries";
 import type { Forecast, Job, StartRequest } from "../api/types";
 import { useServerInfo } from "../app/server";
+import { ConnectButton } from "../connect/Connect";
 import { useWords } from "../i18n";
 import { compact, dollars, spentMicros } from "../i18n/format";
-import { Preformatted } from "../text/Listing";
 import { Rich } from "../text/Rich";
 import { Failure, Spinner } from "../ui/Notice";
 import { Changes, type Difference } from "./Changes";
@@ -25,6 +25,8 @@ export const mayStart = ({ data, current }: Props["forecast"]) => current && dat
 export function Estimate({ forecast: { data, error, current }, job, proposal, edited, onLimit }: Props) {
   const t = useWords();
   if (error) return <Failure error={error} />;
+  const target = proposal.publish === undefined ? job.target : proposal.publish;
+  const reviewed = !!target || (proposal.options?.review ?? job.options.review);
   return (
     <section className="estimate" aria-label={t.estimate.title} aria-live="polite" aria-busy={!current}>
       {!data ? (
@@ -42,9 +44,9 @@ export function Estimate({ forecast: { data, error, current }, job, proposal, ed
       {data && job.status !== "new" && (
         <Changes job={job} proposal={proposal} model={data.model} edited={edited} />
       )}
-      {data?.drops_corrections && <p className="warning">{t.edit.dropsCorrections}</p>}
+      {data?.drops_corrections && <p className="warning">{t.review.dropsCorrections}</p>}
       {(data?.drops_ticket || (proposal.refresh && job.status === "waiting")) && (
-        <p className="warning">{t.estimate.dropsTicket}</p>
+        <p className="warning">{reviewed ? t.review.replacesTicket : t.review.dropsTicket}</p>
       )}
     </section>
   );
@@ -73,7 +75,12 @@ function Bill({ forecast }: { forecast: Forecast }) {
       </p>
       {calls > 0 && forecast.price_assumed && <p>{t.estimate.assumed}</p>}
       {saved_chunks > 0 && <p>{t.estimate.saved(saved_chunks, chunks)}</p>}
-      {!forecast.reachable && <p className="warning">{t.estimate.unreachable}</p>}
+      {!forecast.reachable && (
+        <>
+          <p className="warning">{t.estimate.unreachable}</p>
+          <ConnectButton />
+        </>
+      )}
     </>
   );
 }
@@ -81,7 +88,7 @@ function Bill({ forecast }: { forecast: Forecast }) {
 /** The default limit refuses a start that would pass it. A limit that the user chose is spent. */
 function Limit({ forecast, job, proposal, onLimit }: Omit<Props, "forecast"> & { forecast: Forecast }) {
   const t = useWords();
-  const { cost_micros, limit_needed: needed } = forecast;
+  const { cost_micros, limit_needed: needed, limit_advised: advised } = forecast;
   const limit = forecast.limit * 1e6;
   if (needed !== null) {
     return (
@@ -94,8 +101,16 @@ function Limit({ forecast, job, proposal, onLimit }: Omit<Props, "forecast"> & {
     );
   }
   if (!cost_micros) return null;
-  if (spentMicros(job) + cost_micros > limit) {
-    return <p className="warning">{t.estimate.overBudget(dollars(limit))}</p>;
+  if (forecast.limit < advised) {
+    const warning = spentMicros(job) + cost_micros > limit ? t.estimate.overBudget : t.estimate.nearBudget;
+    return (
+      <>
+        <p className="warning">{warning(dollars(limit))}</p>
+        <button type="button" onClick={() => onLimit(advised)}>
+          {t.estimate.allow(dollars(advised * 1e6))}
+        </button>
+      </>
+    );
   }
   return proposal.options?.max_cost != null && <p>{t.estimate.limit(dollars(limit))}</p>;
 }
@@ -107,13 +122,7 @@ function Offline() {
     <>
       <strong>{t.free}</strong>
       <p>{t.estimate.offline}</p>
-      {!server.model && (
-        <details className="fold">
-          <summary>{t.estimate.connect}</summary>
-          <p>{t.estimate.connectHelp}</p>
-          <Preformatted>bookgist init</Preformatted>
-        </details>
-      )}
+      {!server.model && <ConnectButton />}
     </>
   );
 }

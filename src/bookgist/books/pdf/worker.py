@@ -1,5 +1,6 @@
 """The child process. It reads a request and a PDF from standard input, and answers in lines of JSON."""
 
+import base64
 import ctypes
 import gc
 import json
@@ -16,7 +17,7 @@ import pypdfium2.raw as raw
 
 from bookgist.books.limits import PAGES, PasswordProtected, Unreadable
 from bookgist.books.pdf.page import Bookmark
-from bookgist.books.pdf.pictures import count_text_lines, pictured_share, read_bars
+from bookgist.books.pdf.pictures import count_text_lines, draw_cover, pictured_share, read_bars
 from bookgist.books.pdf.text_layer import read_lines
 
 _PLACE_OF_Y = {raw.PDFDEST_VIEW_XYZ: 1, raw.PDFDEST_VIEW_FITH: 0, raw.PDFDEST_VIEW_FITBH: 0}
@@ -29,7 +30,10 @@ def main() -> None:
     os.dup2(2, 1)  # whatever a library prints stays out of the answers
     request = json.loads(sys.stdin.buffer.readline())
     data = sys.stdin.buffer.read(request["size"])
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # On Windows, loading a library such as OpenCV can hang while a thread is reading standard input.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_end_with_parent, args=(pipe,), daemon=True).start()
     _limit_memory(request["memory"])
     try:
         document = _open(data, request["password"])
@@ -42,8 +46,8 @@ def main() -> None:
         print(json.dumps({"refused": str(cause)}), file=answers, flush=True)
 
 
-def _end_with_parent() -> None:
-    os.read(0, 1)
+def _end_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(1)
 
 
@@ -89,6 +93,10 @@ def _answer(document: pdfium.PdfDocument, request: dict[str, Any]) -> Iterator[d
         return
     if "count_lines" in request:
         yield from _count_lines(document, request["count_lines"])
+        return
+    if "cover" in request:
+        with closing(_page(document, 0)) as page:
+            yield {"picture": base64.b64encode(draw_cover(page)).decode(), "count": count_text_lines(page)}
         return
     if not request["share"]:
         title, author = (_metadata(document, name) for name in ("Title", "Author"))
