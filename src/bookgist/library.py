@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from bookgist.books import load_file
 from bookgist.books.readers import InputFile, is_pdf
 from bookgist.engine import Place, Tickets, Usage
-from bookgist.engine.facts import Damaged
 from bookgist.errors import BadInput, Cause, Stopped, extra
 from bookgist.jobs import check, cleanup, delivery, finding, lifecycle, naming, paths
 from bookgist.jobs.across_books import AcrossBooks, LibraryReply, SearchResults
 from bookgist.jobs.batch import Batch
 from bookgist.jobs.config import Environment
+from bookgist.jobs.connection import Connection
 from bookgist.jobs.job import Job, Upload
 from bookgist.jobs.naming import folded, subjects_of
 from bookgist.jobs.records import JobRecord
@@ -29,9 +28,14 @@ from bookgist.store import Entry, FolderStore
 
 class Library:
     def __init__(self, runner: Runner) -> None:
-        self.runner, self.environment, self._storage = runner, runner.environment, runner.storage
+        self.runner, self._storage, self.connection = runner, runner.storage, Connection(runner)
         self._search_words: dict[Entry, str] = {}
         self._subjects: dict[Entry, str] = {}
+
+    @property
+    def environment(self) -> Environment:
+        """The settings as they are now. Connecting a model replaces them."""
+        return self.runner.environment
 
     @classmethod
     def open(cls, home: str | Path | None = None, *, environ: Mapping[str, str] | None = None) -> Self:
@@ -117,7 +121,7 @@ class Library:
         if writers and self._storage.latest_run(job).state != "new":
             raise BadInput(
                 f"{name} has been summarised with {writers[-1].model} at {writers[-1].endpoint}, "
-                "and no endpoint is set now. Set OPENAI_BASE_URL or OPENAI_API_KEY again, or pass --offline."
+                "and no endpoint is set now. Set it again (see `bookgist init`), or pass --offline."
             )
 
     def upload(
@@ -217,11 +221,10 @@ class Library:
 
     def reviews(self) -> list[ReviewTicket]:
         """Return the open tickets, the most urgent first. `check` names a damaged one."""
-        tickets = []
-        for job in self.jobs(name for name in self.ids() if self._storage.latest_run(name).ticket):
-            with suppress(Damaged):
-                tickets.append(job.review.ticket())
-        return sorted((ticket for ticket in tickets if not ticket.decision), key=lambda ticket: ticket.due)
+        runs = {job: self._storage.latest_run(job) for job in self.ids()}
+        jobs = self.jobs(job for job, run in runs.items() if run.ticket or run.other_tickets)
+        tickets = (ticket for job in jobs for ticket in job.review.waiting())
+        return sorted(tickets, key=lambda ticket: ticket.due)
 
     def totals(self) -> tuple[Counter[str], Usage]:
         """Count the jobs by state, with `queued` apart from `running`, and add up what they were billed."""
