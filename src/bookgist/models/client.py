@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic
@@ -19,7 +20,7 @@ from bookgist.models.answers import (
     without_thinking,
 )
 from bookgist.models.caller import Caller
-from bookgist.models.endpoint import Endpoint
+from bookgist.models.endpoint import SHORTEST_REAL_KEY, Endpoint
 from bookgist.models.language import in_wrong_language
 from bookgist.models.limiter import JobQuota, Slot
 from bookgist.models.profile import EndpointProfile, JsonMode, ProfileStore
@@ -39,7 +40,6 @@ _REFUSAL_ADVICE = "The text is from a book that the user is reading. Do the task
 # The run stops after this many paid questions in a row get no usable answer. A model that has
 # answered before is allowed more, since one part of the book may be the cause.
 _MAX_FAILURES, _MAX_FAILURES_ONCE_WORKING = 8, 24
-_SHORTEST_REAL_KEY = 12  # placeholder keys such as "ollama" are also ordinary words in an answer
 
 
 def connect(
@@ -104,15 +104,18 @@ class _ModelClient:
 
     def _retry(self, attempts: _Attempts[Answer]) -> Answer:
         weight, first = prompt_tokens(attempts.question) + self._cap(attempts), attempts.question.urgent
+        attempts.tab.held.close()  # The slot of an earlier answer, which the step could not use.
         while True:
             self._check_fit(attempts.question)
-            with self._caller.slot(weight, first=first) as slot:
-                answer = self._attempt(attempts, slot)
-            if answer is not None:
-                self._failures = 0
-                self._quota.usable_answers += 1
-                self._profiles.update(has_answered=True)
-                return answer
+            with ExitStack() as turn:
+                slot = turn.enter_context(self._caller.slot(weight, first=first))
+                if (answer := self._attempt(attempts, slot)) is not None:
+                    self._failures = 0
+                    self._quota.usable_answers += 1
+                    self._profiles.update(has_answered=True)
+                    # A call is in flight until its answer is saved, or a crash could lose any number of them.
+                    attempts.tab.held.push(turn.pop_all())
+                    return answer
             if attempts.wait:
                 self._quota.sleep(*attempts.wait)
             attempts.wait, first = None, True  # it has waited once already
@@ -172,7 +175,7 @@ class _ModelClient:
             self._allow_thinking(2 * request.profile.thinking_tokens)
         elif thought:
             self._allow_thinking(LEAST_THINKING)
-        redact = partial(self._endpoint.redact, shortest=_SHORTEST_REAL_KEY)
+        redact = partial(self._endpoint.redact, shortest=SHORTEST_REAL_KEY)
         try:
             if is_plain_refusal(text) and "{" not in text:
                 raise InvalidAnswer(_REFUSAL, _REFUSAL_ADVICE)
@@ -219,7 +222,7 @@ class _ModelClient:
         elif reply.fault is Fault.TOO_LONG:
             attempts.counted = None
             self._window.overflowed(request, reply.window, reply.prompt_tokens)
-        elif reply.fault is Fault.REFUSED and "recitation" in reply.text.lower():
+        elif reply.is_recitation:
             raise Recited(f"The endpoint would not repeat the book ({quoted(self._endpoint, reply)}).")
         elif reply.fault is Fault.REFUSED:
             if reply.tokens:
@@ -235,6 +238,8 @@ class _ModelClient:
             delay := attempts.backoff.delay(reply, self._caller.last_answer, self._caller.reached)
         ):
             attempts.wait = delay, wait_reason(reply)
+        elif reply.may_be_too_long and request.schema:  # Waiting has not helped, so the prompt is the cause.
+            self._window.overflowed(request, self.window, None)
         elif reply.fault in (Fault.REJECTED, Fault.BROKEN, Fault.TIMEOUT) and request.schema:
             self._isolate_failure(attempts, slot, reply)
         else:

@@ -1,8 +1,8 @@
-import { keepPreviousData, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { keepPreviousData, QueryClient, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
 import { useSettled } from "../ui/hooks";
 import { answer, api, onJob, Refusal, refusedAs } from "./client";
-import type { Draft, Edits, Job, StartRequest } from "./types";
+import type { CorrectedText, Draft, Edits, Job, StartRequest } from "./types";
 
 const BUSY = 1000; // milliseconds between polls
 const IDLE = 5000;
@@ -29,13 +29,16 @@ export const useServer = () =>
     staleTime: IDLE,
   });
 
-export const useLibrary = (q: string, offset: number) =>
-  useQuery({
+export const libraryPage = (q: string, offset: number) =>
+  queryOptions({
     queryKey: ["library", q, offset],
     queryFn: () => answer(api.GET("/api/jobs", { params: { query: { q, offset, limit: PAGE } } })),
     refetchInterval: ({ state }) => (state.data?.jobs.some((job) => job.status === "running") ? BUSY : IDLE),
-    placeholderData: keepPreviousData,
+    gcTime: Infinity, // However long the reader was away, Back finds the whole shelf and their place on it.
   });
+
+export const useLibrary = (q: string, offset: number) =>
+  useQuery({ ...libraryPage(q, offset), placeholderData: keepPreviousData });
 
 export const useInbox = () =>
   useQuery({
@@ -144,10 +147,14 @@ export const useChaptersSoFar = ({ job, revision, status }: Job) =>
     refetchInterval: ({ state }) => status === "running" && !state.data?.final && 3 * BUSY,
   });
 
-export const useEditableText = (job: string, part: string) =>
+/** The newest text of the version that `revision` belongs to. */
+export const useEditableText = (job: string, part: string, revision: string) =>
   useQuery({
-    queryKey: ["text", job, part],
-    queryFn: () => answer(api.GET("/api/jobs/{job}/text/{part}", { params: { path: { job, part } } })),
+    queryKey: ["text", job, part, revision],
+    queryFn: () =>
+      answer(
+        api.GET("/api/jobs/{job}/text/{part}", { params: { path: { job, part }, query: { revision } } }),
+      ),
     // An edit is checked against the revision that it began from.
     staleTime: Infinity,
     gcTime: 0,
@@ -168,9 +175,15 @@ export function useForecast(job: string, proposal: StartRequest, enabled = true)
 }
 
 /** A request that changes a job and answers with its new state. */
-export const useChange = <Input = void>(call: (input: Input) => Promise<Job>, then?: () => void) =>
+export const useChange = <Input = void>(
+  call: (input: Input) => Promise<Job>,
+  then?: () => void,
+  retryOn?: (error: Error) => boolean,
+) =>
   useMutation({
     mutationFn: call,
+    retry: (_, error) => !!retryOn?.(error),
+    retryDelay: BUSY,
     onSuccess: async (job) => {
       await queries.cancelQueries({ queryKey: ["job", job.job] }); // an older poll must not land after this
       then?.();
@@ -178,6 +191,25 @@ export const useChange = <Input = void>(call: (input: Input) => Promise<Job>, th
       queries.invalidateQueries({ queryKey: ["inbox"] });
     },
   });
+
+/** Saves a correction. If the job is running, as after another reviewer's, it waits for that run to end. */
+export function useCorrect(job: string, part: string, then: () => void) {
+  const editing = useRef(true);
+  useEffect(() => {
+    editing.current = true;
+    return () => {
+      editing.current = false;
+    };
+  }, []);
+  return useChange(
+    (body: CorrectedText) =>
+      editing.current
+        ? answer(api.PUT("/api/jobs/{job}/text/{part}", { params: { path: { job, part } }, body }))
+        : Promise.reject(new Error("The editor was closed.")),
+    then,
+    (error) => refusedAs(error, "busy"),
+  );
+}
 
 export const useStart = (job: string, then?: () => void) =>
   useChange((body: StartRequest) => answer(api.POST("/api/jobs/{job}/start", { ...onJob(job), body })), then);

@@ -4,13 +4,15 @@ type Schemas = components["schemas"];
 
 export type Chapter = Schemas["Chapter"];
 export type Conversation = Schemas["Conversation"];
+export type CorrectedText = Schemas["CorrectedText"];
 export type Draft = Schemas["Draft"];
 export type Edits = Schemas["Edits"];
 export type Entry = Schemas["Entry"];
 export type Evidence = Schemas["Evidence"];
 export type Forecast = Schemas["Forecast"];
 export type Job = Schemas["JobDetail"];
-export type JobCard = Schemas["JobCard"];
+export type JobCard = Schemas["ShelfCard"];
+export type JobPage = Schemas["JobPage"];
 export type Options = Schemas["Options"];
 export type Outline = Schemas["Outline"];
 export type Problem = Schemas["Problem"];

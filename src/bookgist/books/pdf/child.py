@@ -41,6 +41,11 @@ def ask_for_line_counts(
     return _ask(data, {"password": password, "count_lines": pages}, limits.PAGE_SECONDS, limits.OCR_MEMORY)
 
 
+def ask_for_cover(data: bytes, password: str | None) -> AbstractContextManager[Iterator[Any]]:
+    """Gives the first page as a picture, with the number of lines of print that it shows."""
+    return _ask(data, {"password": password, "cover": True}, limits.PAGE_SECONDS, limits.PDF_MEMORY)
+
+
 @contextmanager
 def _ask(data: bytes, job: dict[str, Any], seconds: float, memory: int) -> Iterator[Iterator[Any]]:
     """Starts a child process and gives its answers one at a time. Leaving the block kills it."""
@@ -63,13 +68,14 @@ def _ask(data: bytes, job: dict[str, Any], seconds: float, memory: int) -> Itera
         child.wait()
         sender.join()
         child.stdout.close()
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             child.stdin.close()
 
 
 def _send(pipe: IO[bytes], request: dict[str, Any], data: bytes) -> None:
     """Leaves the pipe open, because the child ends when it is closed."""
-    with suppress(BrokenPipeError):  # A child that has died is reported when its answer is missing.
+    # A child that has died is reported when its answer is missing. Windows gives EINVAL here, not EPIPE.
+    with suppress(OSError):
         pipe.write(json.dumps(request).encode() + b"\n")
         pipe.write(data)
         pipe.flush()
