@@ -3,7 +3,7 @@
 import asyncio
 import mimetypes
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -39,6 +39,8 @@ def create_app(library: Library, access: Access, targets: Targets, upload_bytes:
         )
         yield
         chores.cancel()
+        with suppress(asyncio.CancelledError):  # Unless it is awaited, asyncio logs it as an error.
+            await chores
         for pool in (services.parsing, services.reading, services.calling):
             pool.close()
 
