@@ -42,6 +42,18 @@ def test_a_review_waits_on_timers_and_the_history_holds_only_the_id(cluster, fak
         RECORDED.write_text(json.dumps(json.loads(anonymous), separators=(",", ":")) + "\n")
 
 
+def test_the_ticket_of_another_version_is_watched_and_its_approval_wakes_that_version(cluster, fake):
+    options = ("valley.md", "--format", "md", "--outputs", "summary")
+    cluster.worker(config=ESCALATING)
+    first = cluster.shell.json("summarize", *options, "--publish", "folder:vault", exits=4)
+    cluster.shell.run("summarize", *options, "--style", "study")
+    cluster.shell.run("review", cluster.job, "--ticket", first["ticket"]["id"], "--assign", "deputy")
+    wait_until(lambda: cluster.shell.json("review")[0]["assignee"] == "chief")
+    done = cluster.shell.json("review", cluster.job, "--ticket", first["ticket"]["id"], "--approve")
+    assert (done["status"], done["revision"]) == ("completed", first["revision"])
+    assert Path(done["link"]).exists()
+
+
 def test_a_workflow_that_is_already_running_can_be_replayed_by_this_code():
     pytest.importorskip("temporalio")
     from temporalio.client import WorkflowHistory
