@@ -1,7 +1,9 @@
 import json
 import os
 import shutil
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from standardwebhooks import Webhook
@@ -160,6 +162,8 @@ def test_a_correction_is_marked_and_a_version_without_it_is_warned_of(desk):
         text = desk.download(format)
         assert text.count("Corrected by a reviewer") == 3
         assert "That does not apply to the parts marked" in text
+    with ZipFile(BytesIO(desk.job.render("obsidian"))) as notes:
+        assert sum(notes.read(name).count(b"Corrected by a reviewer") for name in notes.namelist()) == 3
     assert not desk.job.update(concurrency=2).drops_corrections()
     longer = desk.job.update(words=300)
     assert "sets aside a reviewer's correction" in longer.changes()[1]
@@ -277,6 +281,20 @@ def test_the_command_lists_reminds_reassigns_corrects_and_approves(tmp_path, rec
     assert ": Too short." in shell.run("review", job, "--reopen", exits=4).stderr
     assert "The café was closed" in Path(shell.json("review", job, "--approve")["link"]).read_text()
     assert json.loads(shell.run("review", "--json").stdout) == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It needs a terminal.")
+def test_the_command_keeps_an_edited_text_that_it_refuses(tmp_path):
+    shell = Shell(tmp_path, {"VISUAL": 'sh -c \'echo "| a | b |" > "$0"\'', "TMPDIR": str(tmp_path)})
+    job = Library.open().add(tmp_path / "valley.md", formats="md", outputs="summary")
+    job.run()
+    keyboard, terminal = os.openpty()
+    with shell.started("review", job.id, "--correct", "summary", stdin=terminal) as process:
+        said = process.communicate(timeout=120)[1]
+    os.close(keyboard)
+    os.close(terminal)
+    (kept,) = tmp_path.glob("correction-*.md")
+    assert (process.returncode, kept.read_text(), f"--from {kept}" in said) == (2, "| a | b |\n", True)
 
 
 def test_a_change_to_the_graph_comes_with_a_new_version():

@@ -71,7 +71,7 @@ def review(
     if reopen:
         with reporting_stops(job, json):
             job.review.reopen(by or _login(), ticket)
-        run_one(library, job, json, note="reopened")
+        run_one(library, job, json, note="new review requested")
     if assign is not None:
         shown = [job.review.assign(assign, ticket)]
     else:

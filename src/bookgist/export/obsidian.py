@@ -16,7 +16,7 @@ from hashlib import sha256
 
 from bookgist.export import markdown
 from bookgist.export.citations import Citations
-from bookgist.export.document import Block, Claim, Claims, Code, Formula, Label, Prose, Sentence
+from bookgist.export.document import Block, Claim, Claims, Code, Formula, Label, Prose, Remark, Sentence
 from bookgist.export.layout import PLANS, BlockBuilder
 from bookgist.export.markdown_text import opening
 from bookgist.export.text import Text, language_tag, plain, rich, shorten
@@ -208,6 +208,8 @@ class _Note:
         match block:
             case Label():
                 yield f"### {_escaped(block.text)}"
+            case Remark():
+                yield f"*{_escaped((block.text,))}*"
             case Prose():
                 yield self._claim(Claim(block.sentences, block.name))
             case Claims():

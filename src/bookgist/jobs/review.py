@@ -1,6 +1,5 @@
 """What a person does with a report under review: `job.review`."""
 
-from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from bookgist.engine import Actions, Place, Receipt, Ticket, Tickets
@@ -58,8 +57,11 @@ class Review:
     ) -> None:
         """Record a decision. Repeating one is harmless."""
         found = self._meant(ticket)
+        if found.decision and found.current:
+            self._tickets.decide(found.id, approved, by, reason)
+            return
         # A run that is under way may be past the point where it would see a new decision.
-        with nullcontext() if found.decision and found.current else self._runner.lock(self._job.id):
+        with self._runner.lock(self._job.id):
             if not (found := self.ticket(found.id)).decision:
                 self._check_not_corrected(found)
                 self._return_to(found)

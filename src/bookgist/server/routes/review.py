@@ -90,7 +90,7 @@ async def reject_report(services: ServicesDep, job: JobDep, body: Verdict) -> Jo
 async def reopen_review(services: ServicesDep, job: JobDep, body: ReviewRequest) -> JobDetail:
     """Opens a new ticket for a report that was approved or rejected."""
     await run_in_threadpool(job.review.reopen, body.by or None, body.ticket)
-    return await services.start(job, note="reopened")
+    return await services.start(job, note="new review requested")
 
 
 @router.post("/jobs/{job}/reassign")
