@@ -24,6 +24,10 @@ test("a message made of several is translated whole, and other people's words st
   expect(translate("On the worker: box keeps failing (HTTP 500: Out of $& tea).")).toBe(
     "在工作进程上：box 持续出错（HTTP 500: Out of $& tea）。",
   );
+  expect(translate("body.focus: String should have at most 500 characters.")).toBe(
+    "body.focus: 最多 500 个字符。",
+  );
+  expect(translate("Their own words. And more.")).toBe("Their own words. And more.");
   expect(translate("words: input should be greater than or equal to 20.")).toMatch(/^words: 不能小于 20/);
 });
 

@@ -35,7 +35,11 @@ export function translator(catalogue: Catalogue) {
       return `${values[0]}${translation.replace(SLOT, (_, number) => values[number] ?? "")}${values.at(-1)}`;
     }
     const [, first, joint, rest] = JOINT.exec(message) ?? [];
-    if (!first || !rest) return message;
-    return translate(first) + joint + translate(rest);
+    if (first && rest) return translate(first) + joint + translate(rest);
+    // A validation error is a phrase with a full stop added.
+    return message.replace(/^(.*[^.])\.$/s, (whole, phrase) => {
+      const translated = translate(phrase);
+      return translated === phrase ? whole : `${translated}。`;
+    });
   };
 }
