@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from support.command import wait_until
 from support.endpoint import MODEL, FakeEndpoint, Hang
@@ -47,6 +49,13 @@ def test_a_connected_model_is_used_at_once_and_a_key_in_memory_shows_nowhere(tmp
             assert refusal(response) == (403, "foreign_origin")
         assert server.http.delete("/api/connection").is_success
         assert server.get("server")["model"] is None
+
+        # A test that hangs does not keep the server from stopping.
+        with FakeEndpoint(lambda _: Hang()) as slow, ThreadPoolExecutor(1) as pool:
+            pool.submit(server.http.put, "/api/connection", json={"address": slow.url, "model": MODEL})
+            wait_until(lambda: slow.requests)
+            server.process.terminate()
+            assert server.process.wait(60) == 0
 
 
 def test_a_server_whose_model_is_fixed_refuses_every_change(server, fake):

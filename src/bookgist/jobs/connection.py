@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, SecretStr
 
-from bookgist.engine import fingerprint
+from bookgist.engine import Halt, fingerprint
 from bookgist.errors import BadInput, Cause, Stopped
 from bookgist.jobs.runner import Runner
 from bookgist.jobs.setup import Table, parse_table, preset, read_table, write_table
@@ -141,13 +141,13 @@ class Connection:
             for name in list_models(endpoint) or ()
         ]
 
-    def connect(self, choice: ModelChoice) -> PassedTest:
+    def connect(self, choice: ModelChoice, halt: Halt | None = None) -> PassedTest:
         """Test the model with one short passage. Only if it passes are the choice and its key saved."""
         before, model = self._runner.environment, (choice.model or "").strip()
         if not model or not model.isprintable():
             raise BadInput("Choose a model.")
         table, endpoint = self._draft(choice, model)
-        trial = try_model(endpoint)
+        trial = try_model(endpoint, halt or Halt())
         # The endpoint's config has lost the window and prices that described another model.
         table = {key: value for key, value in table.items() if getattr(endpoint.config, key) is not None}
         with self._saving:

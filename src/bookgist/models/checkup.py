@@ -79,8 +79,7 @@ class _Tester:
 
 
 @contextmanager
-def _testing(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Iterator[_Tester]:
-    halt = Halt()
+def _testing(endpoint: Endpoint, halt: Halt, on_wait: Callable[[str | None], None]) -> Iterator[_Tester]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:
             yield _Tester(endpoint, Ledger(FolderStore(Path(folder)), "ledger", _BUDGET), halt, on_wait)
@@ -90,9 +89,9 @@ def _testing(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Itera
             halt.cancel(grace=0)
 
 
-def try_model(endpoint: Endpoint) -> Trial:
+def try_model(endpoint: Endpoint, halt: Halt) -> Trial:
     """Ask one question. Raises Stopped if the endpoint cannot be used."""
-    with _testing(endpoint, lambda _: None) as tester:
+    with _testing(endpoint, halt, lambda _: None) as tester:
         began = time.monotonic()
         tester.ask(0)
         return Trial(time.monotonic() - began, tester.model.window)
@@ -105,7 +104,7 @@ def book_micros(endpoint: Endpoint) -> int | None:
 
 def check_up(endpoint: Endpoint, on_wait: Callable[[str | None], None]) -> Iterator[tuple[str, str]]:
     """Yield each finding once it is known. Raises Stopped if the endpoint cannot be used."""
-    with ThreadPoolExecutor(_TOGETHER) as pool, _testing(endpoint, on_wait) as tester:
+    with ThreadPoolExecutor(_TOGETHER) as pool, _testing(endpoint, Halt(), on_wait) as tester:
 
         def timed(numbers: range) -> tuple[float, Usage]:
             began = time.monotonic()

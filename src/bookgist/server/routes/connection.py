@@ -3,6 +3,7 @@
 Whatever reaches out to an address is a POST, so that only this server's own pages can ask for it.
 """
 
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
@@ -11,6 +12,7 @@ from pydantic import BaseModel, Field
 from bookgist.jobs import (
     ConnectedModel,
     Connection,
+    Halt,
     ListedModel,
     LocalServer,
     ModelChoice,
@@ -64,9 +66,13 @@ def list_models(connection: Changeable, body: ModelChoice) -> list[ListedModel]:
 
 
 @router.put("")
-def connect_model(connection: Changeable, body: ModelChoice) -> PassedTest:
+async def connect_model(connection: Changeable, body: ModelChoice) -> PassedTest:
     """Test the model with one short passage, and save it if it passes. Started jobs keep their model."""
-    return connection.connect(body)
+    halt = Halt()
+    try:
+        return await asyncio.to_thread(connection.connect, body, halt)
+    finally:
+        halt.cancel(grace=0)  # A slow model must not keep the server from shutting down.
 
 
 @router.delete("", status_code=204)
