@@ -2,6 +2,8 @@ const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n
 
 export const en = {
   locale: "en",
+  /** A message from the server, which speaks English only. */
+  fromServer: (message: string) => message,
   close: "Close",
   cancel: "Cancel",
   previous: "Previous",
@@ -188,7 +190,6 @@ export const en = {
     unsaved: "Your edits are saved when you start. Only changed passages are read again.",
     edited: "With your edits",
     cut: (n: number, edited: boolean): string => `${n}, ${edited ? "edited" : "as found"}`,
-    dropsCorrections: "This sets aside a reviewer’s correction, which was written for other chapters.",
   },
   estimate: {
     title: "Estimate",
@@ -209,7 +210,6 @@ export const en = {
     changes: "This changes the book’s saved choices:",
     change: (name: string, from: string, to: string) => `${name}: ${from} → ${to}`,
     noFocus: "None",
-    dropsTicket: "This withdraws the report that is waiting for review.",
     sentTo: (model: string, endpoint: string) => `The book is sent to \`${model}\` at \`${endpoint}\`.`,
     offline:
       "With no model you get highlights, not a summary: sentences picked from the book, with nothing explained or joined up. They make a poor report of a novel. Nothing is sent anywhere.",
@@ -596,7 +596,32 @@ export const en = {
     published: "Published at",
     correct: "Correct this text",
     text: "Corrected text",
-    correctHelp: "Your text is kept in every later run. What is built on it is written again.",
+    summaryHelp:
+      "Begin a line with `##` for a heading, or `-` or `1.` for a list, and then a space. Your text is kept for this style, language, length, focus and choice of chapters. A version with other choices gets a new summary.",
+    chapterHelp:
+      "Begin with the summary. A line that begins with `-` is a key point, and `##` starts a section. Your text is kept in every version in this language, and what is built on it is written again.",
+    restored: "This is the text that you had not saved yet.",
+    queued: "The book is being worked on. Your text is saved as soon as that ends.",
+    conflict: "This text has changed since you began. It now reads:",
+    saveMine: "Replace it with mine",
+    discardQuestion: "Discard your changes?",
+    discard: "Discard",
+    keepEditing: "Keep editing",
+    except: "That does not apply to the parts marked “Corrected by a reviewer”.",
+    reopen: "Ask for a new review",
+    reopenHelp: "The report goes back to Reviews. Anything that is already published stays as it is.",
+    earlier: (verdict: string) => `Before this: ${verdict}`,
+    afterRun: "You can decide once the book’s current run has ended.",
+    pending: "Another version was started before this approval was carried out. Approve again to finish.",
+    otherWaits: (language: string) => `Another version (${language}) is waiting for review.`,
+    otherPending: (language: string) => `Another version (${language}) is approved, but not finished.`,
+    openOther: "Open it",
+    stale: "The report has changed, or someone else has decided. Close this and read it again.",
+    replacesTicket:
+      "This takes the place of the report that is waiting for review. Its reviewer and deadline stay.",
+    dropsTicket: "This withdraws the report that is waiting for review.",
+    dropsCorrections:
+      "This version will not have a reviewer’s correction, which was written for other choices or chapters. The corrected version stays in Versions.",
     save: "Save the correction",
     corrected: "Corrected by a reviewer",
   },

@@ -1,8 +1,11 @@
 import type { Words } from "./en";
+import { translator } from "./server";
+import catalogue from "./server.zh.json";
 
 // Written by a model. The names of styles and outputs are those of the reports.
 export const zh: Words = {
   locale: "zh-Hans",
+  fromServer: translator(catalogue),
   close: "关闭",
   cancel: "取消",
   previous: "上一章",
@@ -187,7 +190,6 @@ export const zh: Words = {
     unsaved: "修改会在开始时保存。只有变动的段落需要重新阅读。",
     edited: "含你的修改",
     cut: (n, edited) => `${n} 章（${edited ? "已修改" : "自动识别"}）`,
-    dropsCorrections: "审阅者的一处修改针对的是原来的章节，将暂不采用。",
   },
   estimate: {
     title: "费用预估",
@@ -205,7 +207,6 @@ export const zh: Words = {
     changes: "这会更改本书已保存的选项：",
     change: (name, from, to) => `${name}：${from} → ${to}`,
     noFocus: "无",
-    dropsTicket: "这会撤回正在等待审阅的报告。",
     sentTo: (model, endpoint) => `本书将发送给 \`${endpoint}\` 上的 \`${model}\`。`,
     offline:
       "不使用模型时，得到的是原文摘录而不是摘要：句子直接摘自原书，没有解释，也不连贯，不适合小说。不会向外发送任何内容。",
@@ -576,7 +577,30 @@ export const zh: Words = {
     published: "已发布于",
     correct: "修改这段文字",
     text: "修改后的文字",
-    correctHelp: "你的文字在以后每次运行中都会保留，依赖它的内容会重新撰写。",
+    summaryHelp:
+      "以`##`开头的行是标题，以`-`或`1.`开头的行是列表（符号后要加空格）。你的文字会保留在风格、语言、长度、侧重点和章节都相同的版本中；其他版本的摘要会重新撰写。",
+    chapterHelp:
+      "请先写本章摘要。以`-`开头的行是要点，以`##`开头的行开始一个小节。你的文字会保留在这种语言的每个版本中，依赖它的内容会重新撰写。",
+    restored: "这是你上次尚未保存的文字。",
+    queued: "这本书正在处理中，结束后会立即保存你的文字。",
+    conflict: "在你开始修改之后，这段文字有了变动。现在的内容是：",
+    saveMine: "用我的文字替换",
+    discardQuestion: "要放弃你的修改吗？",
+    discard: "放弃",
+    keepEditing: "继续修改",
+    except: "标有“经审阅人修改”的部分除外。",
+    reopen: "申请重新审阅",
+    reopenHelp: "报告会回到“审阅”列表。已经发布的内容保持不变。",
+    earlier: (verdict) => `此前：${verdict}`,
+    afterRun: "等这本书当前的运行结束后即可做出决定。",
+    pending: "这次批准尚未执行，就开始了另一个版本。请再次批准以完成。",
+    otherWaits: (language) => `另一个版本（${language}）正在等待审阅。`,
+    otherPending: (language) => `另一个版本（${language}）已获批准，但尚未完成。`,
+    openOther: "打开",
+    stale: "报告已有变动，或已由他人做出决定。请关闭此窗口后重新阅读。",
+    replacesTicket: "这会取代正在等待审阅的报告，审阅人和截止时间不变。",
+    dropsTicket: "这会撤回正在等待审阅的报告。",
+    dropsCorrections: "审阅人的修改针对的是其他选项或章节，这个版本不会采用。修改过的版本仍保留在“版本”中。",
     save: "保存修改",
     corrected: "经审阅人修改",
   },
