@@ -218,7 +218,7 @@ def test_a_name_with_a_vendors_prefix_is_priced_as_its_makers(name, bare):
     ("url", "model"),
     [
         ("https://mine.openai.azure.com/openai/v1", "summaries-prod"),
-        (PRESETS["qwen"]["base_url"], PRESETS["qwen"]["model"]),
+        (PRESETS["qwen"]["base_url"], "qwen-tuned-by-us"),
         ("http://localhost:4000/v1", "ollama/deepseek-r1:8b"),
     ],
 )
