@@ -20,6 +20,8 @@ class Cause(StrEnum):
     CHECKPOINT = "checkpoint"  # The checkpoint was written for other steps.
     DECIDED = "decided"  # The review was already decided, or its report has changed.
     TARGET = "target"  # The publishing target did not take the post.
+    SLUG = "slug"  # Another post or file on the target has the post's slug.
+    CHANGED = "changed"  # The post was edited or trashed on the target, and publishing would undo that.
     UNKNOWN = "unknown"  # The post may or may not have reached the target.
     SHUTDOWN = "shutdown"  # The server was shut down.
     CRASH = "crash"  # The job's process died several times at the same point.
@@ -80,16 +82,6 @@ def as_stop(failure: Exception) -> Stopped:
         return failure
     message = str(failure) if isinstance(failure, BookgistError) else f"Unexpected {type(failure).__name__}."
     return Stopped(message, Cause.ERROR)
-
-
-def network_settings_problem(error: Exception) -> str:
-    """Says why an HTTP client could not be built. The error is not quoted: it may hold a proxy's password."""
-    if isinstance(error, OSError):
-        return "SSL_CERT_FILE does not name a readable file of certificates. Correct it or unset it."
-    return (
-        "The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY cannot be used. "
-        "It should look like http://HOST:PORT or socks5://HOST:PORT."
-    )
 
 
 def extra(name: str) -> str:

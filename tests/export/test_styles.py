@@ -7,7 +7,7 @@ from support.exports import DOCUMENTS, page, render, shown
 from support.reports import full_report, guide_report, make_report
 
 from bookgist.export.layout import PLANS
-from bookgist.publish.post import Post
+from bookgist.publish.post import Post, PostRef
 from bookgist.report.content import Paragraph, Summary
 
 ONE_OF_EACH_OUTPUT = (
@@ -98,7 +98,10 @@ def test_an_offline_report_is_called_highlights(style, name):
 
 
 def test_an_offline_post_is_called_highlights():
-    assert Post(full_report(model=None), "folder").title == "The Tide Mill – Highlights"
+    assert (
+        Post(full_report(model=None), PostRef.with_slug("folder:vault", "mill")).title
+        == "The Tide Mill – Highlights"
+    )
 
 
 def test_sections_stand_open_in_the_technical_style_and_are_folded_in_the_others():

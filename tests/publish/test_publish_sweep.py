@@ -57,7 +57,7 @@ def test_a_fault_at_any_write_gives_one_post(desk, tmp_path, blog, receiver, kin
 @pytest.mark.parametrize("trouble", ["lost", "down"])
 @pytest.mark.parametrize("lasting", [False, True])
 def test_trouble_at_any_request_gives_one_post(desk, tmp_path, blog, trouble, lasting):
-    desk.summarize(publish=f"wordpress:{blog.url}")
+    desk.summarize(publish=f"wordpress:{blog.url}", outputs="chapters")
     for nth in itertools.count(1):
         blog.posts, blog.requests = {}, 0
         blog.trouble = lambda number, nth=nth: (
@@ -74,14 +74,14 @@ def test_trouble_at_any_request_gives_one_post(desk, tmp_path, blog, trouble, la
 def test_a_frozen_run_that_wakes_after_a_takeover_shows_no_second_post(desk, tmp_path, blog):
     desk.summarize(publish=f"wordpress:{blog.url}")
     other = Desk(tmp_path / "other locks", desk.fake, desk.store)
-    other.id, blog.requests = desk.id, 0
+    other.id = desk.id
 
-    def freeze_at_the_draft(number):
-        if number == 3:
-            assert other.resume().status == "completed"
-            blog.requests += 1
+    def freeze_at_the_draft(_):
+        blog.on_save = lambda _: None
+        assert other.resume().status == "completed"
+        blog.requests += 1
 
-    blog.trouble = freeze_at_the_draft
+    blog.on_save = freeze_at_the_draft
     desk.approve()
     assert sorted(post["status"] for post in blog.posts.values()) == ["draft", "publish"]
     assert desk.resume().status == "completed"

@@ -1,22 +1,38 @@
+import html
+import json
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 from standardwebhooks import Webhook
 from support.jobs import Desk, novel
-from support.sites import PASSWORD, SECRET
+from support.sites import PASSWORD, SECRET, VerifyingReceiver, serving
 
-from bookgist.errors import BadInput
+from bookgist.errors import BadInput, Stopped
 from bookgist.publish import checked_target
+from bookgist.publish.post import PostRef
+
+UNTITLED = novel().removeprefix("# The Valley\n\n"), novel([3, 3]).removeprefix("# The Valley\n\n")
+
+
+@pytest.fixture
+def desk(tmp_path):
+    """The offline engine is quicker, and these tests are not about the report."""
+    return Desk(tmp_path / "data")
+
+
+def shown(found):
+    return [(post.state, post.revision) for post in found.posts]
 
 
 def stored(desk):
     return b"".join(path.read_bytes() for path in desk.folder.rglob("*") if path.is_file()).decode()
 
 
-def test_wordpress_gets_one_tagged_post_that_later_revisions_replace(desk, blog):
-    target = f"wordpress:{blog.url}"
+def test_wordpress_gets_one_tagged_post_that_later_revisions_replace(tmp_path, fake, blog):
+    desk, target = Desk(tmp_path / "data", fake), f"wordpress:{blog.url}"
     link = desk.publish(target).link
     (post,) = blog.posts.values()
     first = post["content"]
@@ -30,13 +46,20 @@ def test_wordpress_gets_one_tagged_post_that_later_revisions_replace(desk, blog)
     assert post["content"] != first
     desk.publish(target)  # going back is a new action, with a ticket of its own
     assert post["content"] == first
-    desk.publish(target, novel([3, 3]))  # a corrected edition
+    assert desk.status.ticket.replaces_book is None
+    earlier = desk.job
+    assert desk.publish(target, novel([3, 3])).ticket.replaces_book == "The Valley (book.md)"  # a new edition
+    assert [(post.revision, post.other_book) for post in earlier.posts.all()] == [
+        (None, "The Valley (book.md)")
+    ]
     assert len(blog.posts) == 1
     assert PASSWORD not in stored(desk)
 
 
-def test_another_data_folder_finds_the_post_by_its_slug(desk, blog, tmp_path, fake):
-    link, other = desk.publish(f"wordpress:{blog.url}").link, Desk(tmp_path / "other", fake)
+@pytest.mark.parametrize("slug", ["the-valley-en", "renamed-by-its-owner"])
+def test_another_data_folder_finds_the_post(desk, blog, tmp_path, slug):
+    link, other = desk.publish(f"wordpress:{blog.url}").link, Desk(tmp_path / "other")
+    blog.visible[0]["slug"] = slug
     assert other.publish(f"wordpress:{blog.url}", style="study").ticket.subject["replaces"] == link
     assert len(blog.posts) == 1
 
@@ -44,7 +67,8 @@ def test_another_data_folder_finds_the_post_by_its_slug(desk, blog, tmp_path, fa
 def test_someone_elses_post_with_the_same_slug_is_left_alone(desk, blog):
     theirs = {"id": 900, "slug": "the-valley-en", "status": "publish", "content": {"raw": "Theirs"}}
     blog.posts[900] = dict(theirs)
-    assert "--slug" in desk.publish(f"wordpress:{blog.url}").message
+    found = desk.publish(f"wordpress:{blog.url}")
+    assert (found.cause, "--slug" in found.message, found.posts) == ("slug", True, [])
     assert desk.publish(f"wordpress:{blog.url}", slug="ours").status == "completed"
     assert blog.posts[900] == theirs
 
@@ -52,29 +76,194 @@ def test_someone_elses_post_with_the_same_slug_is_left_alone(desk, blog):
 def test_a_post_deleted_on_the_site_comes_back_only_with_a_new_approval(desk, blog):
     desk.publish(f"wordpress:{blog.url}")
     blog.posts.clear()
-    desk.resume()
-    assert not blog.posts
-    desk.publish(f"wordpress:{blog.url}", style="study")
-    assert len(blog.visible) == 1
+    found = desk.resume()
+    assert (shown(found), found.link, blog.posts) == ([("missing", None)], None, {})
+    desk.job.review.reopen()
+    assert desk.resume().ticket.replaces is None
+    assert (shown(desk.approve()), len(blog.visible)) == ([("public", found.revision)], 1)
+
+
+@pytest.mark.parametrize("removed", [True, False])
+def test_a_book_that_is_deleted_and_added_again_trusts_no_old_receipt(desk, tmp_path, removed):
+    first = desk.publish(target := f"folder:{tmp_path}/vault")
+    if removed:
+        Path(first.link).unlink()
+    desk.library.delete(desk.id)
+    (post,) = desk.publish(target).posts
+    assert list((tmp_path / "vault").iterdir()) == [Path(post.link)]
+    assert (post.since > first.posts[0].since) == removed
+
+
+@pytest.mark.parametrize(
+    ("change", "state"),
+    [({"status": "private"}, "private"), ({"status": "draft"}, "draft"), ({"password": "open"}, "protected")],
+)
+def test_an_update_keeps_what_the_owner_set_on_the_site(desk, blog, change, state):
+    first = desk.publish(target := f"wordpress:{blog.url}")
+    (post,) = blog.posts.values()
+    post.update(change := change | {"tags": [99], "slug": "theirs"})
+    assert shown(desk.status) == [("public", first.revision)]
+    assert [each.state for each in desk.job.posts.check()] == [state]
+    content, second = post["content"], desk.publish(target, style="study")
+    assert (second.ticket.post_state, shown(second)) == (state, [(state, second.revision)])
+    assert post["content"] != content
+    assert post == post | change
+
+
+def test_a_post_leaves_the_trash_only_if_the_ticket_said_so(desk, blog):
+    desk.publish(target := f"wordpress:{blog.url}")
+    (post,) = blog.posts.values()
+    desk.summarize(publish=target, style="study")
+    post["status"] = "trash"
+    assert (desk.approve().cause, post["status"]) == ("changed", "trash")
+    assert desk.publish(target, style="technical").ticket.post_state == "trash"
+    assert (list(blog.posts.values()), post["status"]) == ([post], "publish")
+
+
+def test_a_site_is_asked_whatever_a_person_says(desk, blog):
+    blog.on_save = lambda _: "lost"  # Only the draft is made.
+    found = desk.publish(target := f"wordpress:{blog.url}")
+    assert (found.cause, shown(found), blog.visible) == ("unknown", [("unknown", found.revision)], [])
+    blog.on_save = lambda _: None
+    desk.job.review.settle(published=True)
+    assert (desk.resume().status, len(blog.posts), len(blog.visible)) == ("completed", 1, 1)
+
+    old, blog.on_save = blog.visible[0]["content"], lambda _: "down"  # An update is not saved.
+    assert desk.publish(target, style="study").cause == "unknown"
+    blog.on_save = lambda _: None
+    desk.job.review.settle(published=True)
+    assert shown(found := desk.resume()) == [("public", found.revision)]
+    assert blog.visible[0]["content"] != old
+
+
+def test_an_outcome_stays_unknown_while_the_site_is_down(desk, blog):
+    blog.trouble = lambda _: "down" if blog.visible else None
+    blog.on_save = lambda fields: fields["status"] == "publish" and "lost"
+    desk.publish(f"wordpress:{blog.url}")
+    desk.job.review.settle(published=False)
+    found = desk.resume()
+    assert (found.cause, shown(found), len(blog.visible)) == ("unknown", [("unknown", found.revision)], 1)
+    with pytest.raises(Stopped, match="503"):
+        desk.job.posts.check()
+    blog.trouble = lambda _: None
+    assert shown(desk.resume()) == [("public", found.revision)]
+
+
+def test_a_rejected_version_shows_what_is_still_live(desk, tmp_path):
+    first = desk.publish(target := f"folder:{tmp_path}/vault")
+    desk.summarize(publish=target, style="study")
+    (post,) = desk.job.review.reject().posts
+    assert (post.revision, post.link, post.since) == (first.revision, first.link, first.posts[0].since)
+
+
+def test_two_books_with_one_file_name_and_no_title_get_two_posts(desk, blog, tmp_path):
+    target = f"wordpress:{blog.url}"
+    desk.publish(target, UNTITLED[0])
+    desk.publish(target, UNTITLED[0], style="study")
+    assert Desk(tmp_path / "other").publish(target, UNTITLED[1]).ticket.replaces is None
+    assert len(blog.visible) == 2
+
+
+def test_a_title_that_equals_the_file_name_is_still_the_books_own(desk, blog):
+    for text in UNTITLED:
+        desk.publish(f"wordpress:{blog.url}", f"# book\n\n{text}")
+    assert len(blog.posts) == 1
+
+
+def test_a_new_title_keeps_the_post(desk, blog):
+    desk.publish(f"wordpress:{blog.url}")
+    assert desk.job.edit.title("The Dale").run().ticket.replaces
+    desk.approve()
+    assert [post["title"] for post in blog.posts.values()] == ["The Dale – Highlights"]
+
+
+@pytest.mark.parametrize("records", ["kept", "lost"])
+def test_a_post_that_the_first_release_named_after_a_file_is_still_found(desk, blog, monkeypatch, records):
+    target, for_book = f"wordpress:{blog.url}", PostRef.for_book
+    with monkeypatch.context() as released:
+        released.setattr(PostRef, "for_book", lambda target, report, job=None: for_book(target, report))
+        desk.publish(target, UNTITLED[0])
+    if records == "lost":
+        shutil.rmtree(desk.folder)
+        desk.publish(target, UNTITLED[0])
+    desk.publish(target, UNTITLED[0], style="study")
+    assert [post["slug"] for post in blog.posts.values()] == ["book-en"]
+    desk.publish(target, UNTITLED[1])
+    assert len(blog.visible) == 2
+
+
+def test_a_draft_that_the_first_release_left_is_published(desk, blog):
+    blog.on_save = lambda _: "lost"
+    desk.publish(f"wordpress:{blog.url}")
+    (draft,), (path,) = blog.posts.values(), desk.folder.glob("posts/*/1/intent.json")
+    intent = json.loads(path.read_text())
+    intent["key"] = intent["request"].pop("ticket")
+    path.write_text(json.dumps(intent))
+    draft["content"]["raw"] = draft["content"]["raw"].replace("unfinished", intent["request"]["text"])
+    blog.on_save = lambda _: None
+    assert (desk.resume().status, blog.visible) == ("completed", [draft])
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ((400, {"code": "rest_invalid_param"}), "Authorization header"),
+        ((403, {"code": "rest_forbidden", "message": "Not &quot;you&quot;."}), 'Forbidden: Not "you".'),
+        ((404, "<html>"), "404 Not Found."),
+    ],
+)
+def test_a_refusal_by_wordpress_is_explained(desk, receiver, reply, said):
+    receiver.reply = reply
+    found = desk.publish(f"wordpress:{receiver.url}")
+    assert (found.cause, said in found.message) == ("target", True)
+
+
+@pytest.fixture
+def proxy(receiver, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("all_proxy", receiver.url)
+    return receiver
+
+
+def test_a_proxy_sees_nothing_that_is_for_this_machine(desk, blog, proxy):
+    assert (desk.publish(f"wordpress:{blog.url}").status, proxy.received) == ("completed", [])
+
+
+def test_a_proxy_that_refuses_has_certainly_sent_nothing(desk, proxy):
+    proxy.reply = 407, {}
+    found = desk.publish("webhook:https://hook.example/")
+    assert (found.cause, "ProxyError" in found.message) == ("target", True)
 
 
 def test_book_text_is_neither_markup_nor_shortcode_on_wordpress(desk, blog):
     desk.publish(f"wordpress:{blog.url}", novel().replace("Chapter 2", r"[gallery] \<b> https://a.example/v"))
     content = blog.visible[0]["content"]["raw"]
-    assert "&#91;gallery] &lt;b&gt; https&#58;//a.example/v" in content
+    assert "[<span></span>gallery] &lt;b&gt; https:<span></span>//a.example/v" in content
+    assert "[gallery]" not in html.unescape(content)
+
+
+@pytest.mark.parametrize("unfiltered", [True, False])
+def test_a_formula_is_mathml_only_for_a_user_whose_html_is_not_filtered(desk, blog, unfiltered):
+    blog.capabilities = {"unfiltered_html": unfiltered}
+    text = novel() + "\nThe toll is:\n\n$$\nx^2 [gallery]\n$$\n" * 4
+    desk.publish(f"wordpress:{blog.url}", text, style="technical")
+    content = blog.visible[0]["content"]["raw"]
+    assert ("<msup>" in content, "<code>x^2" in content) == (unfiltered, not unfiltered)
     assert "[gallery]" not in content
 
 
 def test_a_folder_gets_front_matter_and_keeps_what_was_edited_there(desk, tmp_path):
     target = f"folder:{tmp_path}/vault"
     note = Path(desk.publish(target).link)
-    assert re.match(r'---\nbookgist: ".*"\ntitle: "The Valley – Summary"\n', note.read_text())
+    assert re.match(r'---\nbookgist: ".*"\ntitle: "The Valley – Highlights"\n', note.read_text())
     note.write_bytes(first := note.read_bytes().replace(b"\n", b"\r\n"))
     assert desk.publish(target, style="study").status == "completed"
     assert note.read_bytes() != first
 
     note.write_text(edited := note.read_text() + "My thought.")
-    assert "edited" in desk.publish(target, style="technical").message
+    found = desk.publish(target, style="technical")
+    assert (found.ticket.post_state, found.cause, shown(found)) == ("edited", "changed", [("edited", None)])
     assert note.read_text() == edited
     note.rename(note.with_name("mine.md"))
     assert desk.resume().status == "completed"
@@ -99,8 +288,43 @@ def test_a_person_can_say_that_a_webhook_arrived(desk, receiver):
     desk.publish(f"webhook:{receiver.url}")
     desk.job.review.settle(published=True)
     assert (desk.resume().status, len(receiver.received)) == ("completed", 1)
+    assert [(post.state, post.by_person) for post in desk.status.posts] == [("delivered", True)]
     with pytest.raises(BadInput, match="no post whose outcome is unknown"):
         desk.job.review.settle(published=False)
+    desk.job.review.reopen()  # The same text goes again, and this reply is lost too.
+    desk.resume()
+    assert [(post.state, post.unanswered) for post in desk.approve().posts] == [("unknown", True)]
+
+
+@pytest.mark.parametrize("arrived", [True, False])
+def test_a_lost_reply_to_an_earlier_version_is_named_and_keeps_the_new_approval(desk, receiver, arrived):
+    receiver.reply = None
+    first = desk.publish(target := f"webhook:{receiver.url}")
+    receiver.reply = 200, {}
+    second = desk.publish(target, style="study")
+    assert f"An earlier send, of revision {first.revision}" in second.message
+    assert (shown(second), len(receiver.received)) == ([("unknown", first.revision)], 1)
+    desk.job.review.settle(arrived)
+    found = desk.resume()
+    assert (found.status, found.ticket.id) == ("completed", second.ticket.id)
+    assert (shown(found), len(receiver.received)) == ([("delivered", second.revision)], 2)
+
+
+def test_a_standard_webhooks_receiver_takes_each_version_as_one_post(desk, monkeypatch):
+    with serving(VerifyingReceiver()) as site:
+        desk.publish(target := f"webhook:{site.url}", novel().replace("Valley", "Vallée 谷"))
+        desk.publish(target, novel().replace("Valley", "Vallée 谷"), style="study")
+        (data,) = site.posts.values()
+        assert data.keys() >= {"post", "slug", "title", "tags", "markdown", "html", "report"}
+        assert (data["report"]["title"], data["report"]["style"]) == ("The Vallée 谷", "study")
+
+        monkeypatch.setenv("BOOKGIST_WEBHOOK_SECRET", "whsec_d3Jvbmc=")
+        assert "401" in desk.publish(target).message
+        monkeypatch.setenv("BOOKGIST_WEBHOOK_SECRET", SECRET)
+        site.most_bytes = 1000
+        assert "BOOKGIST_WEBHOOK_FIELDS" in desk.resume().message
+        monkeypatch.setenv("BOOKGIST_WEBHOOK_FIELDS", "none")
+        assert (desk.resume().status, len(site.posts)) == ("completed", 2)
 
 
 def test_a_webhook_that_declined_needs_no_person(desk, receiver):

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -59,7 +59,7 @@ test("a reviewer reassigns, corrects and approves, and the corrected text is pub
   await page.getByLabel("Your name").fill("the night desk");
   await app.button("Approve and publish").click();
   await expect(page.getByText("Approved by the night desk")).toBeVisible();
-  await expect(page.getByText("Published at")).toBeVisible();
+  await expect(page.getByText("Published in blog")).toBeVisible();
   const files = await readdir(site, { recursive: true, withFileTypes: true });
   const posts = files
     .filter((each) => each.isFile())
@@ -119,7 +119,7 @@ test("a translation waits beside its original, and each is published", async ({ 
     await expect(page.getByText(`Waiting for review · ${language}`)).toBeVisible();
     await app.button("Approve").click();
     await app.button("Approve and publish").click();
-    await expect(page.getByText(/Published at/)).toBeVisible();
+    await expect(page.getByText("Published in blog")).toBeVisible();
   }
   expect(await readdir(site)).toHaveLength(2);
 });
@@ -142,6 +142,31 @@ test("an overdue report stands out, and a rejected one is not published", async 
   await expect(page.getByRole("status")).toContainText(/Waiting for review.*Rejected.*Too much fog/);
 });
 
+test("the page and Versions show what is live after a new version is rejected", async ({ app, page }) => {
+  const site = join(app.server.home, "site");
+  await submit(app, `folder:${site}`);
+  await app.button("Approve").click();
+  await app.button("Approve and publish").click();
+  await app.reach("Ready");
+  await app.view("Versions");
+  await app.link("Another style or language").click();
+  await page.getByRole("radio", { name: "Study guide" }).check();
+  await app.button("Make this version").click();
+  await app.reach("In review");
+  await app.button("Reject").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Reject" }).click();
+  await app.reach("Rejected");
+  const live = page.getByRole("status").filter({ hasText: "Published in blog" });
+  await expect(live).toContainText(/It is version \w{6}, since/);
+
+  await app.view("Versions");
+  await expect(page.locator(".version").last()).toContainText("Published in blog");
+  await expect(page.locator(".version").first()).not.toContainText("Published");
+  await rm(site, { recursive: true });
+  await app.button("Check now").click();
+  await expect(page.getByText("Removed from blog")).toBeVisible();
+});
+
 test("a post whose outcome is unknown is sent again only on a person's word", async ({ app, page }) => {
   let posts = 0;
   const silent = createServer((request) =>
@@ -158,9 +183,11 @@ test("a post whose outcome is unknown is sent again only on a person's word", as
   await expect(page.getByRole("alert")).toContainText("The post may or may not be published");
   expect(posts).toBe(1);
 
+  await expect(page.getByRole("alert")).toContainText("Did the receiver get the current version");
   await app.button("It is not there: send it again").click();
   await expect.poll(() => posts).toBe(2);
   await app.button("The post is there").click();
   await app.reach("Ready");
+  await expect(page.getByText("Delivered to blog")).toBeVisible();
   expect(posts).toBe(2);
 });

@@ -12,14 +12,28 @@ if TYPE_CHECKING:
     from bookgist.books.chunking import split_chapter, split_text
     from bookgist.books.pdf.scans import ScanCache, can_read_scans
     from bookgist.books.readers import READERS, Reader, format_names
-    from bookgist.books.reading import READER_VERSION, decode, is_book_folder, load_file, read_book
+    from bookgist.books.reading import (
+        READER_VERSION,
+        decode,
+        is_book_folder,
+        load_file,
+        read_book,
+        title_from_name,
+    )
 else:
     _MODULES = {
         "book": ("Book", "Mark", "Unit"),
         "chunking": ("split_chapter", "split_text"),
         "pdf.scans": ("ScanCache", "can_read_scans"),
         "readers": ("READERS", "Reader", "format_names"),
-        "reading": ("READER_VERSION", "decode", "is_book_folder", "load_file", "read_book"),
+        "reading": (
+            "READER_VERSION",
+            "decode",
+            "is_book_folder",
+            "load_file",
+            "read_book",
+            "title_from_name",
+        ),
     }
 
     def __getattr__(name):
@@ -46,4 +60,5 @@ __all__ = [
     "read_book",
     "split_chapter",
     "split_text",
+    "title_from_name",
 ]

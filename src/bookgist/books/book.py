@@ -44,6 +44,7 @@ class Unit(BaseModel):
 
 class Book(BaseModel):
     title: str
+    own_title: bool | None = None  # False if the title is the file's name; None in a text stored by 0.1.0
     author: str | None = None
     language: str  # a BCP 47 tag; Chinese is zh-Hans or zh-Hant
     format: str

@@ -77,6 +77,11 @@ def read_book(
         raise cause.for_file(name) from None
 
 
+def title_from_name(name: str) -> str:
+    """Returns the title of a book that has none of its own."""
+    return tidy(PurePath(name).stem.replace("_", " ")) or "Untitled"
+
+
 def book_from_draft(draft: BookDraft, name: str, format: str) -> Book:
     """Finds the chapters of a draft that was read from the file called `name`."""
     from bookgist.books.formats.plain import join_wrapped_lines
@@ -84,13 +89,13 @@ def book_from_draft(draft: BookDraft, name: str, format: str) -> Book:
 
     if format in ("docx", "html", "epub"):
         draft = join_wrapped_lines(draft)
-    stem = tidy(PurePath(name).stem.replace("_", " "))
-    found = find_structure(draft, stem or "Untitled", office_file=format in ("pdf", "docx"))
+    found = find_structure(draft, title_from_name(name), office_file=format in ("pdf", "docx"))
     body = [unit.text for unit in found.units if unit.included]
     if not body:
         raise Unreadable("it has no text to summarize")
     return Book(
         title=found.title,
+        own_title=found.own_title,
         author=found.author,
         language=detect_language(body),
         format=format,

@@ -26,8 +26,8 @@ _KEPT = "Everything so far is kept."
 _RESUME_WITH: dict[str | None, str] = {
     Cause.BUDGET: " --max-cost DOLLARS",
     Cause.CHECKPOINT: " --restart",
-    Cause.UNKNOWN: ", with --mark-published if you have seen the post, or --resend if it is not there.",
 }
+_SETTLE = ", with --mark-published if that send arrived, or --resend if it did not."
 
 
 @dataclass
@@ -174,6 +174,8 @@ def finish_one(item: Item, as_json: bool, refresh: bool = False) -> NoReturn:
         print_err(f"{found.message} {_KEPT} To go on, run the same command again.")
     elif found.status not in _EXIT_CODES:
         flags = " --refresh" * refresh + _RESUME_WITH.get(found.cause, "")
+        if found.cause == Cause.UNKNOWN and found.posts and not found.posts[0].can_check:
+            flags += _SETTLE
         print_err(f"{found.message} {_KEPT} To go on: bookgist resume {found.job}{flags}")
     for line in describe_usage(found) + describe_review(found):
         print_err(line)

@@ -16,9 +16,17 @@ from bookgist.library import Library
 _EVENTS_SHOWN = 15
 
 
-def status(name: flags.JobName, json: flags.Json = False) -> None:
-    """Show what is done, what it cost, and why a step is stale."""
+def status(
+    name: flags.JobName,
+    check_posts: Annotated[
+        bool, Option("--check-posts", help="First ask the publish target what has become of the posts.")
+    ] = False,
+    json: flags.Json = False,
+) -> None:
+    """Show what is done, what it cost, what is published, and why a step is stale."""
     job = Library.open().get(name)
+    if check_posts:
+        job.posts.check()
     found = job.status(thorough=True)
     if json:
         return print_json(found.model_dump(mode="json"))

@@ -163,10 +163,10 @@ def resume(
     context_window: flags.ContextWindow = None,
     until: flags.Until = None,
     resend: Annotated[
-        bool, Option("--resend", help="A post of unknown outcome is not there: send it again.")
+        bool, Option("--resend", help="A webhook did not get a post of unknown outcome: send it again.")
     ] = False,
     mark_published: Annotated[
-        bool, Option("--mark-published", help="It is there: only record that.")
+        bool, Option("--mark-published", help="The webhook got it: only record that.")
     ] = False,
     restart: Annotated[
         bool, Option("--restart", help="Set the checkpoint aside; saved answers are kept.")

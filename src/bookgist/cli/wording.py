@@ -1,7 +1,33 @@
 """Estimates, costs and reviews as sentences."""
 
+from datetime import datetime
+
 from bookgist.cli.terminal import cost, counted, dollars
-from bookgist.jobs import ASSUMED_PRICE, Book, Decision, Estimate, Job, ReviewTicket, Status
+from bookgist.jobs import ASSUMED_PRICE, Book, Decision, Estimate, Job, PostStatus, ReviewTicket, Status
+
+_POST_STATES = {
+    "public": "Published",
+    "private": "Private",
+    "protected": "Published behind a password",
+    "draft": "A draft",
+    "pending": "Pending review on the site",
+    "scheduled": "Scheduled",
+    "trash": "In the trash",
+    "unfinished": "A draft that is not yet published",
+    "saved": "Published",
+    "edited": "Edited since it was published",
+    "delivered": "Delivered",
+    "missing": "No longer there",
+    "unknown": "Unknown",
+}
+_KEPT_STATUS = "The post is not public, and stays as its owner set it."
+_EFFECTS: dict[str | None, str] = {
+    "public": "Any edits made to its text on the site are replaced too.",
+    **dict.fromkeys(("private", "protected", "draft", "pending", "scheduled"), _KEPT_STATUS),
+    "trash": "The post is in the site's trash. Approval makes it public again.",
+    "edited": "The file was edited there, and must be moved away first.",
+    "unknown": "The target has not said what it holds now.",
+}
 
 HIGHLIGHTS = (
     "With no model you get highlights, not a summary: sentences picked from the book, with nothing "
@@ -69,7 +95,7 @@ def describe_ticket(ticket: ReviewTicket) -> list[str]:
     if decision := ticket.decision:
         state = _verdict(decision)
     else:
-        due = f"{ticket.due.astimezone():%Y-%m-%d %H:%M}"
+        due = _moment(ticket.due)
         state = (
             f"waits for {ticket.assignee or 'a review'}, {'OVERDUE since' if ticket.overdue else 'due'} {due}"
         )
@@ -85,6 +111,10 @@ def describe_ticket(ticket: ReviewTicket) -> list[str]:
             f"replaces the post {ticket.replaces}" if ticket.replaces else f"creates the post {ticket.slug}"
         )
         lines.append(f"Approval {effect} at {ticket.target}.")
+        if ticket.replaces_book:
+            lines.append(f"That post holds the report of another book: {ticket.replaces_book}.")
+        if ticket.post_state in _EFFECTS:
+            lines.append(_EFFECTS[ticket.post_state])
     if ticket.gaps and not decision:
         lines.append(f"The report has {counted(ticket.gaps, 'gap')}.")
     return lines
@@ -95,8 +125,23 @@ def describe_review(found: Status) -> list[str]:
     if found.status == "waiting":
         pinned = f"{found.job} --ticket {found.ticket.id}" if found.ticket else found.job
         lines.append(f"To decide: bookgist review {pinned} --approve, or --reject --reason TEXT")
-    elif found.target and found.status in ("completed", "incomplete"):
-        lines.append(f"Published: {found.link or found.target}")
     for ticket in found.other_tickets:
         lines += describe_ticket(ticket) if ticket.pending or not ticket.decision else []
-    return lines
+    return lines + [_describe_post(post, found.revision) for post in found.posts]
+
+
+def _describe_post(post: PostStatus, current: str) -> str:
+    report = "this revision" if post.revision == current else post.revision and f"revision {post.revision}"
+    facts = [
+        f"the report of {post.other_book}" if post.other_book else report,
+        post.since and f"sent {_moment(post.since)}",
+        post.unanswered and "not answered",
+        post.by_person and "confirmed by a person",
+        post.checked and f"checked {_moment(post.checked)}",
+    ]
+    details = ", ".join(fact for fact in facts if fact)
+    return f"{_POST_STATES[post.state]}: {post.link or post.target}" + f" ({details})" * bool(details)
+
+
+def _moment(at: datetime) -> str:
+    return f"{at.astimezone():%Y-%m-%d %H:%M}"

@@ -1,6 +1,6 @@
 """Resumable pipelines whose outputs are the checkpoint. Nothing here knows about books."""
 
-from bookgist.engine.actions import Actions, Intent, NotDone, Receipt, Target, Unknown
+from bookgist.engine.actions import Actions, Attempt, Intent, NotDone, Receipt, Target, Unknown
 from bookgist.engine.answers import answer_name
 from bookgist.engine.checkpoint import Checkpoint, StepRecord, StepStatus
 from bookgist.engine.clock import Clock
@@ -16,6 +16,7 @@ from bookgist.engine.tickets import Decision, Ticket, Tickets
 
 __all__ = [
     "Actions",
+    "Attempt",
     "Budget",
     "Checkpoint",
     "Clock",

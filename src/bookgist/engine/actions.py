@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel, JsonValue
 
 from bookgist.engine.clock import Clock
 from bookgist.engine.facts import last_number, need_fact, read_fact, record_fact
 from bookgist.engine.halt import Halt
-from bookgist.errors import Stopped
+from bookgist.errors import Cause, Stopped
 from bookgist.store import Store
 
 _ASK_EVERY = 1.0  # seconds
@@ -18,15 +18,15 @@ _ASK_EVERY = 1.0  # seconds
 class NotDone(Stopped):
     """The action certainly did not happen."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message, "target")
+    def __init__(self, message: str, cause: Cause = Cause.TARGET) -> None:
+        super().__init__(message, cause)
 
 
 class Unknown(Stopped):
     """The action may have happened, or the target cannot say whether it has."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(message, "unknown")
+        super().__init__(message, Cause.UNKNOWN)
 
 
 class Intent(BaseModel):
@@ -39,6 +39,17 @@ class Intent(BaseModel):
 class Receipt(BaseModel):
     done: bool
     link: str | None = None
+    # "found": the target already showed it, so nothing was sent. "person": someone said so.
+    basis: Literal["sent", "found", "person"] = "sent"
+
+
+class Attempt(NamedTuple):
+    intent: Intent
+    receipt: Receipt | None  # None while the outcome is unknown
+
+    @property
+    def failed(self) -> bool:
+        return self.receipt is not None and not self.receipt.done
 
 
 class Target(Protocol):
@@ -47,10 +58,10 @@ class Target(Protocol):
         """How long after it is sent a request may still take effect."""
 
     def find(self, intent: Intent) -> Receipt | None:
-        """Whether the target shows this action done. Raises Unknown if it cannot be asked."""
+        """Return a receipt if the target shows this action done. Raises Unknown if it cannot be asked."""
 
     def act(self, intent: Intent) -> Receipt:
-        """Raises NotDone or Unknown."""
+        """Do the action. Raises NotDone or Unknown."""
 
 
 class Actions:
@@ -58,6 +69,11 @@ class Actions:
 
     def __init__(self, store: Store, folder: str, clock: Clock | None = None) -> None:
         self._store, self._folder, self._clock = store, folder, clock or Clock()
+
+    def attempts(self) -> list[Attempt]:
+        """Return every attempt, the latest first."""
+        numbers = range(last_number(self._store, self._folder), 0, -1)
+        return [Attempt(self._intent(number), self._receipt(number)) for number in numbers]
 
     def live(self) -> tuple[Intent, Receipt] | None:
         for number in range(last_number(self._store, self._folder), 0, -1):
@@ -83,15 +99,17 @@ class Actions:
             raise Stopped("Another run has recorded a different outcome for this action.", "lock")
 
     def perform(self, key: str, request: dict[str, JsonValue], target: Target, halt: Halt) -> Receipt:
-        # Numbered before anything is read: whoever acts meanwhile takes the number, and this run stops.
+        """Settle any attempt of unknown outcome, and then act, unless the action is done already."""
+        # The number is chosen first. If another run acts meanwhile, it takes the number, and this run stops.
         number = last_number(self._store, self._folder) + 1
         if earlier := self.unsettled():
             self._reconcile(earlier, target, halt)
         if receipt := self.done(key):
             return receipt
         intent = Intent(number=number, key=key, request=request, at=self._clock.now())
-        with suppress(Unknown):  # nothing is outstanding, so there is nothing to repeat
-            receipt = target.find(intent)
+        with suppress(Unknown):  # No attempt is outstanding, so acting cannot repeat one.
+            if found := target.find(intent):
+                receipt = found.model_copy(update={"basis": "found"})
         halt.check()
         if not record_fact(self._store, self._key(number, "intent"), intent):
             raise Stopped("Another run is acting on the same thing right now.", "lock")

@@ -28,6 +28,6 @@ def render(report: Report) -> bytes:
     ).encode()
 
 
-def fragment(document: Document) -> str:
+def fragment(document: Document, formulas_as_tex: bool = False) -> str:
     """Everything below the title, needing no style sheet and no script."""
-    return fill("fragment.html", document=document)
+    return fill("fragment.html", document=document, formulas_as_tex=formulas_as_tex)

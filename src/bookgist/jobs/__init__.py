@@ -23,6 +23,7 @@ from bookgist.jobs.deck import Rating
 from bookgist.jobs.delivery import Delivery, default_folder, unicode_name
 from bookgist.jobs.finding import holds_books
 from bookgist.jobs.job import Job, Revision
+from bookgist.jobs.posts import PostStatus
 from bookgist.jobs.questions import LONGEST_QUESTION
 from bookgist.jobs.quiz import Quiz
 from bookgist.jobs.records import JobRecord, State
@@ -84,6 +85,7 @@ __all__ = [
     "OverLimit",
     "Passage",
     "PassedTest",
+    "PostStatus",
     "Provider",
     "Quiz",
     "Rating",

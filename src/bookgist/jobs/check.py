@@ -28,7 +28,7 @@ from bookgist.jobs.settings import RunOptions, Settings
 from bookgist.jobs.storage import Storage, StoreFormat
 from bookgist.jobs.text import EarlierText
 from bookgist.models import EndpointProfile
-from bookgist.publish.post import DraftClaim
+from bookgist.publish.post import DraftClaim, Sighting
 from bookgist.steps.corrections import Correction
 
 FREE = "the job's next run makes it again, at no cost"
@@ -62,6 +62,7 @@ _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     "*/notices/*": (Assignment, BACKUP),
     "*/intent.json": (Intent, BACKUP),
     "*/result.json": (Receipt, BACKUP),
+    "*/seen.json": (Sighting, "the target is asked again"),
     "*/claims/*": (DraftClaim, BACKUP),
 }
 

@@ -21,6 +21,7 @@ from bookgist.jobs.cover import make_cover, stored_cover
 from bookgist.jobs.editing import Editor, differences, moved_choice
 from bookgist.jobs.paths import JobPaths
 from bookgist.jobs.pipeline import chapters_so_far, estimate, pipeline
+from bookgist.jobs.posts import Posts
 from bookgist.jobs.reading_place import ReadingPlace
 from bookgist.jobs.records import JobRecord, LatestRun
 from bookgist.jobs.review import Review
@@ -76,6 +77,7 @@ class Job:
         self.id, self.review, self.edit = record.id, Review(self, runner, record.id), Editor(self)
         self.study = Study(self, runner.storage, self._saved)
         self.conversations = Conversations(self, runner, record.id)
+        self.posts = Posts(runner, record.id)
         self.place = ReadingPlace(self, runner.storage, record.id)
 
     def __repr__(self) -> str:

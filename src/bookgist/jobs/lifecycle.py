@@ -23,7 +23,7 @@ from bookgist.jobs.publishing import Publishing
 from bookgist.jobs.records import JobRecord, LatestRun, State
 from bookgist.jobs.settings import RunOptions
 from bookgist.jobs.storage import Storage
-from bookgist.jobs.text import text_for_run
+from bookgist.jobs.text import cached_text, text_for_run
 from bookgist.jobs.tickets import enter_version, leave_version
 from bookgist.jobs.upgrade import kept_report, upgraded
 from bookgist.models import MAX_CONCURRENCY, Endpoint, EndpointProfile, Model, connect
@@ -252,7 +252,9 @@ class _MonitoredRun:
         runtime = Runtime(
             read_book=lambda context: text_for_run(storage, record, context.progress),
             export=lambda context, report: export(context, storage, record, report, asked.refresh),
-            publishing=Publishing(storage, environment, record, latest),
+            publishing=Publishing(
+                storage, environment, record, latest, lambda: cached_text(storage, record).book
+            ),
             model=connected(endpoint) if endpoint else None,
             spare=connected(endpoint.with_model(spare)) if endpoint and spare else None,
             corrections=current_corrections(storage, record),

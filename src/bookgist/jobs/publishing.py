@@ -1,16 +1,22 @@
 """The review and publish steps."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from pydantic import BaseModel, Field
 
-from bookgist.engine import Actions, Context, Decision, Receipt, Ticket, Unknown, fingerprint
+from bookgist.books import Book, title_from_name
+from bookgist.engine import Context, Decision, Receipt, Tickets, Unknown, fingerprint
+from bookgist.engine.tickets import Opening
+from bookgist.jobs import paths
 from bookgist.jobs.config import Environment
 from bookgist.jobs.records import JobRecord, LatestRun
+from bookgist.jobs.settings import Settings
 from bookgist.jobs.storage import Storage
 from bookgist.jobs.tickets import RunTickets
-from bookgist.publish import publisher_for
-from bookgist.publish.post import Post, text_digest
+from bookgist.publish import can_be_asked, publisher_for
+from bookgist.publish.history import PostHistory
+from bookgist.publish.post import Post, PostRef, SendRequest, Shown, text_digest
 from bookgist.report.content import Report
 
 
@@ -23,78 +29,205 @@ class Subject(BaseModel):
     target: str | None = None
     post: str | None = None  # its folder in the store
     slug: str | None = None
-    replaces: str | None = Field(default=None, description="The live post that an approval replaces.")
+    replaces: str | None = Field(default=None, description="The post that an approval replaces.")
+    replaces_book: str | None = Field(
+        default=None, description="The other book whose report that post holds."
+    )
+    post_state: Shown | None = Field(
+        default=None, description="What the target showed when the ticket opened."
+    )
 
 
 class Approval(BaseModel):
     ticket: str
     decision: Decision
 
+    @property
+    def when(self) -> str:
+        return self.decision.at.isoformat(timespec="seconds")
+
+
+def ticketed_posts(storage: Storage, job: str) -> dict[str, PostRef]:
+    """Return the post that each of a job's tickets is about, by ticket, the current and the newest first."""
+    keys = (entry.key for entry in storage.store.list(paths.JobPaths(job).tickets))
+    openings = {
+        paths.parse(key).name: opening
+        for key in keys
+        if key.endswith("/ticket.json") and (opening := storage.read(key, Opening))
+    }
+    posts, current = {}, storage.latest_run(job).ticket if openings else None
+    for id in sorted(openings, key=lambda id: (id == current, openings[id].at), reverse=True):
+        subject = Subject.model_validate(openings[id].subject)
+        if subject.target and subject.post and subject.slug:
+            posts[id] = PostRef(subject.target, subject.post.removeprefix(f"{paths.POSTS}/"), subject.slug)
+    return posts
+
+
+def other_book(storage: Storage, job: str, request: SendRequest) -> str | None:
+    """Return the name of the book whose report was sent, unless it is this job's."""
+    if request.job == job:
+        return None
+    record = storage.record(request.job)
+    return _name(record) if record else request.book or request.job
+
+
+def _name(job: JobRecord) -> str:
+    return f"{job.title} ({job.settings.file_name})"  # Two editions have the same title.
+
 
 class Publishing:
-    def __init__(self, storage: Storage, environment: Environment, job: JobRecord, latest: LatestRun) -> None:
+    def __init__(
+        self,
+        storage: Storage,
+        environment: Environment,
+        job: JobRecord,
+        latest: LatestRun,
+        found_book: Callable[[], Book | None],
+    ) -> None:
         """The ticket and the link are noted in `latest`, where `review` and `status` find them."""
-        self._store, self._job, self._latest = storage.store, job, latest
-        self._environment = environment
+        self._storage, self._job, self._latest, self._found_book = storage, job, latest, found_book
+        self._environ = environment.variables
         self._tickets = RunTickets(storage, job, latest, environment.config.review)
+        self._chosen: Post | None = None
 
     def approval(self, report: Report) -> Approval | None:
-        ticket = self._ticket(report)
+        ticket = self._tickets.find(self._ticket_id(report))
         if ticket and ticket.decision and ticket.decision.approved:
             return Approval(ticket=ticket.id, decision=ticket.decision)
         return None
 
     def review(self, report: Report) -> Approval:
-        ticket = self._ticket(report) or self._tickets.open(
-            self._ticket_id(report), self._subject(report).model_dump()
-        )
+        id = self._ticket_id(report)
+        ticket = self._tickets.find(id) or self._tickets.open(id, self._subject(report).model_dump())
         self._latest.link = None
         return Approval(ticket=ticket.id, decision=ticket.approval())
 
     def receipt(self, report: Report, approval: Approval) -> Receipt | None:
-        post = self._post(report)
-        receipt = Actions(self._store, post.folder).done(approval.ticket)
+        """An approval is carried out once. Later runs only ask the target what has become of the post."""
+        history = self._history(self._post(report).ref)
+        receipt = history.actions.done(self._key(history, approval))
         self._latest.link = receipt.link if receipt else None
+        if receipt:
+            with suppress(Unknown):
+                history.look(self._environ)
         return receipt
 
     def publish(self, context: Context, report: Report, approval: Approval) -> Receipt:
         post, job = self._post(report), self._job
-        approved = approval.decision.at.isoformat(timespec="seconds")
-        receipt = Actions(self._store, post.folder).perform(
-            approval.ticket,
-            {"job": job.id, "revision": job.settings.revision, "text": post.text, "approved": approved},
-            publisher_for(post, self._store, self._environment.variables),
-            context.halt,
+        history, ticket = self._history(post.ref), Tickets(self._storage.place(job)).get(approval.ticket)
+        key = self._key(history, approval)
+        request = SendRequest(
+            job=job.id,
+            revision=job.settings.revision,
+            text=post.text,
+            approved=approval.when,
+            ticket=approval.ticket,
+            book=_name(job),
+            from_trash=Subject.model_validate(ticket.subject).post_state == "trash",
         )
+        try:
+            receipt = history.publish(post, key, request, self._environ, context.halt)
+        except Unknown as unknown:
+            if (sent := history.actions.unsettled()) is None or sent.key == key:
+                raise Unknown(f"The report may or may not have been published. {unknown}") from unknown
+            earlier = SendRequest.of(sent)
+            name = other_book(self._storage, job.id, earlier) or f"revision {earlier.revision}"
+            raise Unknown(
+                f"An earlier send, of {name} at {sent.at:%Y-%m-%d %H:%M} UTC, may or may not have arrived. "
+                f"{unknown} The approved report has not been sent, and goes once that is settled."
+            ) from unknown
         self._latest.link = receipt.link
         return receipt
 
-    def _post(self, report: Report) -> Post:
-        return Post(report, self._job.settings.publish or "", self._job.settings.options.slug)
+    def _history(self, ref: PostRef) -> PostHistory:
+        return PostHistory(self._storage.store, ref)
 
-    def _ticket(self, report: Report) -> Ticket | None:
-        return self._tickets.find(self._ticket_id(report))
+    def _key(self, history: PostHistory, approval: Approval) -> str:
+        """Each approval is its own action, also if a book that was deleted gets its old ticket again."""
+        for intent, _ in history.attempts:
+            # Release 0.1.0 used the ticket's id as the key.
+            if intent.key == approval.ticket and SendRequest.of(intent).approved == approval.when:
+                return intent.key
+        return fingerprint([approval.ticket, approval.decision.at.isoformat()])[:16]
 
     def _ticket_id(self, report: Report) -> str:
-        """An approval covers this text, on this post, in place of what is live there now."""
-        if not self._job.settings.publish:
-            return fingerprint([self._job.id, text_digest(report)])[:16]
+        """An approval covers this text, on this post, in place of what was last sent there."""
+        job = self._job
+        if not job.settings.publish:
+            return fingerprint([job.id, text_digest(report)])[:16]
         post = self._post(report)
-        live = Actions(self._store, post.folder).live()
-        if live and (live[0].request["job"], live[0].request["text"]) == (self._job.id, post.text):
-            return live[0].key
-        return fingerprint([self._job.id, post.text, post.id, live[0].number if live else 0])[:16]
+        history, first = self._history(post.ref), 0
+        if latest := history.latest:
+            sent, first = SendRequest.of(latest.intent), latest.intent.number
+            if (sent.job, sent.text) == (job.id, post.text):
+                return sent.ticket or latest.intent.key
+        # The id holds the number of attempts before the ticket. Any that fail later leave it valid.
+        ids = [
+            fingerprint([job.id, post.text, post.ref.id, number])[:16]
+            for number in range(len(history.attempts), first - 1, -1)
+        ]
+        return next(filter(Tickets(self._storage.place(job)).find, ids), ids[0])
 
     def _subject(self, report: Report) -> Subject:
         subject = Subject(title=report.title, revision=self._job.settings.revision, gaps=len(report.gaps))
-        if self._job.settings.publish:
-            post = self._post(report)
-            subject.target, subject.post, subject.slug = post.target, post.folder, post.slug
-            if live := Actions(self._store, post.folder).live():
-                subject.replaces = live[1].link or post.id
-            else:
-                with suppress(Unknown):  # the post may come from another data folder
-                    subject.replaces = publisher_for(
-                        post, self._store, self._environment.variables
-                    ).existing()
+        if not self._job.settings.publish:
+            return subject
+        history = self._history(self._post(report).ref)
+        ref, latest = history.ref, history.latest
+        subject.target, subject.post, subject.slug = ref.target, ref.folder, ref.slug
+        try:
+            seen = history.look(self._environ)
+            subject.post_state, link = seen.state, seen.link
+            exists = seen.state not in ("missing", "unfinished")
+        except Unknown:
+            subject.post_state = "unknown" if can_be_asked(ref.target) else None
+            link, exists = (last.link if (last := history.last_seen()) else None), latest is not None
+        if exists:
+            subject.replaces = link or ref.slug
+            if latest:
+                subject.replaces_book = other_book(self._storage, self._job.id, SendRequest.of(latest.intent))
         return subject
+
+    def _post(self, report: Report) -> Post:
+        if self._chosen is None or self._chosen.text != text_digest(report):
+            self._chosen = Post(report, self._choose_post(report))
+        return self._chosen
+
+    def _choose_post(self, report: Report) -> PostRef:
+        settings, job = self._job.settings, self._job.id
+        target = settings.publish or ""
+        if settings.options.slug:
+            return PostRef.with_slug(target, settings.options.slug)
+        shared, own = PostRef.for_book(target, report), PostRef.for_book(target, report, job)
+        ticketed = list(dict.fromkeys(ticketed_posts(self._storage, job).values()))
+        for ref in (shared, own):
+            if (sent := self._history(ref).owner) and sent.job == job:
+                return ref
+        if renamed := next(filter(self._holds_this_language, ticketed), None):
+            return renamed  # A new title or author does not make a second post.
+        if not self._is_named_after_file(report):
+            return shared
+        if own in ticketed or self._history(shared).attempts:
+            return own
+        # Release 0.1.0 named such a post by the file alone, in a ticket or from another data folder.
+        with suppress(Unknown):
+            publisher = publisher_for(shared, self._storage.store, self._environ)
+            if shared in ticketed or publisher.look().text == text_digest(report):
+                return shared
+        return own
+
+    def _holds_this_language(self, ref: PostRef) -> bool:
+        """Whether the post holds this job's report in this language, and was not named with --slug."""
+        job = self._job
+        if ref.target != job.settings.publish or ref == PostRef.with_slug(ref.target, ref.slug):
+            return False
+        if (sent := self._history(ref).owner) is None or sent.job != job.id:
+            return False
+        settings = self._storage.read(paths.JobPaths(job.id).settings(sent.revision), Settings)
+        return settings is not None and job.with_settings(settings).report_language == job.report_language
+
+    def _is_named_after_file(self, report: Report) -> bool:
+        book = self._found_book()
+        if book and book.own_title is not None:
+            return not book.own_title and report.title == book.title
+        return report.author is None and report.title == title_from_name(self._job.settings.file_name)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bookgist.engine import Actions, Place, Receipt, Ticket, Tickets
+from bookgist.engine import Place, Ticket, Tickets
 from bookgist.errors import BadInput, Cause, Stopped
 from bookgist.jobs import corrections, lifecycle
 from bookgist.jobs.paths import JobPaths
@@ -104,12 +104,8 @@ class Review:
             corrections.save(self._storage, version, correction)
 
     def settle(self, published: bool) -> None:
-        """Record a person's word on a post of unknown outcome: it is there, or it may be sent again."""
-        post, store = self.ticket().post, self._storage.store
-        with self._runner.lock(self._job.id):  # The intent of a running job is not in doubt.
-            if not post or (intent := Actions(store, post).unsettled()) is None:
-                raise BadInput(f"Job {self._job.id} has no post whose outcome is unknown.")
-            Actions(store, post).settle(intent, Receipt(done=published))
+        """Say whether a webhook got a send of unknown outcome. Any other target is asked by the next run."""
+        self._job.posts.settle(published)
 
     def remind(self) -> int:
         """Escalate each overdue ticket and tell the webhook, once for a deadline. Return how many it told."""

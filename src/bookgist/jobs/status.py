@@ -12,6 +12,7 @@ from bookgist.errors import Cause
 from bookgist.jobs import lifecycle
 from bookgist.jobs.delivery import downloads
 from bookgist.jobs.pipeline import pipeline
+from bookgist.jobs.posts import PostStatus, read_posts
 from bookgist.jobs.publishing import Subject
 from bookgist.jobs.records import Event, JobRecord, LatestRun, State
 from bookgist.jobs.runner import Runner
@@ -54,6 +55,7 @@ class JobCard(BaseModel):
     model: str | None
     status: State
     queued: bool = Field(description="It is `running`, but waits for its turn.")
+    publishing: bool = Field(description="It is `running`, and has come to sending its post.")
     message: str | None = Field(description="Why it stopped, or what it is waiting for.")
     cause: str | None = Field(description=f"Why it stopped: one of {', '.join(Cause)}.")
     progress: float
@@ -67,6 +69,7 @@ class JobCard(BaseModel):
 class Status(JobCard):
     options: Options
     other_tickets: list[ReviewTicket] = Field(default=[], description="Those of its other versions.")
+    posts: list[PostStatus] = Field(default=[], description="What its targets last showed, the newest first.")
     restored: list[str]
     ran: list[str]
     in_flight: int = Field(description="Calls that have been sent and not yet answered.")
@@ -107,6 +110,7 @@ def describe(record: JobRecord, latest: LatestRun) -> Status:
         target=settings.publish,
         status=latest.state,
         queued=running and latest.cause == Cause.QUEUED,
+        publishing=running and "publish" in latest.ran,
         in_flight=totals.in_flight if running else 0,
         usage=totals.billed,
         uncertain=totals.uncertain,
@@ -127,8 +131,11 @@ def read_status(
     found.downloads = list(downloads(storage, record))
     try:
         found.ticket = review_ticket(storage, record, latest, latest.ticket) if latest.ticket else None
+        found.posts = read_posts(storage, record.id) if steps or latest.link else []
     except Damaged as damage:
         found.message = str(damage)
+    if found.link and found.posts:  # The first is the current ticket's. It may have moved or gone since.
+        found.link = None if found.posts[0].state == "trash" else found.posts[0].link
     found.other_tickets = review_tickets(storage, record, latest.model_copy(update={"ticket": None}))
     if steps:
         found.steps = _steps(place, record, latest, thorough)

@@ -12,13 +12,13 @@ from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import httpx2
 
 from bookgist.engine import Halt
-from bookgist.errors import Cause, Stopped, network_settings_problem
+from bookgist.errors import Cause, Stopped
 from bookgist.models.endpoint import Endpoint
+from bookgist.models.network import NEVER_SENT, BadNetworkSettings, client_for
 from bookgist.models.prompt import Json
 from bookgist.models.replies import ChatReply, Fault, as_object, parse_json, read_reply
 
@@ -28,7 +28,6 @@ _CONNECT_SECONDS = 10
 _GET_SECONDS = 10
 _POLL_SECONDS = 0.25
 _JWT = "eyJ"  # how every JSON Web Token starts
-_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.UnsupportedProtocol)
 
 _loop = asyncio.new_event_loop()
 threading.Thread(target=_loop.run_forever, name="bookgist-http", daemon=True).start()
@@ -83,7 +82,7 @@ async def _post(endpoint: Endpoint, body: Json, keep_waiting: Callable[[float], 
             if not keep_waiting(seconds := time.monotonic() - began):
                 return ChatReply(Fault.TIMEOUT, f"no answer in {seconds:.0f} seconds", lost=True)
         response = call.result()
-    except _NEVER_SENT as error:
+    except NEVER_SENT as error:
         return ChatReply(Fault.UNREACHABLE, str(error) or "the connection timed out")
     except (httpx2.HTTPError, OSError):
         return ChatReply(Fault.BROKEN, "the connection broke", lost=True)
@@ -123,17 +122,13 @@ def _headers(endpoint: Endpoint) -> dict[str, str]:
 
 @cache
 def _client(origin: str) -> httpx2.AsyncClient:
-    """Jobs share connections. No redirect, and no proxy for the internet, may take a local book elsewhere."""
-    url, limits = urlsplit(origin), httpx2.Limits(max_connections=None, max_keepalive_connections=32)
+    """Jobs share connections."""
     try:
-        return httpx2.AsyncClient(
+        return client_for(
+            origin,
+            httpx2.AsyncClient,
             headers={"Accept": "application/json", "User-Agent": "bookgist"},
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            limits=limits,
-            follow_redirects=False,
-            transport=httpx2.AsyncHTTPTransport(limits=limits, trust_env=url.scheme == "https")
-            if url.hostname in ("localhost", "127.0.0.1", "::1")
-            else None,
         )
-    except (OSError, ValueError, httpx2.InvalidURL) as error:
-        raise Stopped(network_settings_problem(error), Cause.ENDPOINT) from None
+    except BadNetworkSettings as error:
+        raise Stopped(str(error), Cause.ENDPOINT) from None

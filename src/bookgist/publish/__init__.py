@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from bookgist.errors import BadInput
-from bookgist.publish.post import Post, Publisher
+from bookgist.publish.post import PostRef, Publisher
 from bookgist.store import Store
 
 
@@ -14,13 +14,16 @@ class _TargetModule(Protocol):
     def checked(self, address: str, environ: Mapping[str, str]) -> str:
         """Returns the address in the form that is saved. Raises BadInput if it could never work."""
 
-    def publisher(self, address: str, post: Post, store: Store, environ: Mapping[str, str]) -> Publisher: ...
+    def publisher(
+        self, address: str, ref: PostRef, store: Store, environ: Mapping[str, str]
+    ) -> Publisher: ...
 
 
 @dataclass(frozen=True)
 class TargetKind:
     placeholder: str  # what help texts show after the colon
     module: str
+    can_be_asked: bool = True  # whether it can say what it holds
 
     def load(self) -> _TargetModule:
         # The module is imported on use, because each one loads an HTTP client or a renderer.
@@ -30,7 +33,7 @@ class TargetKind:
 TARGETS = {
     "wordpress": TargetKind("URL", "wordpress"),
     "folder": TargetKind("PATH", "folder"),
-    "webhook": TargetKind("URL", "webhook"),
+    "webhook": TargetKind("URL", "webhook", can_be_asked=False),
 }
 
 
@@ -49,6 +52,10 @@ def checked_target(target: str, environ: Mapping[str, str]) -> str:
     return f"{name}:{TARGETS[name].load().checked(address, environ)}"
 
 
-def publisher_for(post: Post, store: Store, environ: Mapping[str, str]) -> Publisher:
-    name, _, address = post.target.partition(":")
-    return TARGETS[name].load().publisher(address, post, store, environ)
+def can_be_asked(target: str) -> bool:
+    return TARGETS[target.partition(":")[0]].can_be_asked
+
+
+def publisher_for(ref: PostRef, store: Store, environ: Mapping[str, str]) -> Publisher:
+    name, _, address = ref.target.partition(":")
+    return TARGETS[name].load().publisher(address, ref, store, environ)

@@ -9,11 +9,11 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from bookgist.engine import Intent, NotDone, Receipt, Unknown, digest
-from bookgist.errors import BadInput
+from bookgist.engine import Intent, NotDone, Unknown, digest
+from bookgist.errors import BadInput, Cause
 from bookgist.export import markdown
 from bookgist.export.layout import lay_out
-from bookgist.publish.post import Post, slugified
+from bookgist.publish.post import Post, PostRef, Sighting, slugified
 from bookgist.store import Store, write_durably
 
 _SEAL = re.compile(rb'\A---\nbookgist: "(\w+) (\w+) (\w+)"\n(.*)', re.S)
@@ -29,38 +29,49 @@ def checked(address: str, environ: Mapping[str, str]) -> str:
 class FolderPublisher:
     settling_seconds = 0.0  # A rename has either happened or not, so there is nothing to wait for.
 
-    def __init__(self, address: str, post: Post, store: Store, environ: Mapping[str, str]) -> None:
-        self._path, self._post = Path(address, f"{post.slug}.md"), post
+    def __init__(self, address: str, ref: PostRef, store: Store, environ: Mapping[str, str]) -> None:
+        self._path, self._id = Path(address, f"{ref.slug}.md"), ref.id
 
-    def existing(self) -> str | None:
-        return str(self._path) if self._sealed_text() else None
+    def look(self) -> Sighting:
+        try:
+            data = self._path.read_bytes().replace(b"\r\n", b"\n")  # git may change line ends
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            data = b""
+        except OSError as error:
+            raise Unknown(f"Cannot read {self._path}: {error.strerror}.") from error
+        seal = _SEAL.match(data)
+        if seal and seal[1].decode() == self._id and seal[3].decode() == digest(seal[4]):
+            return Sighting(state="saved", link=str(self._path), text=seal[2].decode())
+        # An editor may have reordered the front matter, or changed its quotes.
+        if re.search(rf"(?m)^bookgist: .?{self._id} ".encode(), data):
+            return Sighting(state="edited", link=str(self._path))
+        return Sighting(state="missing")
 
-    def find(self, intent: Intent) -> Receipt | None:
-        return (
-            Receipt(done=True, link=str(self._path))
-            if self._sealed_text() == intent.request["text"]
-            else None
-        )
-
-    def act(self, intent: Intent) -> Receipt:
-        post = self._post
-        if self._path.is_symlink() or (self._path.exists() and not self._sealed_text()):
+    def send(self, post: Post, intent: Intent) -> Sighting:
+        try:
+            state = self.look().state
+        except Unknown as error:
+            raise NotDone(str(error)) from error
+        if state == "edited":
+            raise NotDone(f"{self._path} was edited there. Move it away, then go on.", Cause.CHANGED)
+        if self._path.is_symlink() or (state == "missing" and self._path.exists()):
             raise NotDone(
-                f"{self._path} is not this post's own file, or was edited there. Move it away first."
+                f"{self._path} is not this post's file. Move it away, or use `summarize --slug`.",
+                Cause.SLUG,
             )
-        rest = self._content().encode()
+        rest = self._content(post).encode()
         try:
             write_durably(
-                self._path, f'---\nbookgist: "{post.id} {post.text} {digest(rest)}"\n'.encode() + rest
+                self._path, f'---\nbookgist: "{self._id} {post.text} {digest(rest)}"\n'.encode() + rest
             )
         except OSError as error:
             raise NotDone(f"Cannot write {self._path}: {error.strerror}.") from error
-        return Receipt(done=True, link=str(self._path))
+        return Sighting(state="saved", link=str(self._path), text=post.text)
 
-    def _content(self) -> str:
-        report = self._post.report
+    def _content(self, post: Post) -> str:
+        report = post.report
         fields = {
-            "title": self._post.title,
+            "title": post.title,
             "book_author": report.author,
             "lang": report.language,
             "tags": [tag for subject in report.subjects if (tag := slugified(subject))],
@@ -74,18 +85,6 @@ class FolderPublisher:
         )
         front = re.sub("[\x7f-\x9f\u2028\u2029]", " ", "\n".join(lines))
         return f"{front}\n---\n\n{markdown.body(lay_out(report))}"
-
-    def _sealed_text(self) -> str | None:
-        """Returns the digest of the text that the file holds, if it is this post's and unedited."""
-        try:
-            seal = _SEAL.match(self._path.read_bytes().replace(b"\r\n", b"\n"))  # git may change line ends
-        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            return None
-        except OSError as error:
-            raise Unknown(f"Cannot read {self._path}: {error.strerror}.") from error
-        if seal and seal[1].decode() == self._post.id and seal[3].decode() == digest(seal[4]):
-            return seal[2].decode()
-        return None
 
 
 publisher = FolderPublisher

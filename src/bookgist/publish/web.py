@@ -1,6 +1,5 @@
 """HTTP to a target, with every failure sorted into "certainly not done" and "unknown"."""
 
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,10 +7,10 @@ import httpx2
 
 from bookgist.engine import NotDone, Unknown
 from bookgist.errors import BadInput
+from bookgist.models.network import NEVER_SENT, BadNetworkSettings, client_for
 
 TIMEOUT_SECONDS = 30.0
 
-_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.UnsupportedProtocol, httpx2.InvalidURL)
 _MAY_BE_UNDER_WAY = (408, 409)
 
 
@@ -31,29 +30,32 @@ def may_hold_a_secret(url: str) -> bool:
     return bool(parts.query) or "@" in parts.netloc
 
 
-def is_local(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def send(method: str, url: str, *, expected: tuple[int, ...] = (), **request: Any) -> httpx2.Response:
-    """No redirect is followed, since it could carry the post elsewhere. Messages name only the host."""
+    """Returns a response that succeeded or is `expected`. Messages name only the host."""
     host = urlsplit(url).hostname
     try:
-        response = httpx2.request(method, url, timeout=TIMEOUT_SECONDS, **request)
-    except _NEVER_SENT as error:
+        with client_for(url, httpx2.Client, timeout=TIMEOUT_SECONDS) as client:
+            response = client.request(method, url, **request)
+    except BadNetworkSettings as error:
+        raise NotDone(str(error)) from error
+    except NEVER_SENT as error:
         raise NotDone(f"{host} cannot be reached ({type(error).__name__}).") from error
     except httpx2.HTTPError as error:
         raise Unknown(f"{host} gave no reply ({type(error).__name__}).") from error
     status = response.status_code
     if response.is_success or status in expected:
         return response
-    said = f"{host} answered {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()
+    said = answered(response)
     if status in (401, 403):
         raise NotDone(f"{said}: check the credentials.")
-    # A receiver may answer a POST that it has acted on with a redirect.
+    if response.next_request:
+        moved = response.next_request.url  # Its path may hold a secret.
+        said = f"{said}, with a redirect to {moved.scheme}://{moved.netloc.decode()} that is not followed"
+    # A receiver may answer a POST that it has acted on with a 302 or a 303.
     declined = status in (301, 307, 308) or (400 <= status < 500 and status not in _MAY_BE_UNDER_WAY)
     raise NotDone(f"{said}.") if declined else Unknown(f"{said}.")
+
+
+def answered(response: httpx2.Response) -> str:
+    status = response.status_code
+    return f"{response.url.host} answered {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()

@@ -1,25 +1,34 @@
 """A webhook, signed as Standard Webhooks. It cannot be asked what it has received."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 
 from standardwebhooks import Webhook
 
-from bookgist.engine import Intent, NotDone, Receipt, Unknown, fingerprint
+from bookgist.engine import Intent, NotDone, Unknown, fingerprint
 from bookgist.errors import BadInput
 from bookgist.export import html, markdown
 from bookgist.export.layout import lay_out
-from bookgist.publish.post import Post
+from bookgist.publish.post import Post, PostRef, SendRequest, Sighting
 from bookgist.publish.web import checked_url, may_hold_a_secret, send
+from bookgist.report.content import Report
 from bookgist.store import Store
 
-SECRET = "BOOKGIST_WEBHOOK_SECRET"
+SECRET, FIELDS = "BOOKGIST_WEBHOOK_SECRET", "BOOKGIST_WEBHOOK_FIELDS"
+
+# The forms in which an event carries the report. FIELDS chooses among them, for a receiver with a size limit.
+_FORMS: dict[str, Callable[[Report], object]] = {
+    "markdown": lambda report: markdown.body(lay_out(report)),
+    "html": lambda report: html.fragment(lay_out(report)),
+    "report": lambda report: report.model_dump(mode="json"),
+}
 
 
 def checked(address: str, environ: Mapping[str, str]) -> str:
     """`env:NAME` keeps a secret URL out of the job's files; its hash ties the approval to that URL."""
     _signer(environ)
+    _chosen_forms(environ)
     if address.startswith("env:"):
         name = address.removeprefix("env:")
         return f"env:{name}#{fingerprint(checked_url(environ.get(name, ''), name))[:12]}"
@@ -43,7 +52,18 @@ def deliver(address: str, id: str, event: dict[str, object], environ: Mapping[st
         "webhook-signature": signature,
         "Idempotency-Key": f'"{id}"',
     }
-    send("POST", address, content=body, headers=headers)
+    if send("POST", address, content=body, headers=headers, expected=(413,)).status_code == 413:
+        raise NotDone(
+            f"The webhook refused {len(body) / 1000:,.0f} KB as too large. "
+            f"Raise its limit, or send less with {FIELDS}=markdown or {FIELDS}=none."
+        )
+
+
+def _chosen_forms(environ: Mapping[str, str]) -> set[str]:
+    chosen = set(environ.get(FIELDS, "").replace(",", " ").split()) or set(_FORMS)
+    if chosen - {*_FORMS, "none"}:
+        raise BadInput(f"{FIELDS} takes none, or any of {', '.join(_FORMS)}.")
+    return chosen
 
 
 def _signer(environ: Mapping[str, str]) -> Webhook:
@@ -59,39 +79,35 @@ def _signer(environ: Mapping[str, str]) -> Webhook:
 class WebhookPublisher:
     settling_seconds = 0.0
 
-    def __init__(self, address: str, post: Post, store: Store, environ: Mapping[str, str]) -> None:
-        self._address, self._post, self._environ = address, post, environ
+    def __init__(self, address: str, ref: PostRef, store: Store, environ: Mapping[str, str]) -> None:
+        self._address, self._environ = address, environ
 
-    def existing(self) -> str | None:
-        return None
+    def look(self) -> Sighting:
+        raise Unknown("A webhook cannot be asked what it has received.")
 
-    def find(self, intent: Intent) -> Receipt | None:
-        raise Unknown("The report may have reached the webhook, which cannot be asked.")
-
-    def act(self, intent: Intent) -> Receipt:
-        post, report = self._post, self._post.report
-        document = lay_out(report)
+    def send(self, post: Post, intent: Intent) -> Sighting:
+        request = SendRequest.of(intent)
+        try:
+            url, forms = self._url(), _chosen_forms(self._environ)
+        except BadInput as error:
+            raise NotDone(str(error)) from error
         data = {
-            "post": post.id,
-            "slug": post.slug,
+            "post": post.ref.id,
+            "slug": post.ref.slug,
             "title": post.title,
-            "tags": report.subjects,
-            "markdown": markdown.body(document),
-            "html": html.fragment(document),
-            "report": report.model_dump(mode="json"),
+            "tags": post.report.subjects,
+            "job": request.job,
+            **{name: render(post.report) for name, render in _FORMS.items() if name in forms},
         }
-        event = {"type": "report.published", "timestamp": intent.request["approved"], "data": data}
-        deliver(self._url(), f"msg_{intent.key}", event, self._environ)
-        return Receipt(done=True)
+        event: dict[str, object] = {"type": "report.published", "timestamp": request.approved, "data": data}
+        deliver(url, f"msg_{intent.key}", event, self._environ)
+        return Sighting(state="delivered", text=post.text)
 
     def _url(self) -> str:
         if not self._address.startswith("env:"):
             return self._address
         name, _, pinned = self._address.removeprefix("env:").partition("#")
-        try:
-            url = checked_url(self._environ.get(name, ""), name)
-        except BadInput as error:
-            raise NotDone(str(error)) from error
+        url = checked_url(self._environ.get(name, ""), name)
         if not fingerprint(url).startswith(pinned):
             raise NotDone(f"{name} no longer holds the URL that was approved.")
         return url

@@ -22,6 +22,8 @@ def for_http(found: Status, targets: Targets) -> Status:
     found.target = targets.name_of(found.target)
     found.ticket = found.ticket and ticket_for_http(found.ticket, targets)
     found.other_tickets = [ticket_for_http(ticket, targets) for ticket in found.other_tickets]
+    for post in found.posts:
+        post.target = targets.name_of(post.target) or ""
     found.cause = None if found.queued else found.cause
     for step in found.steps:
         if step.name in found.restored and step.status == "succeeded":

@@ -883,7 +883,7 @@ export interface paths {
         put?: never;
         /**
          * Resend Post
-         * @description After the cause `unknown`: the post is not there, so send it again.
+         * @description After the cause `unknown`: the webhook did not get the post, so send it again. A site is asked.
          */
         post: operations["resend_post"];
         delete?: never;
@@ -903,9 +903,29 @@ export interface paths {
         put?: never;
         /**
          * Mark Published
-         * @description After the cause `unknown`: the post is there, so only record that.
+         * @description After the cause `unknown`: the webhook got the post, so only record that. A site is asked.
          */
         post: operations["mark_published"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job}/posts/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Posts
+         * @description Asks the target what has become of the job's posts, and changes nothing there.
+         */
+        post: operations["check_posts"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1246,9 +1266,11 @@ export interface components {
             status: "new" | "running" | "interrupted" | "stopped" | "cancelled" | "waiting" | "rejected" | "incomplete" | "completed";
             /** @description It is `running`, but waits for its turn. */
             queued: boolean;
+            /** @description It is `running`, and has come to sending its post. */
+            publishing: boolean;
             /** @description Why it stopped, or what it is waiting for. */
             message: string | null;
-            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, unknown, shutdown, crash, error, queued. */
+            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, slug, changed, unknown, shutdown, crash, error, queued. */
             cause: string | null;
             progress: number;
             /** @description Over all runs and revisions. */
@@ -1264,6 +1286,8 @@ export interface components {
             options: components["schemas"]["Options"];
             /** @description Those of its other versions. */
             other_tickets: components["schemas"]["ReviewTicket"][];
+            /** @description What its targets last showed, the newest first. */
+            posts: components["schemas"]["PostStatus"][];
             restored: string[];
             ran: string[];
             /** @description Calls that have been sent and not yet answered. */
@@ -1659,6 +1683,31 @@ export interface components {
             /** @description The index of the last chapter read, or null for no place. */
             chapter: number | null;
         };
+        /**
+         * PostStatus
+         * @description What a target last showed of one post.
+         */
+        PostStatus: {
+            id: string;
+            target: string;
+            /** @enum {string} */
+            state: "public" | "private" | "protected" | "draft" | "pending" | "scheduled" | "trash" | "unfinished" | "saved" | "edited" | "delivered" | "missing" | "unknown";
+            link: string | null;
+            /** @description This job's revision that it holds, if known. */
+            revision: string | null;
+            /** @description The other book whose report it holds. */
+            other_book: string | null;
+            /** @description When that report was sent. */
+            since: string | null;
+            /** @description When the target last answered. */
+            checked: string | null;
+            /** @description A send has no known outcome. `revision`, `other_book` and `since` are about that send. */
+            unanswered: boolean;
+            /** @description A person said that it arrived; the target did not. */
+            by_person: boolean;
+            /** @description Its target can be asked now. */
+            can_check: boolean;
+        };
         /** Problem */
         Problem: {
             /** @enum {string} */
@@ -1779,8 +1828,12 @@ export interface components {
             target: string | null;
             post: string | null;
             slug: string | null;
-            /** @description The live post that an approval replaces. */
+            /** @description The post that an approval replaces. */
             replaces: string | null;
+            /** @description The other book whose report that post holds. */
+            replaces_book: string | null;
+            /** @description What the target showed when the ticket opened. */
+            post_state: ("public" | "private" | "protected" | "draft" | "pending" | "scheduled" | "trash" | "unfinished" | "saved" | "edited" | "delivered" | "missing" | "unknown") | null;
             id: string;
             subject: {
                 [key: string]: components["schemas"]["JsonValue"];
@@ -1886,9 +1939,11 @@ export interface components {
             status: "new" | "running" | "interrupted" | "stopped" | "cancelled" | "waiting" | "rejected" | "incomplete" | "completed";
             /** @description It is `running`, but waits for its turn. */
             queued: boolean;
+            /** @description It is `running`, and has come to sending its post. */
+            publishing: boolean;
             /** @description Why it stopped, or what it is waiting for. */
             message: string | null;
-            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, unknown, shutdown, crash, error, queued. */
+            /** @description Why it stopped: one of key, quota, endpoint, budget, total, store, lock, cancelled, until, damaged, checkpoint, decided, target, slug, changed, unknown, shutdown, crash, error, queued. */
             cause: string | null;
             progress: number;
             /** @description Over all runs and revisions. */
@@ -4088,6 +4143,38 @@ export interface operations {
         responses: {
             /** @description Successful Response */
             202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobDetail"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_posts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -17,6 +17,7 @@ export type Options = Schemas["Options"];
 export type Outline = Schemas["Outline"];
 export type Problem = Schemas["Problem"];
 export type Person = Schemas["Person"];
+export type Post = Schemas["PostStatus"];
 export type Question = Schemas["Question"];
 export type Report = Schemas["Report"];
 export type Server = Schemas["ServerInfo"];

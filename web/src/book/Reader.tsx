@@ -23,6 +23,7 @@ import { Notice, Pending } from "../ui/Notice";
 import { AddOutput } from "./AddOutput";
 import { Downloads } from "./Downloads";
 import { Gaps } from "./Gaps";
+import { Posts } from "./Posts";
 import { ReadingPlace, Spoiler } from "./ReadingPlace";
 import { Refresh } from "./Refresh";
 import { SourceOf } from "./SourcePanel";
@@ -138,10 +139,14 @@ export function Reader({ job, item, ...address }: Props) {
               <Stop job={job} />
             )}
             <Review job={job} ticket={ticket} decidable={isWhole && !(busy && view === "progress")} />
+            {(!address.view || view === "overview" || view === "progress" || view === "versions") && (
+              <Posts job={job} />
+            )}
             {!isEarlier && busy && report && view !== "progress" && (
               <Notice tone="busy">
                 <p>
-                  {t.versions.underWay} <a href={`${base}/progress`}>{t.reading.seeProgress}</a>
+                  {job.publishing ? t.posts.sending : t.versions.underWay}{" "}
+                  <a href={`${base}/progress`}>{t.reading.seeProgress}</a>
                 </p>
               </Notice>
             )}

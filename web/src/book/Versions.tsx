@@ -5,6 +5,7 @@ import { useWords } from "../i18n";
 import { languageName, moment } from "../i18n/format";
 import { OUTPUTS } from "../setup/Choices";
 import { Pending } from "../ui/Notice";
+import { PostBadges } from "./Posts";
 
 export function Versions({ job }: { job: Job }) {
   const t = useWords();
@@ -49,6 +50,7 @@ export function Versions({ job }: { job: Job }) {
                 </h2>
                 <p className="faint">{facts.filter(Boolean).join(" · ")}</p>
               </div>
+              <PostBadges job={job} revision={revision} />
               {current && <span className="badge tone-good">{t.versions.current}</span>}
               <a className="button" href={`#/books/${job.job}${current ? "" : `/v/${revision}`}`}>
                 {t.versions.read}

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { answer, api, onJob, refusedAs } from "../api/client";
 import { useChange } from "../api/queries";
 import type { Job, Ticket } from "../api/types";
+import { Effect } from "../book/Posts";
 import { useWords } from "../i18n";
 import { languageName, moment } from "../i18n/format";
 import { Dialog } from "../ui/Dialog";
@@ -48,7 +49,6 @@ export function Review({ job, ticket, decidable }: Props) {
       {ticket?.decision && (
         <Notice tone={ticket.decision.approved && !ticket.pending ? "good" : "warn"}>
           <Verdict decision={ticket.decision} />
-          {ticket.current && job.link && <Published link={job.link} />}
           {ticket.pending && <p>{t.review.pending}</p>}
           {!running && buttons(ticket.pending ? "approve" : "reopen")}
         </Notice>
@@ -57,6 +57,7 @@ export function Review({ job, ticket, decidable }: Props) {
         <Notice tone="warn" title={`${t.review.waiting} · ${languageName(t, ticket.language)}`}>
           <p>{running ? t.review.afterRun : t.review.help}</p>
           {ticket.earlier && <Verdict decision={ticket.earlier} earlier />}
+          {ticket.replaces_book && <p className="warning">{t.posts.replacesBook(ticket.replaces_book)}</p>}
           <Due ticket={ticket} />
           {running ? buttons("reassign") : buttons("approve", "reject", "reassign")}
         </Notice>
@@ -86,22 +87,6 @@ function Verdict({ decision, earlier }: { decision: NonNullable<Ticket["decision
       </p>
       {reason && <p dir="auto">{reason}</p>}
     </>
-  );
-}
-
-function Published({ link }: { link: string }) {
-  const t = useWords();
-  return (
-    <p>
-      {t.review.published} {/* The link is the site's word, and a folder's is a path. */}
-      {/^https?:\/\//.test(link) ? (
-        <a href={link} target="_blank" rel="noreferrer">
-          {link}
-        </a>
-      ) : (
-        <code>{link}</code>
-      )}
-    </p>
   );
 }
 
@@ -135,11 +120,7 @@ function Confirmation({ action, ticket, onClose }: { action: Action; ticket: Tic
   return (
     <Dialog title={title} onClose={onClose}>
       <form className="stack" action={() => send.mutate()}>
-        {publishes && (
-          <p>
-            {t.review.target(publishes)} {ticket.replaces && t.review.replaces(ticket.replaces)}
-          </p>
-        )}
+        {publishes && <Effect ticket={ticket} />}
         {action === "approve" && ticket.gaps > 0 && <p className="warning">{t.reading.gaps(ticket.gaps)}</p>}
         {action === "reopen" && <p>{t.review.reopenHelp}</p>}
         {action !== "reassign" && (

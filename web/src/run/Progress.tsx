@@ -28,7 +28,9 @@ export function Progress({ job }: { job: Job }) {
     <article className="stack run">
       <header className="view-head tight">
         <div>
-          <p className="kicker">{job.queued ? t.run.queued : t.states[job.status]}</p>
+          <p className="kicker">
+            {job.queued ? t.run.queued : job.publishing ? t.posts.publishing : t.states[job.status]}
+          </p>
           <h1 lang={job.language}>{job.title}</h1>
         </div>
         {running && (

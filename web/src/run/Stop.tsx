@@ -1,12 +1,13 @@
 import { Play } from "lucide-react";
 import { answer, api, onJob } from "../api/client";
 import { useChange, useForecast, useStart } from "../api/queries";
-import type { Forecast, Job } from "../api/types";
+import type { Forecast, Job, Post } from "../api/types";
 import { sameModel, useServerInfo } from "../app/server";
+import { reportName } from "../book/Posts";
 import { ConnectButton } from "../connect/Connect";
 import { useWords } from "../i18n";
 import type { Words } from "../i18n/en";
-import { dollars } from "../i18n/format";
+import { dollars, moment } from "../i18n/format";
 import { Rich } from "../text/Rich";
 import { Failure, Message, Notice, Spinner } from "../ui/Notice";
 
@@ -22,6 +23,7 @@ export function Stop({ job }: { job: Job }) {
   const given = job.status === "stopped" ? (job.cause ?? "") : job.status;
   const cause = (given in t.stop.causes ? given : "error") as Cause;
   const [title, advice] = t.stop.causes[cause];
+  const post = job.posts?.[0];
   const paused = PAUSES.includes(cause);
   return (
     <Notice tone={paused || cause === "budget" || cause === "total" ? "warn" : "bad"} title={title}>
@@ -33,7 +35,11 @@ export function Stop({ job }: { job: Job }) {
           <Message text={job.message} />
         </p>
       )}
-      {cause === "unknown" ? <Settle job={job} /> : <Resume job={job} cause={cause} />}
+      {cause === "unknown" && post?.unanswered && !post.can_check ? (
+        <Settle job={job} post={post} />
+      ) : (
+        <Resume job={job} cause={cause} />
+      )}
     </Notice>
   );
 }
@@ -46,7 +52,13 @@ function Resume({ job, cause }: { job: Job; cause: Cause }) {
   const overDefault = !!forecast?.limit_needed;
   const needsLimit = cause === "budget" || overDefault;
   const estimating = needsLimit && !!job.model && !forecast && !error;
-  const label = needsLimit ? t.stop.raise : PAUSES.includes(cause) ? t.run.resume : t.retry;
+  const label = needsLimit
+    ? t.stop.raise
+    : PAUSES.includes(cause)
+      ? t.run.resume
+      : cause === "unknown"
+        ? t.posts.askAgain
+        : t.retry;
   const resume = (form: FormData) =>
     start.mutate({
       restart: cause === "checkpoint",
@@ -103,20 +115,27 @@ function Limit({ job, forecast }: { job: Job; forecast?: Forecast }) {
   );
 }
 
-/** Only a person can say whether a post arrived, when the site cannot be asked. */
-function Settle({ job }: { job: Job }) {
+/** Only a person can say whether a send arrived at a target that cannot be asked. */
+function Settle({ job, post }: { job: Job; post: Post }) {
   const t = useWords();
   const settle = useChange((published: boolean) =>
     answer(api.POST(published ? "/api/jobs/{job}/mark-published" : "/api/jobs/{job}/resend", onJob(job.job))),
   );
+  const isEarlier = post.revision !== job.revision;
   return (
     <>
+      <p>
+        <strong>
+          {t.posts.question(reportName(t, job, post) ?? "", post.since ? moment(t, post.since) : "")}
+        </strong>{" "}
+        {isEarlier && t.posts.notSentYet}
+      </p>
       <div className="row">
         <button type="button" disabled={settle.isPending} onClick={() => settle.mutate(true)}>
           {t.stop.published}
         </button>
         <button type="button" disabled={settle.isPending} onClick={() => settle.mutate(false)}>
-          {t.stop.resend}
+          {isEarlier ? t.posts.notThere : t.stop.resend}
         </button>
       </div>
       <Failure error={settle.error} />

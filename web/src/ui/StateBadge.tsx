@@ -13,7 +13,8 @@ const TONES: Record<State, string> = {
   completed: "good",
 };
 
-export function StateBadge({ job: { status, queued } }: { job: JobCard }) {
+export function StateBadge({ job: { status, queued, publishing } }: { job: JobCard }) {
   const t = useWords();
-  return <span className={`badge tone-${TONES[status]}`}>{queued ? t.states.queued : t.states[status]}</span>;
+  const name = queued ? t.states.queued : publishing ? t.posts.publishing : t.states[status];
+  return <span className={`badge tone-${TONES[status]}`}>{name}</span>;
 }

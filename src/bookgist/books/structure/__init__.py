@@ -34,6 +34,7 @@ class Structure(NamedTuple):
     author: str | None
     units: list[Unit]
     warnings: list[str]  # Each says why the chapters may be wrong.
+    own_title: bool
 
 
 def find_structure(draft: BookDraft, last_resort_title: str, office_file: bool = False) -> Structure:
@@ -44,11 +45,11 @@ def find_structure(draft: BookDraft, last_resort_title: str, office_file: bool =
     headings, outline_unused = _find_headings(layout, draft, find_title(draft, page, office_file)[0] or "")
     page.forget_chapter_title(headings)
     title, author = find_title(draft, page, office_file)
-    title = title or last_resort_title
+    own_title, title = bool(title), title or last_resort_title
     layout, headings = split_run_in_headings(layout, with_missed(layout, headings))
     headings = with_missed(layout, headings)
     units = build_units(layout, headings, title, author)
-    return Structure(title, author, units, list(doubts(headings, units, outline_unused)))
+    return Structure(title, author, units, list(doubts(headings, units, outline_unused)), own_title)
 
 
 def _find_headings(layout: Layout, draft: BookDraft, title: str) -> tuple[list[FoundHeading], bool]:

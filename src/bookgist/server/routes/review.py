@@ -101,13 +101,20 @@ def reassign_review(services: ServicesDep, job: JobDep, body: Reassignment) -> J
 
 @router.post("/jobs/{job}/resend", status_code=202)
 async def resend_post(services: ServicesDep, job: JobDep) -> JobDetail:
-    """After the cause `unknown`: the post is not there, so send it again."""
+    """After the cause `unknown`: the webhook did not get the post, so send it again. A site is asked."""
     await run_in_threadpool(job.review.settle, False)
     return await services.start(job, note="resend requested")
 
 
 @router.post("/jobs/{job}/mark-published", status_code=202)
 async def mark_published(services: ServicesDep, job: JobDep) -> JobDetail:
-    """After the cause `unknown`: the post is there, so only record that."""
+    """After the cause `unknown`: the webhook got the post, so only record that. A site is asked."""
     await run_in_threadpool(job.review.settle, True)
     return await services.start(job, note="marked as published")
+
+
+@router.post("/jobs/{job}/posts/check")
+def check_posts(services: ServicesDep, job: JobDep) -> JobDetail:
+    """Asks the target what has become of the job's posts, and changes nothing there."""
+    job.posts.check()
+    return services.detail(job)
