@@ -119,7 +119,7 @@ test("a translation waits beside its original, and each is published", async ({ 
     await expect(page.getByText(`Waiting for review · ${language}`)).toBeVisible();
     await app.button("Approve").click();
     await app.button("Approve and publish").click();
-    await expect(page.getByText("Published in blog")).toBeVisible();
+    await expect(page.getByText("Published in blog")).toHaveCount(language === "English" ? 1 : 2);
   }
   expect(await readdir(site)).toHaveLength(2);
 });
