@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support.offline import Run, book_of, sample_book
 
@@ -191,6 +191,7 @@ TEXTS = st.lists(st.sampled_from([*PIECES, "İß", "1.", "ANN.", "_"]), min_size
 @given(
     st.lists(TEXTS.filter(str.strip), min_size=1, max_size=3), st.sampled_from(["en", "zh-Hant", "de", "und"])
 )
+@example(["_"], "en")
 def test_any_text_gives_a_summary_of_every_chapter_with_exact_evidence(texts, language):
     run = Run(book_of(*texts, language=language))
     assert [bool(c.summary and c.key_points) for c in run.chapters] == [True] * len(texts)

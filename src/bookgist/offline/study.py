@@ -40,6 +40,8 @@ def study_notes(analysis: Analysis, focus: str | None) -> list[StudyNote]:
         picker = Picker(corpus, lambda s: suits(s) * (1 if asker.answers(s) else 0.3))
         clear = [sentence for sentence in sentences if sentence.clarity > 0.1]
         for sentence in picker.best(clear or sentences, count):
+            if not any(find_words(sentence.text)):  # A chapter may hold nothing but a rule.
+                continue
             card, evidence = asker.card(sentence), [corpus.evidence(sentence)]
             notes.append(
                 StudyNote(
