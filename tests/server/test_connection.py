@@ -23,10 +23,18 @@ def test_a_connected_model_is_used_at_once_and_a_key_in_memory_shows_nowhere(tmp
         assert answers[0].json()["key"] == "memory"
         assert server.status(first)["model"] is None  # A book moves only when someone says so.
 
+        # A page that was opened before the change still shows another endpoint or model, and its price.
+        now = server.post(f"jobs/{first}/estimate", writer="current")
+        priced = {"endpoint": now["endpoint"], "model": now["model"]}
+        for earlier in ({"endpoint": "the one before"}, {"model": "a cheaper one"}):
+            body = {"writer": "current", "priced": priced | earlier}
+            assert refusal(server.http.post(f"/api/jobs/{first}/start", json=body)) == (409, "endpoint")
+        assert (server.status(first)["model"], len(fake.requests)) == (None, 1)
+
         # A running job and a queued one keep their model and key when the connection changes.
         fake.script = lambda _: Hang()
         for job in (first, second):
-            server.post(f"jobs/{job}/start", writer="current")
+            server.post(f"jobs/{job}/start", writer="current", priced=priced)
         wait_until(lambda: any(server.status(job)["queued"] for job in (first, second)))
         with FakeEndpoint() as other:
             assert server.http.put("/api/connection", json={"address": other.url, "model": MODEL}).is_success

@@ -52,6 +52,26 @@ test("highlights lead to a running Ollama, and then to a summary", async ({ app,
   await expect(app.estimate()).toContainText("The book is sent to gpt-4o-mini");
 });
 
+test("a page that shows an earlier model's price starts nothing", async ({ app, page, endpoint }) => {
+  const address = await endpoint.url;
+  const connectElsewhere = (model: string) =>
+    page.request.put(`${app.server.url}/api/connection`, {
+      data: { address, model },
+      headers: { Origin: app.server.url },
+      failOnStatusCode: true,
+    });
+  await app.open();
+  await connectElsewhere("gpt-4o-mini");
+  await page.reload();
+  await app.add(almanac(2));
+  await expect(app.button("Start reading")).toBeEnabled();
+  await connectElsewhere("gpt-4o");
+  await app.button("Start reading").click();
+  await expect(page.getByRole("alert")).toContainText("The model has changed");
+  await expect(page.getByLabel("Written by")).toContainText("gpt-4o ·");
+  expect(await endpoint.tell("report")).toHaveLength(2); // These are the two tests of a model.
+});
+
 test("a key that ended with the server is pasted again, and the book goes on", async ({
   app,
   page,

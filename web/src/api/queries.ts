@@ -2,7 +2,7 @@ import { keepPreviousData, QueryClient, queryOptions, useMutation, useQuery } fr
 import { useEffect, useRef } from "react";
 import { useSettled } from "../ui/hooks";
 import { answer, api, onJob, Refusal, refusedAs } from "./client";
-import type { CorrectedText, Draft, Edits, Job, StartRequest } from "./types";
+import type { CorrectedText, Draft, Edits, Forecast, Job, StartRequest } from "./types";
 
 const BUSY = 1000; // milliseconds between polls
 const IDLE = 5000;
@@ -211,8 +211,23 @@ export function useCorrect(job: string, part: string, then: () => void) {
   );
 }
 
-export const useStart = (job: string, then?: () => void) =>
-  useChange((body: StartRequest) => answer(api.POST("/api/jobs/{job}/start", { ...onJob(job), body })), then);
+/** With the estimate that is `shown`, a start is refused if another model has been connected since. */
+export const useStart = (job: string, then?: () => void, shown?: Forecast) =>
+  useChange(async (proposal: StartRequest) => {
+    const body = { ...proposal, priced: shown && { endpoint: shown.endpoint, model: shown.model } };
+    try {
+      return await answer(api.POST("/api/jobs/{job}/start", { ...onJob(job), body }));
+    } catch (error) {
+      if (error instanceof Error && refusedAs(error, "endpoint")) await refreshModel();
+      throw error;
+    }
+  }, then);
+
+/** Asks again which model is connected. Every estimate depends on that too. */
+export async function refreshModel() {
+  await Promise.all(["server", "connection"].map((name) => queries.invalidateQueries({ queryKey: [name] })));
+  queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[2] === "estimate" });
+}
 
 export function forget(job: string) {
   queries.removeQueries({ predicate: ({ queryKey: [kind, id] }) => kind !== "library" && id === job });

@@ -1708,6 +1708,11 @@ export interface components {
             /** @description Its target can be asked now. */
             can_check: boolean;
         };
+        /** Priced */
+        Priced: {
+            endpoint: string | null;
+            model: string | null;
+        };
         /** Problem */
         Problem: {
             /** @enum {string} */
@@ -2002,6 +2007,8 @@ export interface components {
             publish?: string | null;
             /** @description An outline's `edits`. Null: the book as it was found. Left out: as saved. */
             edits?: components["schemas"]["Edits"] | null;
+            /** @description As the estimate gave them. A start on any other is refused. */
+            priced?: components["schemas"]["Priced"] | null;
             /** @description Set the checkpoint aside; saved answers are kept. */
             restart?: boolean;
             /** @description Make again what an earlier release made. */

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { answer, api } from "../api/client";
-import { queries } from "../api/queries";
+import { refreshModel } from "../api/queries";
 import type { components } from "../api/schema";
 
 type Schemas = components["schemas"];
@@ -32,17 +32,11 @@ export const useModelList = () =>
 export const useConnect = () =>
   useMutation({
     mutationFn: (body: ModelChoice) => answer(api.PUT("/api/connection", { body })),
-    onSuccess: refresh,
+    onSuccess: refreshModel,
     gcTime: 0,
   });
 
 export type Connect = ReturnType<typeof useConnect>;
 
 export const useDisconnect = () =>
-  useMutation({ mutationFn: () => answer(api.DELETE("/api/connection")), onSuccess: refresh });
-
-/** Every estimate depends on the model too. */
-async function refresh() {
-  await Promise.all(["server", "connection"].map((name) => queries.invalidateQueries({ queryKey: [name] })));
-  queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[2] === "estimate" });
-}
+  useMutation({ mutationFn: () => answer(api.DELETE("/api/connection")), onSuccess: refreshModel });

@@ -51,7 +51,7 @@ export function Order({ job, chapters, edits, edited, action, onStarted, ...firs
   const proposal: StartRequest = { options: { ...chosen, chapters, max_cost }, writer, publish, edits };
   const forecast = useForecast(job.job, proposal, !lack);
   const limitInForce = forecast.data?.limit ?? job.options.max_cost;
-  const start = useStart(job.job, onStarted);
+  const start = useStart(job.job, onStarted, forecast.data);
   const targets = [...new Set([...server.targets, ...(job.target ? [job.target] : [])])];
 
   return (

@@ -17,7 +17,7 @@ export function PricedStart({ job, options, refresh, onStarted, children }: Prop
   const [limit, setLimit] = useState<number>();
   const proposal = { options: { ...options, max_cost: limit }, refresh };
   const forecast = useForecast(job.job, proposal);
-  const start = useStart(job.job, onStarted);
+  const start = useStart(job.job, onStarted, forecast.data);
   return (
     <>
       <Estimate forecast={forecast} job={job} proposal={proposal} onLimit={setLimit} />

@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, create_model
 
 from bookgist.jobs import Edits, Estimate, Job, Options
+from bookgist.server.errors import ApiError
 from bookgist.server.services import JobDep, ServicesDep
 from bookgist.server.targets import Targets
 from bookgist.server.views import JobDetail
@@ -29,7 +30,7 @@ else:
 
 
 class Proposal(BaseModel, extra="forbid"):
-    """What a request may ask of a job. No field can name an endpoint, a key, an address or a path."""
+    """What a request may ask of a job. No field can choose an endpoint, a key, an address or a path."""
 
     options: Choices = Field(default_factory=Choices)
     writer: Literal["saved", "current", "offline"] = Field(
@@ -52,7 +53,15 @@ class Proposal(BaseModel, extra="forbid"):
             job.update(offline=None if self.writer == "saved" else self.writer == "offline", **changes)
 
 
+class Priced(BaseModel, extra="forbid"):
+    endpoint: str | None
+    model: str | None
+
+
 class StartRequest(Proposal):
+    priced: Priced | None = Field(
+        default=None, description="As the estimate gave them. A start on any other is refused."
+    )
     restart: bool = Field(default=False, description="Set the checkpoint aside; saved answers are kept.")
     refresh: bool = Field(default=False, description="Make again what an earlier release made.")
 
@@ -79,12 +88,16 @@ def _advised_limit(job: Job, expected: Estimate) -> float:
     return math.ceil(micros / 10_000) / 100
 
 
+def _writer_of(job: Job) -> Priced:
+    writer = job.record.settings.writer
+    return Priced(endpoint=writer.endpoint if writer else None, model=writer.model if writer else None)
+
+
 def _forecast(job: Job, refresh: bool) -> Forecast:
-    writer, over = job.record.settings.writer, job.over_limit(refresh)
+    over = job.over_limit(refresh)
     return Forecast(
         **dict(job.estimate(refresh)),
-        endpoint=writer.endpoint if writer else None,
-        model=writer.model if writer else None,
+        **dict(_writer_of(job)),
         reachable=job.can_call(),
         changes=job.changes(refresh),
         drops_ticket=job.drops_ticket(),
@@ -115,6 +128,10 @@ async def start_job(services: ServicesDep, job: JobDep, body: StartRequest | Non
     """Do whatever is not done. Harmless on a job that is running with the same settings."""
     body = body or StartRequest()
     await run_in_threadpool(body.apply, job, services.targets)
+    if body.priced and body.priced != _writer_of(job):
+        raise ApiError(
+            "endpoint", "The model has changed since this estimate. Check the new price, then start."
+        )
     return await services.start(job, restart=body.restart, refresh=body.refresh)
 
 
