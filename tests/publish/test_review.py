@@ -152,6 +152,42 @@ def test_the_assignee_and_the_deadline_outlast_a_correction_and_another_style(de
     assert [(t.id, t.assignee, t.due) for t in desk.library.reviews()] == [(second.id, "chief", last.due)]
 
 
+def test_a_list_keeps_its_items_however_they_are_numbered(desk):
+    desk.summarize(outputs="summary")
+    lists = [
+        "1、甲\n2、乙",
+        "1.甲\n2.乙",
+        "（1）甲\n（2）乙",
+        "一、甲\n二、乙",
+        "a) Row\nb) Fish",
+        "(1) Row\n(2) Fish",
+    ]
+    amend(desk, "summary", typed := "\n\nAnd:\n\n".join(lists) + "\n\nIt rose by\n3.5 feet.")
+    desk.resume()
+    assert desk.job.review.text("summary") == typed.replace("by\n", "by ")
+
+
+def test_a_correction_that_is_undone_leaves_no_ticket_behind(desk):
+    desk.summarize(review=True, outputs="summary")
+    amend(desk, "summary", "First.")
+    desk.resume()
+    desk.approve()
+    for text, status in (("Second.", "waiting"), ("First.", "completed")):
+        amend(desk, "summary", text)
+        assert desk.resume().status == status
+    assert desk.library.reviews() == []
+
+
+def test_a_new_review_of_a_report_with_a_gap_buys_nothing(desk, fake):
+    fake.script = lambda r: Error(400, "Filtered.", "content_filter") if paragraph("1.0") in r.prose else None
+    desk.summarize(review=True, outputs="summary")
+    read = desk.approve().ticket
+    fake.script, asked = None, len(fake.requests)
+    desk.job.review.reopen()
+    again = desk.resume().ticket
+    assert (again.decision, again.gaps, len(fake.requests)) == (None, read.gaps, asked)
+
+
 def test_a_correction_is_marked_and_a_version_without_it_is_warned_of(desk):
     desk.summarize(outputs="summary,chapters")
     assert "Corrected by" not in desk.download("md")

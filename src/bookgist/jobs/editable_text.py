@@ -11,7 +11,12 @@ from bookgist.report.content import Paragraph, Statement
 BULLET = "• "  # A report's text has no markup, so a list item is a paragraph that begins with this.
 
 _HEADING = re.compile(r"#{1,6}\s+(\S.*)")
-_ITEM = re.compile(r"(\s*)(?:[-*+•]|(\d{1,3}[.)]))\s+(\S.*)")
+# In Chinese and Japanese, no space follows an item's number.
+_NUMBER = (
+    r"(?:\d{1,3}\.|\(?(?:\d{1,3}|[a-z])\))\s"
+    r"|(?:\d{1,3}[、．）]|[一二三四五六七八九十]+、|（\w{1,3}）)(?!\d)|\d{1,3}[.)](?=[\u3040-\u9fff])"
+)
+_ITEM = re.compile(rf"(\s*)(?:[-*+•]\s|({_NUMBER}))\s*(\S.*)")
 _CODE_OR_TABLE = re.compile(r"\s*(```|~~~|\|.*\|$)")
 
 
@@ -35,7 +40,7 @@ def _typed(paragraph: Paragraph) -> str:
     if not paragraph.corrected:
         return paragraph.text
     text = re.sub(rf"(?m)^{BULLET}", "- ", paragraph.text)
-    return re.sub(r"(?m)^((?:-|\d+[.)]) .*)\n\n(?=(?:-|\d+[.)]) )", r"\1\n", text)
+    return re.sub(rf"(?m)^((?:- |{_NUMBER}).*)\n\n(?=- |{_NUMBER})", r"\1\n", text)
 
 
 def read_text(text: str, prose: Collection[str]) -> Iterator[Block]:
@@ -64,7 +69,7 @@ def _blocks(lines: list[str]) -> list[Block]:
             margin = item[1] if margin is None else margin
             if item[1] != margin:
                 raise BadInput(f"A list cannot hold another list. Put “{item[3]}” in line with the others.")
-            blocks.append(Block("item", item[3], f"{item[2]} " if item[2] else BULLET))
+            blocks.append(Block("item", item[3], item[2] or BULLET))
         elif blocks and blocks[-1].kind != "heading":
             blocks[-1].text += f" {line.strip()}"
         else:

@@ -55,10 +55,9 @@ def submit(storage: Storage, record: JobRecord, options: RunOptions, *, queued: 
     enter_version(record, latest)
     if not saved or saved.settings.revision != record.settings.revision:
         latest.progress = 0.0
-    # Until a decision has been acted on, filling a gap would change the text that it is about.
-    keep_gaps = (
-        not options.spare_model and latest.state != "incomplete" and _decided(storage, record.id, latest)
-    )
+    # Until a decision or a reopening has been acted on, filling a gap would change the text that it is about.
+    decided = latest.state != "incomplete" and _decided(storage, record.id, latest)
+    keep_gaps = not options.spare_model and (decided or _reopened(storage, record.id, latest))
     storage.store.delete(files.cancel)
     storage.write(files.order, options.model_copy(update={"note": None, "keep_gaps": keep_gaps}))
     storage.save(record)
@@ -216,6 +215,13 @@ def _decided(storage: Storage, job: str, latest: LatestRun) -> bool:
     with suppress(Damaged):  # The review step names a damaged ticket.
         ticket = Tickets(Place(storage.store, job)).find(latest.ticket) if latest.ticket else None
         return bool(ticket and ticket.decision)
+    return False
+
+
+def _reopened(storage: Storage, job: str, latest: LatestRun) -> bool:
+    with suppress(Damaged):
+        tickets = Tickets(Place(storage.store, job))
+        return bool(latest.ticket and tickets.newest(latest.ticket) != latest.ticket)
     return False
 
 

@@ -10,7 +10,7 @@ from bookgist.jobs.records import JobRecord
 from bookgist.jobs.runner import Runner
 from bookgist.jobs.settings import Settings
 from bookgist.jobs.status import ReviewTicket, Status, review_ticket, review_tickets
-from bookgist.jobs.tickets import versions
+from bookgist.jobs.tickets import corrects, versions
 
 if TYPE_CHECKING:
     from bookgist.jobs.job import Job
@@ -138,9 +138,8 @@ class Review:
 
     def _check_not_corrected(self, ticket: ReviewTicket) -> None:
         """Refuse a decision on a text whose correction is saved, but has no ticket yet."""
-        job, read = self._saved(), self._versions()[ticket.id].settings
-        corrected = corrections.with_corrections(self._storage, job).settings
-        if corrected.text_id == read.text_id and corrected.corrections != read.corrections:
+        now = corrections.with_corrections(self._storage, self._saved())
+        if corrects(now.settings, self._versions()[ticket.id].settings):
             raise Stopped(
                 "The report has been corrected since you read it. Resume the job, and read it again.",
                 Cause.DECIDED,

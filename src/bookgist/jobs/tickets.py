@@ -12,6 +12,7 @@ from bookgist.engine import Ticket, Tickets
 from bookgist.engine.facts import Damaged
 from bookgist.jobs.config import ReviewConfig
 from bookgist.jobs.records import JobRecord, LatestRun, OtherTicket
+from bookgist.jobs.settings import Settings
 from bookgist.jobs.storage import Storage
 from bookgist.text import same_language
 
@@ -49,6 +50,11 @@ def takes_place_of(new: JobRecord, old: JobRecord) -> bool:
     return new.settings.text_id == old.settings.text_id
 
 
+def corrects(new: Settings, old: Settings) -> bool:
+    """Whether the two are one version, with different corrections."""
+    return new.text_id == old.text_id and new.corrections != old.corrections
+
+
 class RunTickets:
     """Finds or opens the ticket of the version that runs, and notes it in `latest`."""
 
@@ -79,11 +85,12 @@ class RunTickets:
         return sorted(found, key=lambda ticket: ticket.decision is not None)
 
     def _make_current(self, ticket: Ticket) -> Ticket:
-        ended = {ticket.id}
+        ended, every = {ticket.id}, versions(self._job, self._latest)
         for old in self._replaced(ticket.id):
             if not old.decision and not ticket.decision:
                 ticket = self._tickets.carry_over(old, ticket.id)
-            if old.decision or not ticket.decision:  # A past decision does not end another version's wait.
+            # A past decision does not end another version's wait, unless that text has been corrected away.
+            if old.decision or not ticket.decision or corrects(self._job.settings, every[old.id].settings):
                 ended.add(old.id)
         others = self._latest.other_tickets
         self._latest.ticket = ticket.id
