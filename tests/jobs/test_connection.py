@@ -63,6 +63,19 @@ def test_the_same_address_keeps_its_key_and_settings_and_a_new_key_replaces_the_
     assert keyring() == ["sk-the-second-key-77"]
 
 
+def test_an_address_that_is_typed_again_with_its_api_version_keeps_its_key(fake, keyring):
+    connect(fake, address=f"{fake.url}?api-version=1", key=KEY)
+    assert connect(fake, address=f"{fake.url}?api-version=1").key == "keyring"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such permissions.")
+def test_a_private_config_file_stays_private(fake):
+    connect(fake)
+    (path := Library.open().environment.config_path).chmod(0o600)
+    connect(fake, model="another")
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
 @pytest.mark.parametrize("provider", ["other", "deepseek", "azure", "openai"])
 def test_a_changed_address_inherits_no_key(fake, keyring, monkeypatch, provider):
     monkeypatch.setenv(connect(fake, key=KEY).key_variable, KEY)
@@ -147,6 +160,7 @@ def test_a_running_ollama_is_found_only_when_asked_and_without_its_cloud_models(
     assert [(server.title, server.models) for server in connection.local_servers()] == [("Ollama", [])]
     fake.pages = {"/v1/models": {"data": [{"id": "big:120b-cloud"}, {"id": "small:3b"}]}}
     assert connection.local_servers()[0].models == ["small:3b"]
+    assert [model.id for model in connection.models(ModelChoice(provider="ollama"))] == ["small:3b"]
 
 
 @pytest.mark.parametrize(

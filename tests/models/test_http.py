@@ -10,6 +10,7 @@ from support.endpoint import _Handler
 
 from bookgist.errors import Stopped
 from bookgist.models import http
+from bookgist.models.network import is_loopback
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +46,10 @@ def socks_proxy(fake):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"socks5://127.0.0.1:{server.server_port}", asked
         server.shutdown()
+
+
+def test_the_address_that_a_local_server_prints_is_not_reached_through_a_proxy():
+    assert is_loopback("http://0.0.0.0:8000/v1") and is_loopback("http://[::]:8000/v1")
 
 
 def test_a_socks_proxy_is_used(distant, fake, monkeypatch):

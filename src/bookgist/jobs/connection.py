@@ -138,7 +138,7 @@ class Connection:
         own = replace(endpoint, config=parse_table(table))  # The table may have prices for its own model.
         return [
             ListedModel(id=name, book_micros=book_micros(own.with_model(name)))
-            for name in list_models(endpoint) or ()
+            for name in _offered(list_models(endpoint) or [])
         ]
 
     def connect(self, choice: ModelChoice, halt: Halt | None = None) -> PassedTest:
@@ -192,7 +192,7 @@ class Connection:
             raise BadInput("Give the server's address, such as https://example.com/v1.")
         _check_address(address)
         saved = read_table(self._runner.environment)
-        if _same(address, saved) and not urlsplit(address).query:
+        if _same(address, saved) and urlsplit(address).query in ("", urlsplit(saved["base_url"]).query):
             return saved  # Its key and its settings stay, so that its jobs can go on.
         if not _same(address, table):
             table.pop("key_variable", None)
@@ -211,9 +211,8 @@ class Connection:
                 return None
         except (BadInput, Stopped):
             return None
-        # Ollama also lists models that it passes on to its cloud, where a book would not stay private.
-        local = [name for name in names if not name.endswith((":cloud", "-cloud"))]
-        return LocalServer(provider=provider, title=_TITLES[provider], address=endpoint.url, models=local)
+        title = _TITLES[provider]
+        return LocalServer(provider=provider, title=title, address=endpoint.url, models=_offered(names))
 
     def _describe(self, endpoint: Endpoint) -> ConnectedModel:
         place = endpoint.key_source or ("missing" if endpoint.lacks_key else "none")
@@ -226,6 +225,11 @@ class Connection:
             key_variable=endpoint.key_variable,
             book_micros=book_micros(endpoint),
         )
+
+
+def _offered(names: list[str]) -> list[str]:
+    """Ollama also lists models that it passes on to its cloud, where a book would not stay private."""
+    return [name for name in names if not name.endswith((":cloud", "-cloud"))]
 
 
 def _pasted(choice: ModelChoice) -> str | None:

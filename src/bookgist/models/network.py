@@ -23,9 +23,10 @@ class BadNetworkSettings(Exception):
 
 
 def is_loopback(url: str) -> bool:
+    """Whether a request to this address stays on this machine. One to 0.0.0.0, as vLLM prints it, does."""
     host = urlsplit(url).hostname or ""
     try:
-        return ip_address(host).is_loopback
+        return (address := ip_address(host)).is_loopback or address.is_unspecified
     except ValueError:
         return host == "localhost"
 

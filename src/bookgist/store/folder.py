@@ -19,6 +19,7 @@ from bookgist.store.base import Entry, StoreError, is_key, parts_of
 Result = TypeVar("Result")
 
 _PRIVATE = 0o700  # on every folder of the store, since the user may have made its root
+_FILE = 0o666  # before the umask
 _ABANDONED_SECONDS = 3600  # no write takes this long, so its process was killed
 _IN_USE_SECONDS = 3.0 if sys.platform == "win32" else 0.0
 _CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY, errno.EBADF)  # what a file system may say to that
@@ -86,18 +87,24 @@ class FolderStore:
 
 
 def write_durably(path: Path, data: bytes) -> None:
-    """After a crash or a power cut, the file holds either its old bytes or all of the new ones."""
-    with _staged(path.parent, data) as staged:
+    """After a crash or a power cut, the file holds either its old bytes or all of the new ones.
+
+    A file that only its owner could read stays that way.
+    """
+    mode = _FILE
+    with suppress(OSError):
+        mode &= path.stat().st_mode | 0o600
+    with _staged(path.parent, data, mode) as staged:
         _when_free(lambda: staged.replace(path))
     _sync(path.parent)
 
 
 @contextmanager
-def _staged(folder: Path, data: bytes) -> Iterator[Path]:
+def _staged(folder: Path, data: bytes, mode: int = _FILE) -> Iterator[Path]:
     _make_folder(folder)
     staged = folder / f".{secrets.token_hex(8)}.tmp"
     try:
-        with staged.open("xb") as file:
+        with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             file.flush()
             _flush(file.fileno())
