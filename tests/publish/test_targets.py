@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 from standardwebhooks import Webhook
-from support.jobs import Desk, novel
+from support.endpoint import Error
+from support.jobs import Desk, novel, paragraph
 from support.sites import PASSWORD, SECRET, VerifyingReceiver, serving
 
 from bookgist.errors import BadInput, Stopped
 from bookgist.publish import checked_target
 from bookgist.publish.post import PostRef
+from bookgist.publish.wordpress import WordPressPublisher
 
 UNTITLED = novel().removeprefix("# The Valley\n\n"), novel([3, 3]).removeprefix("# The Valley\n\n")
 
@@ -120,10 +122,20 @@ def test_a_post_leaves_the_trash_only_if_the_ticket_said_so(desk, blog):
     assert (list(blog.posts.values()), post["status"]) == ([post], "publish")
 
 
+def test_a_check_shows_what_became_of_a_send_once_it_can_no_longer_arrive(desk, blog, monkeypatch):
+    first = desk.publish(target := f"wordpress:{blog.url}")
+    blog.on_save = lambda _: "down"
+    monkeypatch.setattr(WordPressPublisher, "settling_seconds", 1000)
+    second = desk.publish(target, style="study")
+    assert shown(second) == [("unknown", second.revision)]
+    monkeypatch.setattr(WordPressPublisher, "settling_seconds", 0)
+    assert [(post.state, post.revision) for post in desk.job.posts.check()] == [("public", first.revision)]
+
+
 def test_a_site_is_asked_whatever_a_person_says(desk, blog):
     blog.on_save = lambda _: "lost"  # Only the draft is made.
     found = desk.publish(target := f"wordpress:{blog.url}")
-    assert (found.cause, shown(found), blog.visible) == ("unknown", [("unknown", found.revision)], [])
+    assert (found.cause, shown(found), blog.visible) == ("unknown", [("unfinished", None)], [])
     blog.on_save = lambda _: None
     desk.job.review.settle(published=True)
     assert (desk.resume().status, len(blog.posts), len(blog.visible)) == ("completed", 1, 1)
@@ -175,6 +187,55 @@ def test_a_new_title_keeps_the_post(desk, blog):
     assert desk.job.edit.title("The Dale").run().ticket.replaces
     desk.approve()
     assert [post["title"] for post in blog.posts.values()] == ["The Dale – Highlights"]
+
+
+@pytest.mark.parametrize("text", [novel(), UNTITLED[0]], ids=["titled", "untitled"])
+def test_a_retitled_book_that_is_deleted_and_added_again_keeps_its_post(desk, blog, text):
+    desk.publish(target := f"wordpress:{blog.url}", text)
+    desk.library.delete(desk.id)
+    assert desk.add(text, publish=target).edit.title("The Dale").run().ticket.replaces
+    assert (desk.approve().status, len(blog.posts)) == ("completed", 1)
+
+
+def test_a_new_title_gets_a_book_out_of_a_slug_clash(desk, blog):
+    blog.posts[900] = {"id": 900, "slug": "the-valley-en", "status": "publish", "content": {"raw": "Theirs"}}
+    assert desk.publish(f"wordpress:{blog.url}").cause == "slug"
+    assert desk.job.edit.title("The Dale").run().ticket.slug == "the-dale-en"
+
+
+def test_a_new_title_keeps_its_approval_when_an_earlier_send_did_not_arrive(desk, receiver):
+    receiver.reply = None
+    desk.publish(f"webhook:{receiver.url}")
+    receiver.reply = 200, {}
+    desk.job.edit.title("The Dale").run()
+    desk.approve()
+    desk.job.review.settle(published=False)
+    assert desk.resume().status == "completed"
+
+
+def test_a_ticket_names_another_book_whose_send_may_still_arrive(desk, blog):
+    blog.on_save = lambda _: "down"
+    desk.publish(target := f"wordpress:{blog.url}")
+    assert desk.summarize(novel([3, 3]), publish=target).ticket.replaces_book == "The Valley (book.md)"
+
+
+def test_a_ticket_names_the_book_that_the_site_shows_after_an_unanswered_send(desk, blog):
+    desk.publish(target := f"wordpress:{blog.url}")
+    blog.on_save = lambda _: "down"
+    desk.publish(target, novel([3, 3]))
+    assert desk.summarize(novel([3, 3]), publish=target, style="study").ticket.replaces_book
+
+
+def test_a_report_whose_gap_was_filled_is_not_said_to_be_published(tmp_path, fake):
+    desk = Desk(tmp_path / "data", fake)
+    fake.script = lambda r: Error(400, "Filtered.", "content_filter") if paragraph("1.0") in r.prose else None
+    first = desk.publish(f"folder:{tmp_path}/vault")
+    assert shown(first) == [("saved", first.revision)]
+    fake.script = None
+    found = desk.resume()
+    assert (found.status, found.revision, shown(found)) == ("waiting", first.revision, [("saved", None)])
+    assert found.posts[0].earlier_text
+    assert shown(desk.approve()) == [("saved", first.revision)]
 
 
 @pytest.mark.parametrize("records", ["kept", "lost"])

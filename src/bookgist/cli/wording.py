@@ -134,6 +134,7 @@ def _describe_post(post: PostStatus, current: str) -> str:
     report = "this revision" if post.revision == current else post.revision and f"revision {post.revision}"
     facts = [
         f"the report of {post.other_book}" if post.other_book else report,
+        post.earlier_text and "an earlier text",
         post.since and f"sent {_moment(post.since)}",
         post.unanswered and "not answered",
         post.by_person and "confirmed by a person",

@@ -111,6 +111,7 @@ class Actions:
             if found := target.find(intent):
                 receipt = found.model_copy(update={"basis": "found"})
         halt.check()
+        intent.at = self._clock.now()  # A slow look-up must not shorten the time that a send has to arrive.
         if not record_fact(self._store, self._key(number, "intent"), intent):
             raise Stopped("Another run is acting on the same thing right now.", "lock")
         try:

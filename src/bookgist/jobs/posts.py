@@ -1,6 +1,7 @@
 """A job's posts, as their targets last showed them: `job.posts`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 
 from pydantic import BaseModel, Field
@@ -9,10 +10,10 @@ from bookgist.engine import Attempt, Receipt
 from bookgist.errors import BadInput
 from bookgist.jobs.publishing import other_book, ticketed_posts
 from bookgist.jobs.runner import Runner
-from bookgist.jobs.storage import Storage
+from bookgist.jobs.storage import NoReport, Storage
 from bookgist.publish import can_be_asked
 from bookgist.publish.history import PostHistory
-from bookgist.publish.post import PostRef, SendRequest, Shown, Sighting
+from bookgist.publish.post import PostRef, SendRequest, Shown, Sighting, text_digest
 
 
 class PostStatus(BaseModel):
@@ -23,6 +24,7 @@ class PostStatus(BaseModel):
     state: Shown
     link: str | None = None
     revision: str | None = Field(default=None, description="This job's revision that it holds, if known.")
+    earlier_text: bool = Field(default=False, description="It holds a text that this job no longer has.")
     other_book: str | None = Field(default=None, description="The other book whose report it holds.")
     since: datetime | None = Field(default=None, description="When that report was sent.")
     checked: datetime | None = Field(default=None, description="When the target last answered.")
@@ -60,7 +62,9 @@ class Posts:
             ref = ticketed_posts(self._storage, self._job).get(ticket or "")
             actions = ref and PostHistory(self._storage.store, ref).actions
             if not ref or not actions or (intent := actions.unsettled()) is None:
-                raise BadInput(f"Job {self._job} has no post whose outcome is unknown.")
+                raise BadInput(
+                    f"The current version of job {self._job} has no post whose outcome is unknown."
+                )
             if not can_be_asked(ref.target):
                 actions.settle(intent, Receipt(done=published, basis="person"))
 
@@ -70,28 +74,43 @@ def read_posts(storage: Storage, job: str) -> list[PostStatus]:
     found = []
     for ref, can_check in _posts(storage, job):
         history = PostHistory(storage.store, ref)
-        latest, seen = history.latest, history.last_seen() or Sighting(state="missing")
-        if not latest and seen.state == "missing":
+        seen = history.last_seen()
+        unanswered, seen = history.unanswered(seen), seen or Sighting(state="missing")
+        if not history.latest and seen.state == "missing":
             continue
-        post = PostStatus(id=ref.id, target=ref.target, state=seen.state, can_check=can_check)
-        post.link = seen.link
-        sent = next((each for each in history.attempts if _delivered(each, seen)), None)
-        if latest and not latest.receipt and not (sent is latest and seen.at > latest.intent.at):
-            sent, post.state, post.unanswered = latest, "unknown", True
+        post = PostStatus(id=ref.id, target=ref.target, state=seen.state, link=seen.link, can_check=can_check)
+        sent = unanswered or history.source_of(seen)
+        if unanswered:
+            post.state, post.unanswered = "unknown", True
         elif can_be_asked(ref.target) and seen.state != "unknown":
             post.checked = seen.at
         if sent:
             request = SendRequest.of(sent.intent)
             post.other_book = other_book(storage, job, request)
-            post.revision = None if post.other_book else request.revision
+            if not post.other_book:
+                post.revision = _revision_of(storage, request)
+                post.earlier_text = post.revision is None
             post.by_person = bool(sent.receipt and sent.receipt.basis == "person")
             post.since = _since(history, sent)
         found.append(post)
     return found
 
 
-def _delivered(attempt: Attempt, seen: Sighting) -> bool:
-    return not attempt.failed and SendRequest.of(attempt.intent).text == seen.text
+def current_link(storage: Storage, job: str) -> str | None:
+    """Return where the current ticket's post was last seen. It may have moved or gone since it was sent."""
+    ref = next(iter(ticketed_posts(storage, job).values()), None)
+    seen = PostHistory(storage.store, ref).last_seen() if ref else None
+    return seen.link if seen and seen.state != "trash" else None
+
+
+def _revision_of(storage: Storage, request: SendRequest) -> str | None:
+    """Return the revision that has the text which was sent. A refresh or a filled gap changes its text."""
+    if record := storage.record(request.job):
+        for revision in dict.fromkeys((record.settings.revision, request.revision)):
+            with suppress(NoReport):
+                if text_digest(storage.report(record, revision)) == request.text:
+                    return revision
+    return None
 
 
 def _since(history: PostHistory, sent: Attempt) -> datetime | None:

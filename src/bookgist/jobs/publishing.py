@@ -16,7 +16,7 @@ from bookgist.jobs.storage import Storage
 from bookgist.jobs.tickets import RunTickets
 from bookgist.publish import can_be_asked, publisher_for
 from bookgist.publish.history import PostHistory
-from bookgist.publish.post import Post, PostRef, SendRequest, Shown, text_digest
+from bookgist.publish.post import Post, PostRef, SendRequest, Shown, Sighting, text_digest
 from bookgist.report.content import Report
 
 
@@ -134,7 +134,7 @@ class Publishing:
             name = other_book(self._storage, job.id, earlier) or f"revision {earlier.revision}"
             raise Unknown(
                 f"An earlier send, of {name} at {sent.at:%Y-%m-%d %H:%M} UTC, may or may not have arrived. "
-                f"{unknown} The approved report has not been sent, and goes once that is settled."
+                f"{unknown} The approved report has not been sent. It will be sent once that is known."
             ) from unknown
         self._latest.link = receipt.link
         return receipt
@@ -177,15 +177,19 @@ class Publishing:
         subject.target, subject.post, subject.slug = ref.target, ref.folder, ref.slug
         try:
             seen = history.look(self._environ)
-            subject.post_state, link = seen.state, seen.link
-            exists = seen.state not in ("missing", "unfinished")
+            subject.post_state, exists = seen.state, seen.state not in ("missing", "unfinished")
         except Unknown:
-            subject.post_state = "unknown" if can_be_asked(ref.target) else None
-            link, exists = (last.link if (last := history.last_seen()) else None), latest is not None
-        if exists:
-            subject.replaces = link or ref.slug
-            if latest:
-                subject.replaces_book = other_book(self._storage, self._job.id, SendRequest.of(latest.intent))
+            seen = history.last_seen() or Sighting(state="unknown")
+            subject.post_state, exists = "unknown" if can_be_asked(ref.target) else None, latest is not None
+        # An approval replaces what the target shows, and also a send that may still arrive.
+        replaced = [history.source_of(seen) or latest] if exists else []
+        if latest and not latest.receipt:
+            replaced.append(latest)
+        requests = (SendRequest.of(attempt.intent) for attempt in replaced if attempt)
+        books = (other_book(self._storage, self._job.id, request) for request in requests)
+        subject.replaces_book = next(filter(None, books), None)
+        if exists or subject.replaces_book:
+            subject.replaces = seen.link or ref.slug
         return subject
 
     def _post(self, report: Report) -> Post:
@@ -200,11 +204,12 @@ class Publishing:
             return PostRef.with_slug(target, settings.options.slug)
         shared, own = PostRef.for_book(target, report), PostRef.for_book(target, report, job)
         ticketed = list(dict.fromkeys(ticketed_posts(self._storage, job).values()))
-        for ref in (shared, own):
-            if (sent := self._history(ref).owner) and sent.job == job:
+        if sent := next(filter(self._was_sent_here, (shared, own)), None):
+            return sent
+        # A new title or author does not make a second post, even if the book was deleted with its tickets.
+        for ref in (*filter(self._holds_this_language, ticketed), *self._posts_by_found_title(report)):
+            if self._was_sent_here(ref) and not self._history(ref).is_unused:
                 return ref
-        if renamed := next(filter(self._holds_this_language, ticketed), None):
-            return renamed  # A new title or author does not make a second post.
         if not self._is_named_after_file(report):
             return shared
         if own in ticketed or self._history(shared).attempts:
@@ -216,12 +221,23 @@ class Publishing:
                 return shared
         return own
 
+    def _was_sent_here(self, ref: PostRef) -> bool:
+        return (sent := self._history(ref).owner) is not None and sent.job == self._job.id
+
+    def _posts_by_found_title(self, report: Report) -> list[PostRef]:
+        """Return the posts that the report could have without the reader's edits to its title and author."""
+        if not (self._job.settings.edits and (book := self._found_book())):
+            return []
+        unedited = report.model_copy(update={"title": book.title, "author": book.author})
+        target = self._job.settings.publish or ""
+        return [PostRef.for_book(target, unedited, job) for job in (None, self._job.id)]
+
     def _holds_this_language(self, ref: PostRef) -> bool:
-        """Whether the post holds this job's report in this language, and was not named with --slug."""
+        """Whether the post's report is in this version's language, and it was not named with --slug."""
         job = self._job
         if ref.target != job.settings.publish or ref == PostRef.with_slug(ref.target, ref.slug):
             return False
-        if (sent := self._history(ref).owner) is None or sent.job != job.id:
+        if (sent := self._history(ref).owner) is None:
             return False
         settings = self._storage.read(paths.JobPaths(job.id).settings(sent.revision), Settings)
         return settings is not None and job.with_settings(settings).report_language == job.report_language

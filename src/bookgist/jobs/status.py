@@ -12,7 +12,7 @@ from bookgist.errors import Cause
 from bookgist.jobs import lifecycle
 from bookgist.jobs.delivery import downloads
 from bookgist.jobs.pipeline import pipeline
-from bookgist.jobs.posts import PostStatus, read_posts
+from bookgist.jobs.posts import PostStatus, current_link, read_posts
 from bookgist.jobs.publishing import Subject
 from bookgist.jobs.records import Event, JobRecord, LatestRun, State
 from bookgist.jobs.runner import Runner
@@ -131,11 +131,10 @@ def read_status(
     found.downloads = list(downloads(storage, record))
     try:
         found.ticket = review_ticket(storage, record, latest, latest.ticket) if latest.ticket else None
-        found.posts = read_posts(storage, record.id) if steps or latest.link else []
+        found.posts = read_posts(storage, record.id) if steps else []
+        found.link = found.link and current_link(storage, record.id)
     except Damaged as damage:
         found.message = str(damage)
-    if found.link and found.posts:  # The first is the current ticket's. It may have moved or gone since.
-        found.link = None if found.posts[0].state == "trash" else found.posts[0].link
     found.other_tickets = review_tickets(storage, record, latest.model_copy(update={"ticket": None}))
     if steps:
         found.steps = _steps(place, record, latest, thorough)

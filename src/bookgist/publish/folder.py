@@ -53,7 +53,7 @@ class FolderPublisher:
         except Unknown as error:
             raise NotDone(str(error)) from error
         if state == "edited":
-            raise NotDone(f"{self._path} was edited there. Move it away, then go on.", Cause.CHANGED)
+            raise NotDone(f"{self._path} was edited there. Move it away, then resume the job.", Cause.CHANGED)
         if self._path.is_symlink() or (state == "missing" and self._path.exists()):
             raise NotDone(
                 f"{self._path} is not this post's file. Move it away, or use `summarize --slug`.",

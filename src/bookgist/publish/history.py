@@ -33,6 +33,28 @@ class PostHistory:
         attempt = self.latest or next(iter(self.attempts), None)
         return SendRequest.of(attempt.intent) if attempt else None
 
+    @property
+    def is_unused(self) -> bool:
+        """Whether every attempt has failed, and the target showed no post."""
+        return not self.latest and (seen := self.last_seen()) is not None and seen.state == "missing"
+
+    def source_of(self, seen: Sighting) -> Attempt | None:
+        """Return the last attempt that sent the text which the target showed."""
+        sent = (attempt for attempt in self.attempts if not attempt.failed)
+        return next((attempt for attempt in sent if SendRequest.of(attempt.intent).text == seen.text), None)
+
+    def unanswered(self, seen: Sighting | None) -> Attempt | None:
+        """Return the attempt that has no outcome, unless the target's last answer shows what became of it."""
+        latest = self.latest
+        if not latest or latest.receipt:
+            return None
+        if not seen:
+            return latest
+        waited = (seen.at - latest.intent.at).total_seconds()
+        if waited > 0 and self.source_of(seen) is latest:
+            return None
+        return None if waited > publisher_for(self.ref, self._store, {}).settling_seconds else latest
+
     def last_seen(self) -> Sighting | None:
         """Return what the target last showed, without asking it. None if it has shown nothing."""
         try:

@@ -103,7 +103,7 @@ class WordPressPublisher:
         state = self._sighting(found).state
         if state == "trash" and not SendRequest.of(intent).from_trash:
             raise NotDone(
-                "The post is in the site's trash. Restore it or delete it permanently, then go on.",
+                "The post is in the site's trash. Restore it or delete it permanently, then resume the job.",
                 Cause.CHANGED,
             )
         if state in ("unfinished", "trash"):  # Any other status is the owner's choice.

@@ -1695,6 +1695,8 @@ export interface components {
             link: string | null;
             /** @description This job's revision that it holds, if known. */
             revision: string | null;
+            /** @description It holds a text that this job no longer has. */
+            earlier_text: boolean;
             /** @description The other book whose report it holds. */
             other_book: string | null;
             /** @description When that report was sent. */

@@ -59,8 +59,9 @@ function Contents({ job, post }: { job: Job; post: Post }) {
   );
 }
 
-export function reportName(t: Words, job: Job, { revision, other_book }: Post) {
+export function reportName(t: Words, job: Job, { revision, other_book, earlier_text }: Post) {
   if (other_book) return t.posts.otherBook(other_book);
+  if (earlier_text) return t.posts.earlierText;
   if (revision === job.revision) return t.posts.thisVersion;
   return revision && t.posts.version(revision.slice(0, 6));
 }

@@ -599,6 +599,7 @@ export const en = {
       unknown: (target: string) => `State on ${target} unknown`,
     },
     thisVersion: "the current version",
+    earlierText: "an earlier text of this report",
     version: (id: string) => `version ${id}`,
     otherBook: (name: string) => `the report of ${name}`,
     holds: (report: string, since?: string | null) => `It is ${report}${since ? `, since ${since}` : ""}.`,
@@ -609,7 +610,7 @@ export const en = {
     check: "Check now",
     askAgain: "Ask the site again",
     question: (report: string, when: string) => `Did the receiver get ${report}, sent on ${when}?`,
-    notSentYet: "The approved version has not been sent. It goes after either answer.",
+    notSentYet: "The approved version has not been sent. It will be sent after either answer.",
     notThere: "It is not there",
     replacesBook: (name: string) => `Approving replaces the post of another book: ${name}.`,
     effects: {

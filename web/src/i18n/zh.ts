@@ -577,6 +577,7 @@ export const zh: Words = {
       unknown: (target) => `在 ${target} 上的状态未知`,
     },
     thisVersion: "当前版本",
+    earlierText: "本报告较早的文本",
     version: (id) => `版本 ${id}`,
     otherBook: (name) => `${name} 的报告`,
     holds: (report, since) => `内容为${report}${since ? `，自 ${since} 起` : ""}。`,
