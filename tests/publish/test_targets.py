@@ -66,6 +66,16 @@ def test_another_data_folder_finds_the_post(desk, blog, tmp_path, slug):
     assert len(blog.posts) == 1
 
 
+def test_a_post_that_appears_after_the_ticket_opened_needs_a_new_review(desk, blog, tmp_path):
+    desk.summarize(publish=(target := f"wordpress:{blog.url}"))
+    link = Desk(tmp_path / "other").publish(target, novel([3, 3])).link
+    theirs = blog.visible[0]["content"]
+    assert (desk.approve().cause, blog.visible[0]["content"]) == ("changed", theirs)
+    desk.job.review.reopen()
+    assert desk.resume().ticket.replaces == link
+    assert (desk.approve().status, len(blog.posts)) == ("completed", 1)
+
+
 def test_someone_elses_post_with_the_same_slug_is_left_alone(desk, blog):
     theirs = {"id": 900, "slug": "the-valley-en", "status": "publish", "content": {"raw": "Theirs"}}
     blog.posts[900] = dict(theirs)

@@ -19,6 +19,8 @@ from bookgist.publish.history import PostHistory
 from bookgist.publish.post import Post, PostRef, SendRequest, Shown, Sighting, text_digest
 from bookgist.report.content import Report
 
+_NO_POST = ("missing", "unfinished")
+
 
 class Subject(BaseModel):
     """What a ticket asks a person to approve."""
@@ -115,7 +117,7 @@ class Publishing:
     def publish(self, context: Context, report: Report, approval: Approval) -> Receipt:
         post, job = self._post(report), self._job
         history, ticket = self._history(post.ref), Tickets(self._storage.place(job)).get(approval.ticket)
-        key = self._key(history, approval)
+        key, shown = self._key(history, approval), Subject.model_validate(ticket.subject).post_state
         request = SendRequest(
             job=job.id,
             revision=job.settings.revision,
@@ -123,7 +125,8 @@ class Publishing:
             approved=approval.when,
             ticket=approval.ticket,
             book=_name(job),
-            from_trash=Subject.model_validate(ticket.subject).post_state == "trash",
+            from_trash=shown == "trash",
+            creates=shown in _NO_POST,
         )
         try:
             receipt = history.publish(post, key, request, self._environ, context.halt)
@@ -177,7 +180,7 @@ class Publishing:
         subject.target, subject.post, subject.slug = ref.target, ref.folder, ref.slug
         try:
             seen = history.look(self._environ)
-            subject.post_state, exists = seen.state, seen.state not in ("missing", "unfinished")
+            subject.post_state, exists = seen.state, seen.state not in _NO_POST
         except Unknown:
             seen = history.last_seen() or Sighting(state="unknown")
             subject.post_state, exists = "unknown" if can_be_asked(ref.target) else None, latest is not None

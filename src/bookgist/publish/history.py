@@ -6,7 +6,8 @@ from functools import cached_property
 
 from pydantic import ValidationError
 
-from bookgist.engine import Actions, Attempt, Halt, Intent, Receipt
+from bookgist.engine import Actions, Attempt, Halt, Intent, NotDone, Receipt
+from bookgist.errors import Cause
 from bookgist.publish import can_be_asked, publisher_for
 from bookgist.publish.post import Post, PostRef, Publisher, SendRequest, Sighting
 from bookgist.store import Store
@@ -109,4 +110,11 @@ class _Target:
         return Receipt(done=True, link=seen.link)
 
     def act(self, intent: Intent) -> Receipt:
+        seen = self.history.last_seen()  # `find` has just asked the target.
+        if SendRequest.of(intent).creates and seen and seen.text and not self.history.source_of(seen):
+            raise NotDone(
+                "A post for this book has appeared since the ticket opened. "
+                "To replace it, ask for a new review with `review --reopen`.",
+                Cause.CHANGED,
+            )
         return Receipt(done=True, link=self.history.save(self.publisher.send(self.post, intent)).link)

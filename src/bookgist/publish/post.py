@@ -42,6 +42,7 @@ class SendRequest(BaseModel):
     ticket: str | None = None
     book: str | None = None  # its name, for when the job has been deleted
     from_trash: bool = False  # The ticket said that the post would be taken out of the trash.
+    creates: bool = False  # The ticket said that the target had no such post.
 
     @classmethod
     def of(cls, intent: Intent) -> Self:

@@ -373,7 +373,7 @@ export const en = {
       ],
       changed: [
         "The post was changed there",
-        "Bookgist does not undo that. Move an edited file away; restore or delete a post that is in the trash.",
+        "Bookgist does not undo that. The message below says what to do.",
       ],
       unknown: [
         "The post may or may not be published",
