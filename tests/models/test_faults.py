@@ -359,6 +359,13 @@ def test_a_quota_that_no_short_wait_mends_stops_the_run_and_is_named(job, fake, 
     assert (stop.value.cause, len(fake.requests)) == ("quota", 1)
 
 
+def test_a_key_for_a_whole_organisation_is_named_as_the_cause(job, fake):
+    fake.script = lambda _: Error(400, "anthropic-workspace-id is required")
+    with pytest.raises(Stopped, match="limited to one workspace") as stop:
+        job.ask()
+    assert (stop.value.cause, len(fake.requests)) == ("key", 1)
+
+
 def test_a_minutes_quota_is_waited_for(job, fake):
     fake.script = first(gemini_quota("PerMinute", 5))
     assert job.ask().summary

@@ -29,6 +29,7 @@ QUIRKS = {
         lambda r: "thinking" in r.body,
         '"thinking.type.disabled" is not supported for this model',
     ),
+    "only thinks": (lambda r: "enable_thinking" in r.body, "enable_thinking is restricted to True"),
     "no system role": (lambda r: r.system, "System role not supported"),
     "only streams": (lambda r: not r.body.get("stream"), "This model only support stream mode"),
 }
@@ -39,7 +40,11 @@ def test_a_rejected_parameter_is_changed_once_and_stays_changed(start, fake, obj
     fake.script = lambda request: Error(400, complaint) if objects(request) else None
     config = {
         "temperature": 0.2,
-        "extra_body": {"reasoning_effort": "none", "thinking": {"type": "disabled"}},
+        "extra_body": {
+            "reasoning_effort": "none",
+            "thinking": {"type": "disabled"},
+            "enable_thinking": False,
+        },
     }
     job = start(config=config)
     assert all(isinstance(answer, Notes) for answer in job.ask_many(12))

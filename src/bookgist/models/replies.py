@@ -53,6 +53,11 @@ class ChatReply:
         return self.fault is Fault.REFUSED and bool(_RECITATION.search(self.text))
 
     @property
+    def needs_workspace(self) -> bool:
+        """Whether the key is one for a whole organisation, which Anthropic takes only with a workspace."""
+        return self.fault is Fault.KEY and _WORKSPACE_HEADER in self.text
+
+    @property
     def may_be_too_long(self) -> bool:
         """Whether an overload is reported in words that can also mean a prompt that does not fit."""
         return self.fault is Fault.OVERLOADED and _CONTEXT_FULL in self.text
@@ -70,6 +75,7 @@ _THROTTLED = "error-code#token-limit"  # only this link tells Qwen's tokens a mi
 _CAP_SPENT = "Could not finish the message because max_tokens"  # OpenAI, when thinking has used the cap up
 # llama.cpp says this when calls fill the cache that they share, and LM Studio when one prompt is too long.
 _CONTEXT_FULL = "Context size has been exceeded"
+_WORKSPACE_HEADER = "anthropic-workspace-id"
 # These fields of an error repeat the model's words or the book's, which may say anything.
 _ECHOES = ("failed_generation", "flagged_input", "input")
 _DAILY = _any_of(r"per.?day")
@@ -179,7 +185,7 @@ def _classify(status: int, body: str, wait: float | None) -> Fault:
         or (status == 429 and wait is None and _DAILY.search(body))
     ):
         return Fault.QUOTA
-    if status == 401 or _KEY.search(body):
+    if status == 401 or _KEY.search(body) or (status == 400 and _WORKSPACE_HEADER in body):
         return Fault.KEY
     if status == 429 and "request too large" not in body.lower():
         return Fault.RATE

@@ -19,6 +19,7 @@ _OPTIONAL_FIELDS = {
     "stream_options": re.compile("stream_options|include_usage", re.I),
     "reasoning_effort": re.compile("reasoning|think", re.I),
     "thinking": re.compile("thinking", re.I),  # Anthropic's larger models cannot turn it off
+    "enable_thinking": re.compile("enable_thinking", re.I),  # nor can some of Qwen's
 }
 _CHAT_TEMPLATE_TOKENS = 512
 

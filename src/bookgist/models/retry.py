@@ -67,6 +67,8 @@ def stop_for(endpoint: Endpoint, reply: ChatReply) -> Stopped:
     match reply.fault:
         case Fault.KEY if "Authorization" not in endpoint.headers:
             return Stopped(f"{name} needs an API key. {endpoint.key_advice}.", "key")
+        case Fault.KEY if reply.needs_workspace:
+            return Stopped(f"{name} needs a key that is limited to one workspace. Make one there.", "key")
         case Fault.KEY:
             # A complaint about the key itself often quotes a part of it.
             why = said if said.startswith("HTTP 403") else said.partition(":")[0]
