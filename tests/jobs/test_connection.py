@@ -144,10 +144,13 @@ def test_the_list_has_the_models_that_write_with_their_prices(fake):
 
 
 def test_anthropic_and_gemini_list_in_their_own_ways(fake, monkeypatch):
-    fake.pages = {"/v1/models": {"data": [{"id": "models/m"}]}}
+    suggested = PRESETS["gemini"]["model"]
+    names = [suggested, "imagen-4.0-generate-001", "veo-3.0-generate-001"]
+    fake.pages = {"/v1/models": {"data": [{"id": f"models/{name}"} for name in names]}}
     for vendor in ("_ANTHROPIC", "_GEMINI"):
         monkeypatch.setattr(listing, vendor, fake.url.removesuffix("/v1"))
-    assert Library.open().connection.models(ModelChoice(address=fake.url, key=KEY))[0].id == "m"
+    listed = Library.open().connection.models(ModelChoice(address=fake.url, key=KEY))
+    assert [(each.id, bool(each.book_micros)) for each in listed] == [(suggested, True)]
     (headers,) = fake.get_headers
     assert (headers["x-api-key"], headers["anthropic-version"]) == (KEY, "2023-06-01")
 

@@ -9,7 +9,9 @@ from bookgist.models.retry import stop_for
 
 _ANTHROPIC, _GEMINI = "https://api.anthropic.com", "https://generativelanguage.googleapis.com"
 # The list does not say what a model is for, so these are known by name.
-_WRITES_NO_TEXT = re.compile(r"embed|rerank|moderation|whisper|transcribe|\btts\b|dall-e|gpt-image", re.I)
+_WRITES_NO_TEXT = re.compile(
+    r"embed|rerank|moderation|whisper|transcribe|dall-e|gpt-image|\b(tts|imagen|veo|sora|lyria)\b", re.I
+)
 
 
 def list_models(endpoint: Endpoint) -> list[str] | None:
