@@ -9,7 +9,7 @@ from support.endpoint import Content, Error, FakeEndpoint, Raw
 
 from bookgist.engine import fingerprint
 from bookgist.errors import BadInput, Stopped
-from bookgist.models import ASSUMED_PRICE, PRESETS, EndpointConfig, Unusable, find_endpoint
+from bookgist.models import ASSUMED_PRICE, PRESETS, EndpointConfig, Unusable, book_micros, find_endpoint
 
 DEEPSEEK = EndpointConfig(
     base_url="https://api.deepseek.com",
@@ -244,6 +244,12 @@ def test_a_local_preset_is_free_only_at_a_local_address(preset):
         remote = at(f"https://{host}/v1", "gpt-4o", **PRESETS[preset])
         assert remote.price(1000, 1000) == 12_500
         assert remote.with_model("own").price_assumed
+
+
+def test_a_book_is_priced_call_by_call_and_not_as_one_long_prompt():
+    endpoint = at("https://gateway.test/v1", "claude-haiku-5-5")
+    assert endpoint.price(220_000, 50_000) > 2 * book_micros(endpoint)
+    assert book_micros(endpoint) == pytest.approx(100 * endpoint.price(2200, 500), rel=0.01)
 
 
 def test_a_remote_server_can_be_declared_free():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from standardwebhooks import Webhook
+from support.command import wait_until
 from support.endpoint import Error
 from support.jobs import Desk, novel, paragraph
 from support.sites import PASSWORD, SECRET, VerifyingReceiver, serving
@@ -403,6 +404,20 @@ def test_a_webhook_that_declined_needs_no_person(desk, receiver):
     assert desk.publish(f"webhook:{receiver.url}").cause == "target"
     receiver.reply = 200, {}
     assert desk.resume().status == "completed"
+
+
+def test_a_redirect_is_not_followed_and_only_its_site_is_named(desk, receiver, blog):
+    receiver.reply = 301, {}, ("Location", f"{blog.url}/hush")
+    found = desk.publish(f"webhook:{receiver.url}")
+    assert (found.cause, blog.requests) == ("target", 0)
+    assert f"a redirect to {blog.url} that" in found.message
+
+
+def test_a_job_says_that_it_is_publishing_while_the_site_keeps_it_waiting(desk, blog):
+    seen = []
+    blog.on_save = lambda _: seen.append(wait_until(lambda: desk.job.status().publishing, 5))
+    found = desk.publish(f"wordpress:{blog.url}")
+    assert (found.status, found.publishing, len(seen)) == ("completed", False, 2)
 
 
 def test_a_secret_url_stays_out_of_the_files_and_cannot_change_after_approval(desk, receiver, monkeypatch):

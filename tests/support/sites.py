@@ -19,7 +19,7 @@ ENVIRON = {
 
 @contextmanager
 def serving(site):
-    """`site.answer` returns a status and a body, or None to close the connection with no reply."""
+    """`site.answer` returns a status, a body and any headers, or None to close with no reply."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -27,6 +27,8 @@ def serving(site):
             query = dict(parse_qsl(urlsplit(self.path).query))
             if reply := site.answer(self.command, query, dict(self.headers), body):
                 self.send_response(reply[0])
+                for name, value in reply[2:]:
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(json.dumps(reply[1]).encode())
 
