@@ -60,9 +60,10 @@ def parsed(job: JobRecord, report: Report, part: str, text: str, by: str | None)
             last = paragraphs[-1]  # The items of one list share a paragraph.
             last.text = f"{last.text}\n\n{block.marker}{block.text}".lstrip()
             last.sentences += sentences_of(block.text, cited)
-            like = _most_like(last.text, old_paragraphs)
-            last.chapters = like.chapters if like else []
         before = block.kind
+    for paragraph in paragraphs:
+        if like := _most_like(paragraph.text, old_paragraphs):
+            paragraph.chapters = like.chapters
     _check_shape(part, paragraphs)
     return SavedCorrection(
         part=part,
