@@ -55,6 +55,19 @@ def test_a_waiting_job_can_be_approved(home):
     assert titled(home, "Waiting").review.approve("editor").status == "completed"
 
 
+@pytest.mark.parametrize("home", ["format-2"], indirect=True)
+def test_a_readers_questions_place_cards_and_quiz_are_kept(home):
+    job = titled(home, "Finished")
+    [conversation] = job.conversations.all()
+    [card] = [each for each in job.study.cards() if each.attempts]
+    assert ([turn.question for turn in conversation.turns], job.place.get()) == (
+        ["Who lives in the valley?"],
+        1,
+    )
+    assert (card.back, card.due.date().isoformat()) == ("In my own words.", "2027-01-03")
+    assert [question.card.id for question in job.study.quiz().questions] == [card.id]
+
+
 @pytest.fixture
 def online(home, fake):
     (home / "config.toml").write_text('[endpoint]\nname = "fixture"\n')
