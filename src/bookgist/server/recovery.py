@@ -40,7 +40,7 @@ def serve_runs(link: Connection, environment: Environment, at_once: int) -> None
     runner = _RecoveringRunner(environment, Library.of(environment).runner.storage, at_once)
     with suppress(EOFError, OSError):
         while request := link.recv():
-            link.send(runner.take(*request))
+            link.send(request(runner))
         runs = list(runner.running.values())
         for halt, _ in runs:
             halt.request(Stopped("The server was shut down. It goes on at the next start.", Cause.SHUTDOWN))

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
+from operator import methodcaller
 
 from bookgist.errors import Cause, Stopped
 from bookgist.jobs import Busy, JobRecord, RunOptions, lifecycle
@@ -54,11 +55,15 @@ class ChildRunner(InlineRunner):
 
     def start(self, record: JobRecord, options: RunOptions) -> None:
         """A start is harmless if the job already runs with these settings."""
-        refusal = self._send(record.id, (record, options))
+        refusal = self._give(record.id, (record, options))
         if refusal and refusal[1] != Cause.LOCK:
             raise Stopped(*refusal)
         if refusal and not lifecycle.is_submitted(self.storage, record):
             raise Busy(record.id)
+
+    def cancel(self, job: str, now: bool) -> None:
+        with self._talking:
+            self._call("cancel", job, now)
 
     def is_running(self, job: str) -> bool:
         """A job that is about to be taken up again counts as running, since it needs nobody to resume it."""
@@ -76,17 +81,21 @@ class ChildRunner(InlineRunner):
         theirs.close()
         log("runner started", pid=self._child.pid)
 
-    def _send(self, job: str, start: tuple[JobRecord, RunOptions] | None) -> tuple[str, str] | None:
+    def _give(self, job: str, start: tuple[JobRecord, RunOptions] | None) -> tuple[str, str] | None:
         with self._talking:
-            if self._closing.is_set():
-                return "The server is shutting down.", Cause.SHUTDOWN
             self._given.add(job)
-            try:
-                self._link.send((job, start, self.environment))
-                refusal: tuple[str, str] | None = self._link.recv()
-            except (EOFError, OSError):
-                return "The process that runs the jobs ended suddenly. Try again.", Cause.CRASH
-            return refusal
+            return self._call("take", job, start, self.environment)
+
+    def _call(self, method: str, *arguments: object) -> tuple[str, str] | None:
+        """Call a method of the child's runner, and return its refusal. The caller holds `_talking`."""
+        if self._closing.is_set():
+            return "The server is shutting down.", Cause.SHUTDOWN
+        try:
+            self._link.send(methodcaller(method, *arguments))
+            refusal: tuple[str, str] | None = self._link.recv()
+        except (EOFError, OSError):
+            return "The process that runs the jobs ended suddenly. Try again.", Cause.CRASH
+        return refusal
 
     def _supervise(self) -> None:
         self._recover()
@@ -108,7 +117,7 @@ class ChildRunner(InlineRunner):
         try:
             for job in reversed(self.storage.ids()):
                 if self._is_due(job) and lifecycle.looks_cut_off(self.storage, job):
-                    self._send(job, None)
+                    self._give(job, None)
         except Stopped as failure:
             log("recovery failed", failure)
         self._due = ()
