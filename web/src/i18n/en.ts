@@ -369,7 +369,7 @@ export const en = {
       target: ["The post was not accepted", "This attempt published nothing. The reason is below."],
       slug: [
         "Another post has this name",
-        "Rename it there, or choose a name with `bookgist summarize --slug`.",
+        "Rename it there, give this book another title, or choose a name with `bookgist summarize --slug`.",
       ],
       changed: [
         "The post was changed there",
