@@ -54,7 +54,7 @@ test("offline highlights have no overview, parts or people", async ({ app, page 
     /^Chapters/,
   ]);
   await expect(page.locator("body")).not.toContainText(/Overview|Parts|People|Summary|Executive brief/);
-  await page.getByRole("article").getByRole("button").first().click();
+  await page.getByRole("article").getByRole("button", { name: /\.$/ }).first().click();
   await expect(app.marked()).toBeVisible();
 });
 
@@ -185,7 +185,7 @@ test("an earlier release's report is written anew only after its estimate", asyn
   await page.getByRole("main").getByRole("link", { name: "Waiting" }).click();
   await page.getByText("An earlier release made this report").click();
   await expect(app.estimate()).toContainText(/About \$0\.\d+/);
-  await expect(app.estimate()).toContainText("withdraws the report that is waiting");
+  await expect(app.estimate()).toContainText("takes the place of the report that is waiting");
   await expect(page.getByText(NO_QUOTE)).toHaveCount(0);
   expect(await endpoint.tell("report")).toEqual([]);
   await app.button("Write it anew").click();
