@@ -32,9 +32,15 @@ def sent_keys(fake):
     return {headers.get("authorization") for headers in [r.headers for r in fake.requests] + fake.get_headers}
 
 
+def test_the_cost_shown_for_a_typical_book_is_near_the_estimate_for_one(fake):
+    shown, text = connect(fake).book_micros, novel([60] * 30)
+    estimate = Library.open().add(text.encode(), name="a.md").estimate()
+    assert shown == pytest.approx(estimate.cost_micros * 100_000 / len(text.split()), rel=0.2)
+
+
 def test_a_model_that_passes_is_saved_and_its_key_is_in_the_keyring_alone(fake, keyring):
     passed = connect(fake, key=f" {KEY}\n")
-    assert (passed.key, round(passed.book_micros, -3), len(fake.requests)) == ("keyring", 63_000, 1)
+    assert (passed.key, round(passed.book_micros, -3), len(fake.requests)) == ("keyring", 99_000, 1)
     library = Library.open()
     assert library.add(novel().encode(), name="a.md", outputs=["summary"]).run().model == MODEL
     assert sent_keys(fake) == {f"Bearer {KEY}"}
@@ -191,7 +197,7 @@ def init(monkeypatch):
 
 def test_bare_init_asks_tests_and_keeps_the_key(fake, keyring, init):
     output = init("99", str(len(PRESETS) + 1), fake.url, KEY, "")
-    assert "test passed" in output and "costs about $0.06" in output and KEY not in output
+    assert "test passed" in output and "costs about $0.099" in output and KEY not in output
     assert (keyring(), Library.open().environment.endpoint().model) == ([KEY], MODEL)
     assert "Aborted" in init("n") and keyring() == [KEY]
 

@@ -248,8 +248,8 @@ def test_a_local_preset_is_free_only_at_a_local_address(preset):
 
 def test_a_book_is_priced_call_by_call_and_not_as_one_long_prompt():
     endpoint = at("https://gateway.test/v1", "claude-haiku-5-5")
-    assert endpoint.price(220_000, 50_000) > 2 * book_micros(endpoint)
-    assert book_micros(endpoint) == pytest.approx(100 * endpoint.price(2200, 500), rel=0.01)
+    assert endpoint.price(300_000, 90_000) > 2 * book_micros(endpoint)
+    assert book_micros(endpoint) == pytest.approx(100 * endpoint.price(3000, 900), rel=0.01)
 
 
 def test_a_remote_server_can_be_declared_free():

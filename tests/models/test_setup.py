@@ -80,7 +80,7 @@ def test_doctor_says_what_works_and_what_a_book_takes(fake):
     fake.script = lambda r: Error(400, "bad response_format") if "response_format" in r.body else None
     run("init", "--base-url", fake.url, "--model", MODEL)
     output = run("doctor")
-    for finding in ("prompt alone", "4,096 tokens", "100,000 words: about", "$0.06", "6 calls"):
+    for finding in ("prompt alone", "4,096 tokens", "100,000 words: about", "$0.10", "6 calls"):
         assert finding in output
 
 

@@ -14,13 +14,13 @@ test("a fresh data folder leads through connecting a model to a report", async (
   await page.getByLabel("Address").fill(await endpoint.url);
   await page.getByLabel("API key").fill(KEY);
   await app.button("List its models").click();
-  await expect(page.getByRole("option", { name: "gpt-4o-mini · about $0.06 a book" })).toBeAttached();
+  await expect(page.getByRole("option", { name: "gpt-4o-mini · about $0.10 a book" })).toBeAttached();
   await endpoint.tell("fail 401");
   await app.button("Test and connect").click();
   await expect(page.getByRole("alert")).toContainText("did not accept the API key");
   await endpoint.tell("answer");
   await app.button("Test and connect").click();
-  await expect(page.getByRole("dialog")).toContainText(/The test passed.*costs about \$0\.06.*keyring/);
+  await expect(page.getByRole("dialog")).toContainText(/The test passed.*costs about \$0\.10.*keyring/);
   await app.button("Done").click();
 
   await app.read(almanac(2));

@@ -22,8 +22,8 @@ from bookgist.store import FolderStore
 
 _BUDGET = Budget(micros=5_000_000)
 _TOGETHER = 4
-_BOOK = Tokens(input=220_000, output=50_000)  # all five outputs for 100,000 words
-_BOOK_CALLS = 70
+_BOOK = Tokens(input=300_000, output=90_000)  # the estimate for every output of 100,000 words
+_BOOK_CALLS = 90
 _SMALLEST_USEFUL_WINDOW = 2048
 
 _PASSAGE = """\
