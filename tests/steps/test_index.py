@@ -71,6 +71,13 @@ def test_names_are_joined_and_split_and_only_sure_aliases_are_kept(steps, fake):
     assert [term.term for term in steps.report.glossary] == ["ferry"]
 
 
+def test_a_unit_that_is_named_after_a_person_stays_in_the_glossary(steps, fake):
+    fake.script = knowing([[("Blaise Pascal", "scholar", "Pascal")], [], []], terms=["pascal"])
+    steps.run(BOOK)
+    assert [each.name for each in steps.report.people] == ["Blaise Pascal"]
+    assert [each.term for each in steps.report.glossary] == ["pascal"]
+
+
 def test_the_summary_is_told_the_names_of_the_index(steps, fake):
     fake.script = knowing(CAST)
     final = next(request for request in steps.run(BOOK) if "Write its summary" in request.system)

@@ -105,7 +105,8 @@ def _index(asker: Asker, inputs: Inputs) -> Index:
     kinds = [(PEOPLE_TASK, _start(notes, lambda n: n.people)), (TERMS_TASK, _start(notes, lambda n: n.terms))]
     people, terms = asker.context.map(lambda kind: _resolve(asker, *kind, book.language), kinds)
     named = {name_key(name) for person in people for name in (person.name, *person.names)}
-    terms = [term for term in terms if name_key(term.name) not in named]
+    # A person's proper name is no term. A common noun is one, even if it is named after someone.
+    terms = [term for term in terms if term.name.islower() or name_key(term.name) not in named]
     return Index(people=_entries(people, terms, book), terms=_entries(terms, people, book))
 
 
