@@ -21,7 +21,7 @@ RATE_LIMITED = "waiting for the endpoint's rate limit"
 # A model may prove useless, so a job risks this many calls at once, and more for each usable answer.
 _FIRST_CEILING, _CEILING_STEP = 64, 32
 _NOTICEABLE_SECONDS = 0.5
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.05
 
 
 @dataclass
@@ -33,6 +33,7 @@ class JobQuota:
     on_wait: Callable[[str | None], None]
     in_flight: int = 0
     usable_answers: int = 0
+    poller: "Slot | None" = None  # Only this one of its queued calls polls, since thousands may be queued.
     _waiting: int = 0
     _shown: str | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
@@ -70,6 +71,7 @@ class Slot:
     tokens: int  # what the call counts for against a token rate
     first: bool
     granted: threading.Event = field(default_factory=threading.Event)
+    woken: threading.Event = field(default_factory=threading.Event)  # It is granted, or is to poll.
     admission: Admission = field(init=False)
     reply: ChatReply | None = None  # set by the holder, for congestion control to learn from
 
@@ -89,6 +91,7 @@ class Limiter:
             if quota.concurrency:
                 self.congestion.trust(quota.concurrency)
             insort(self._queue, slot, key=lambda each: not each.first)
+            self._keep_polling(quota)
         try:
             self._await(slot)
             yield slot
@@ -98,7 +101,7 @@ class Limiter:
                     quota.in_flight -= 1
                     self.congestion.finish(time.monotonic(), slot.admission, slot.reply)
                 else:
-                    self._queue.remove(slot)
+                    self._dequeue(slot)
             self._grant()
 
     def accepted(self) -> None:
@@ -111,9 +114,12 @@ class Limiter:
             return self.congestion.deadline(slot.admission, most)
 
     def _await(self, slot: Slot) -> None:
+        self._grant()
+        slot.woken.wait()
+        slot.quota.halt.check()
         with ExitStack() as notice:
             shown = False
-            while True:
+            while not slot.granted.is_set():
                 closed_for = self._grant()
                 granted = slot.granted.wait(min(closed_for or _POLL_SECONDS, _POLL_SECONDS))
                 slot.quota.halt.check()
@@ -136,11 +142,24 @@ class Limiter:
                 now = time.monotonic()
                 if (closed_for := self.congestion.opens_at(slot.tokens) - now) > 0:
                     return closed_for
-                self._queue.remove(slot)
+                self._dequeue(slot)
                 slot.quota.in_flight += 1
                 slot.admission = self.congestion.start(now, slot.tokens)
                 slot.granted.set()
+                slot.woken.set()
             return 0
+
+    def _dequeue(self, slot: Slot) -> None:
+        self._queue.remove(slot)
+        if slot.quota.poller is slot:
+            slot.quota.poller = None
+            self._keep_polling(slot.quota)
+
+    def _keep_polling(self, quota: JobQuota) -> None:
+        """If none of the job's calls polls, wake the one that will be queued the longest."""
+        if not quota.poller and (last := next((s for s in reversed(self._queue) if s.quota is quota), None)):
+            quota.poller = last
+            last.woken.set()
 
 
 def _most_sockets() -> int:
