@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 from pathlib import Path
 
@@ -23,6 +24,14 @@ def own_machine():
         patch.delenv("TEST_KEYRING", raising=False)
         patch.syspath_prepend(backends)
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def usual_signals():
+    """Signals reach the tests and their processes, also in the background or under nohup."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)  # A child inherits SIG_IGN, but not a handler.
 
 
 @pytest.fixture(autouse=True)
