@@ -87,9 +87,10 @@ def test_a_job_that_keeps_crashing_the_runner_is_given_up_and_its_neighbour_is_n
     desk = desk_for(tmp_path, fake, monkeypatch)
     guilty, innocent = add(desk, "Hemlock", concurrency=1), add(desk, "Elm")
     with serving(tmp_path, **fake.environ) as server:
-        killed = set()
+        killed, both_started = set(), threading.Event()
 
         def crash(request):
+            both_started.wait(60)  # A crash during a request to start would fail that request.
             runners = len(server.events("runner started"))
             if "Hemlock" in request.user and runners not in killed:
                 killed.add(runners)
@@ -102,6 +103,7 @@ def test_a_job_that_keeps_crashing_the_runner_is_given_up_and_its_neighbour_is_n
         fake.script = crash
         for job in (guilty, innocent):
             server.post(f"jobs/{job.id}/start")
+        both_started.set()
         states = set()
         wait_until(lambda: states.add(server.status(guilty.id)["status"]) or "stopped" in states)
         assert states == {"running", "stopped"}  # It never asks to be resumed while the server will do that.
