@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { expect, type Page } from "@playwright/test";
 import { test } from "./app";
 import { lighthouse } from "./books";
@@ -41,12 +42,15 @@ test("a study session, its edits and its quiz go on after a restart of the serve
   await app.server.kill();
   await app.server.start();
   await page.reload();
+  // No click is lost when the counts load more slowly than the quiz.
+  await page.route(/\/study(\?|$)/, (route) => setTimeout(500).then(() => route.continue()));
   for (const [index, { right }] of rest.entries()) {
     await expect(page.getByText(`Question ${index + 2} of ${rest.length + 1}`)).toBeVisible();
     await choices.nth(right).click();
     await app.button(/^(Next question|See the result)$/).click();
   }
   await expect(app.heading(`You got ${rest.length} of ${rest.length + 1} right.`)).toBeVisible();
+  await page.unrouteAll({ behavior: "wait" });
   await app.button(/^Reread in/).click();
   await expect(app.marked()).toContainText(first.card.evidence[0].quote.slice(0, 20));
   await page.keyboard.press("Escape");

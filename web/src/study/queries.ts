@@ -20,8 +20,10 @@ export function useParams(filter: Filter = {}) {
 
 type Params = ReturnType<typeof useParams>;
 
+const NAMES = ["progress", "cards", "weakest", "quiz"] as const;
+
 /** Nothing is kept between visits, since a card may have been studied elsewhere, or have fallen due. */
-const about = (name: string, { path, query }: Params) => ({
+const about = (name: (typeof NAMES)[number], { path, query }: Params) => ({
   queryKey: ["made", path.job, "study", name, query],
   gcTime: 0,
 });
@@ -66,7 +68,8 @@ export function useStudyChange<Input = void>(call: (input: Input) => Promise<unk
   return useMutation({
     mutationFn: call,
     onSuccess: async () => {
-      await queries.invalidateQueries({ queryKey: ["made", job, "study"] });
+      // The counts load first, so that a view takes clicks again as soon as it shows the result.
+      for (const name of NAMES) await queries.invalidateQueries({ queryKey: ["made", job, "study", name] });
       then?.();
     },
   });
