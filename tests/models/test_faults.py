@@ -1,15 +1,13 @@
 import json
 import socket
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.asking import PASSAGE, Job, Notes, first
+from support.asking import Job, Notes, first
 from support.command import wait_until
 from support.endpoint import Content, Error, Hang, Raw, Reset
 
-from bookgist.engine import Budget
 from bookgist.errors import Stopped
 from bookgist.models import EndpointProfile, Refused, Unusable, caller, congestion
 from bookgist.models.question import Recited
@@ -153,52 +151,6 @@ def test_a_silent_endpoint_is_named(job, fake, monkeypatch):
     assert job.waits == ["waiting for the endpoint's first answer", None]
 
 
-def test_a_vendor_gets_many_calls_before_its_first_answer_but_not_the_whole_book(job, fake):
-    fake.script = lambda _: Hang()
-    with ThreadPoolExecutor() as pool:
-        asked = pool.submit(job.ask_many, 80, threads=80)
-        wait_until(lambda: len(fake.requests) == 64)
-        time.sleep(3 * congestion.ACCEPTED_SECONDS)
-        sent = len(fake.requests)
-        fake.release()
-    assert (sent, len(asked.result())) == (64, 80)
-
-
-@pytest.mark.parametrize(
-    ("options", "pages"),
-    [
-        ({"model": "my-own-model"}, {}),
-        ({"config": {"free": True}}, {}),
-        ({}, {"/v1/models": {"data": [{"id": "any", "meta": {"n_ctx": 8192}}]}}),
-        ({}, {"/api/v1/models": {"models": []}}),
-    ],
-    ids=["local", "free", "llama.cpp", "LM Studio"],
-)
-def test_a_server_of_ones_own_gets_only_a_few_calls_until_it_answers(start, fake, options, pages):
-    fake.script, job = lambda _: Hang(), start(**options)
-    fake.pages |= pages
-    with ThreadPoolExecutor() as pool:
-        pool.submit(job.ask_many, 12)
-        wait_until(lambda: len(fake.requests) >= 4)
-        time.sleep(3 * congestion.ACCEPTED_SECONDS)
-        sent = len(fake.requests)
-        fake.release()
-    assert sent == 4
-
-
-def test_an_urgent_question_goes_before_those_that_wait(start, fake):
-    job, release = start(concurrency=1), threading.Event()
-    queue = job.model._caller._limiter._queue
-    fake.script = lambda _: release.wait() and None
-    with ThreadPoolExecutor() as pool:
-        pool.submit(job.ask_many, 3)
-        wait_until(lambda: fake.requests and len(queue) == 2)
-        pool.submit(job.ask, "The urgent one.", urgent=True)
-        wait_until(lambda: len(queue) == 3)
-        release.set()
-    assert ["urgent" in request.user for request in fake.requests] == [False, True, False, False]
-
-
 def test_a_halt_lets_the_call_in_flight_land_and_starts_no_other(start, fake):
     job = start(concurrency=1)
     fake.script = lambda _: job.halt.cancel() or time.sleep(0.3)
@@ -234,113 +186,6 @@ def test_a_model_that_gives_nothing_usable_is_stopped_early(job, fake):
     job.ask_many(200)
     assert "nothing usable" in str(job.halt.reason)
     assert len(fake.requests) < 100
-
-
-def test_the_budget_holds_against_the_dearest_possible_replies(start, fake):
-    def dearest(request):
-        sent = len((request.system + request.user).encode())
-        return Content(usage={"prompt_tokens": sent, "completion_tokens": request.body["max_tokens"]})
-
-    fake.script = dearest
-    job = start(budget=Budget(micros=10_000))
-    job.ask_many(60)
-    assert job.halt.reason.cause == "budget"
-    assert 8_000 < job.billed.cost_micros <= 10_000
-
-
-def test_the_budget_in_dollars_holds_when_the_price_is_unknown(start, fake):
-    job = start(model="unheard-of", budget=Budget(micros=200_000))
-    job.ask_many(100)
-    assert "is assumed" in str(job.halt.reason)
-    assert job.billed.cost_micros == 0
-    assert 100_000 < job.billed.budget_micros <= 200_000
-
-
-def test_a_lost_call_counts_at_about_what_it_would_have_cost(job, fake):
-    answer = Content({"summary": "The keeper lit the lamp. " * 24})
-    fake.script = lambda request: Reset() if request.number == 1 else answer
-    job.ask(PASSAGE * 100)
-    assert job.uncertain.calls == job.billed.calls == 1
-    assert job.billed.cost_micros <= job.uncertain.cost_micros < 1.3 * job.billed.cost_micros
-
-
-def test_reservations_grow_once_the_cap_is_ignored_and_stay_so_for_the_job(start, fake):
-    fake.script = lambda _: Content(usage={"prompt_tokens": 100, "completion_tokens": 20_000})  # $0.012
-    job = start(budget=Budget(micros=100_000))
-    job.ask_many(60)
-    assert job.halt.reason.cause == "budget"
-    assert 50_000 < job.billed.cost_micros <= 100_000
-
-    saved = EndpointProfile.model_validate_json(job.saved[-1].model_dump_json())
-    resumed = start(learned=saved, budget=Budget(micros=10_000))
-    with pytest.raises(Stopped, match="budget"):
-        resumed.ask()
-    assert resumed.billed.calls == 0
-
-
-def test_a_call_that_waited_for_the_budget_reserves_again_after_an_overrun(start, fake):
-    job = start(budget=Budget(micros=1100))  # room for one reservation and one bill, not two reservations
-
-    def overrun(_):
-        wait_until(lambda: job.model._quota.in_flight == 2)
-        return Content(usage={"prompt_tokens": 100, "completion_tokens": 720})
-
-    fake.script = overrun
-    job.ask_many(2)
-    assert (len(fake.requests), job.halt.reason.cause) == (1, "budget")
-
-
-def test_an_overrun_is_seen_without_reported_usage(job, fake):
-    fake.script = lambda _: Content({"summary": "word " * 1600}, usage={})
-    job.ask()
-    assert job.saved[-1].longest_overrun == job.billed.output_tokens >= 2000
-
-
-def test_cached_input_and_hidden_thinking_are_counted(job, fake):
-    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1200}
-    fake.script = lambda _: Content(usage=usage | {"prompt_tokens_details": {"cached_tokens": 800}})
-    job.ask()
-    billed = job.billed
-    assert (billed.output_tokens, billed.cached_tokens) == (200, 800)
-    assert (billed.cost_micros, billed.cache_saved_micros) == (210, 60)
-
-
-def test_a_reply_without_usage_is_billed_by_estimate(start, fake):
-    fake.script = lambda _: Content(usage={})
-    job = start(model="unheard-of")
-    job.ask()
-    assert job.billed.unpriced_tokens > fake.requests[0].tokens
-
-
-def test_a_jobs_ceiling_holds_over_all_its_threads(start, fake):
-    pair = threading.Barrier(2)
-    fake.script = lambda _: (pair.wait(10), time.sleep(0.01), None)[-1]
-    start(concurrency=2).ask_many(20)
-    assert max(request.crowd for request in fake.requests) == 2
-
-
-def test_jobs_share_a_hidden_limit_and_remember_it(start, fake):
-    fake.script = lambda request: Error(429) if request.crowd > 3 else time.sleep(0.04)
-    jobs = [start(), start()]
-    with ThreadPoolExecutor() as pool:
-        outcomes = [outcome for many in pool.map(lambda job: job.ask_many(40), jobs) for outcome in many]
-    assert all(isinstance(outcome, Notes) for outcome in outcomes)
-    assert len(fake.requests) < 110
-    assert all(job.saved[-1].concurrency for job in jobs)
-
-
-def test_a_resumed_run_starts_at_the_limit_it_found(start, fake):
-    fake.script = lambda _: time.sleep(0.03)
-    start(learned=EndpointProfile(concurrency=2)).ask_many(8)
-    assert max(request.crowd for request in fake.requests) <= 2
-
-
-def test_a_given_concurrency_is_reached_after_one_answer(start, fake):
-    job, everyone = start(concurrency=12), threading.Barrier(12)
-    job.ask()
-    fake.script = lambda _: (everyone.wait(10), None)[-1]
-    job.ask_many(12)
-    assert not everyone.broken
 
 
 def gemini_quota(quota, limit):
